@@ -1,0 +1,121 @@
+# make         build build/vkdrift
+# make run     run the embedded suite; ARGS="..." passes arguments
+# make test    build and run the tests; ARGS="..." goes to doctest
+# make lint    clang-format, clang-tidy and shellcheck
+# make format  rewrite the sources with clang-format
+# Missing Debian packages are installed first, unless INSTALL_PACKAGES=no.
+
+VERSION := 0.1.0
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CXXFLAGS ?= -O2
+CLANG_FORMAT ?= clang-format-19
+CLANG_TIDY ?= clang-tidy-19
+
+PACKAGES := g++ libcli11-dev libvulkan-dev mesa-vulkan-drivers libspirv-cross-c-shared-dev \
+  nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev
+TEST_PACKAGES := doctest-dev vulkan-validationlayers
+LINT_PACKAGES := clang-format-19 clang-tidy-19 shellcheck
+
+# Contraction would make results depend on the compiler and the processor.
+# g++ 12 sees overlapping copies in plain uses of std::string, hence -Wno-restrict.
+PROJECT_FLAGS := -std=c++20 -I. -pthread -ffp-contract=off \
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-restrict $(if $(WERROR),-Werror)
+
+# Debian's shaderc does not bring its dependencies along, and they differ between releases.
+if_installed = $(filter /%,$(foreach name,$1,$(shell $(CXX) -print-file-name=lib$(name).a)))
+SHADERC = $(or $(call if_installed,shaderc_combined),-lshaderc_shared) $(call if_installed,glslang \
+  MachineIndependent GenericCodeGen OSDependent OGLCompiler SPIRV SPIRV-Tools-opt SPIRV-Tools)
+LIBRARIES = -Wl,--start-group $(SHADERC) -Wl,--end-group \
+  -lspirv-cross-core -lbenchmark -lhwy -lfmt -ldl -pthread
+
+files = $(sort $(shell find $1 -type f -name '$2'))
+SOURCES := $(call files,kernels cmd,*.cpp)
+TEST_SOURCES := $(call files,tests,*.cpp)
+HEADERS := $(call files,kernels cmd tests,*.hpp)
+SHADERS := $(call files,shaders,*.comp) $(call files,shaders,*.glsl)
+SUITE := $(call files,configs/default,*.json)
+GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp version.cpp)
+
+MAIN_OBJECT := $(BUILD)/cmd/main.o
+OBJECTS := $(filter-out $(MAIN_OBJECT),$(SOURCES:%.cpp=$(BUILD)/%.o)) $(GENERATED:.cpp=.o)
+TEST_OBJECTS := $(TEST_SOURCES:%.cpp=$(BUILD)/%.o)
+TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/%.tidy,$(SOURCES) $(TEST_SOURCES))
+
+install_packages = $(if $(filter no,$(INSTALL_PACKAGES)),true,sh .make/install-packages.sh $1)
+IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: all run test lint format clean tool test-tools tidy FORCE
+.DELETE_ON_ERROR:
+
+all:
+	@$(call install_packages,$(PACKAGES))
+	@$(MAKE) $(IN_PARALLEL) tool
+
+run: all
+	$(BUILD)/vkdrift run $(ARGS)
+
+test:
+	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES))
+	@$(MAKE) $(IN_PARALLEL) test-tools
+	$(BUILD)/vkdrift-tests $(ARGS)
+
+lint:
+	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES))
+	@$(CLANG_FORMAT) --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+	shellcheck .ci/run .make/*.sh
+	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync tidy
+
+format:
+	@$(CLANG_FORMAT) -i $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+
+clean:
+	rm -rf $(BUILD)
+
+tool: $(BUILD)/vkdrift
+	@:
+test-tools: $(BUILD)/vkdrift $(BUILD)/vkdrift-tests
+	@:
+tidy: $(TIDY_STAMPS)
+	@:
+
+$(BUILD)/vkdrift: $(MAIN_OBJECT) $(OBJECTS)
+$(BUILD)/vkdrift-tests: $(TEST_OBJECTS) $(OBJECTS)
+$(BUILD)/vkdrift $(BUILD)/vkdrift-tests:
+	@echo "link $@"
+	@$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+define compile
+	@mkdir -p $(@D)
+	@echo "compile $<"
+	@$(CXX) $(PROJECT_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -MT '$@ $(@:.o=.tidy)' -c $< -o $@
+endef
+
+$(BUILD)/%.o: %.cpp
+	$(compile)
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.cpp
+	$(compile)
+
+$(BUILD)/%.tidy: %.cpp .clang-tidy
+	@echo "tidy $<"
+	@mkdir -p $(@D)
+	@$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS) -fno-caret-diagnostics -Wno-unknown-warning-option
+	@touch $@
+
+# Generated on every build but replaced only on a change, so that a deleted file is noticed too.
+keep_if_same = mkdir -p $(@D) && { $1; } >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+
+$(BUILD)/generated/shaders.cpp: FORCE
+	@$(call keep_if_same,sh .make/embed.sh kernels/shader/sources.hpp shader_sources shaders $(SHADERS))
+
+$(BUILD)/generated/suite.cpp: FORCE
+	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_suite configs/default $(SUITE))
+
+COMMIT = $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)
+$(BUILD)/generated/version.cpp: FORCE
+	@$(call keep_if_same,echo '#include "cmd/version.hpp"'; \
+	  echo 'const char* vkdrift::tool_version() { return "$(VERSION)"; }'; \
+	  echo 'const char* vkdrift::tool_commit() { return "$(COMMIT)"; }')
+
+-include $(patsubst %.o,%.d,$(MAIN_OBJECT) $(OBJECTS) $(TEST_OBJECTS))

@@ -1,0 +1,88 @@
+#include "cmd/cli.hpp"
+
+#include <CLI/CLI.hpp>
+#include <string>
+#include <vector>
+
+#include "cmd/commands/devices.hpp"
+#include "cmd/commands/list.hpp"
+#include "cmd/commands/run.hpp"
+#include "cmd/version.hpp"
+
+namespace vkdrift {
+namespace {
+
+/// Takes one argument each time it is given, so that it cannot swallow a config that follows.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
+                            std::vector<std::string>& values, const std::string& help) {
+  return command.add_option(flag, values, help)->allow_extra_args(false);
+}
+
+void add_selection_flags(CLI::App& command, Selection& selection) {
+  const std::string group = "Choosing rows";
+  const auto add_list = [&](const std::string& flag, std::vector<std::string>& values,
+                            const std::string& help) {
+    add_repeatable(command, flag, values, help)->delimiter(',')->type_name("LIST")->group(group);
+  };
+  add_list("--backend", selection.backends, "vulkan or cpu, in place of each case's list");
+  add_list("--precision", selection.precisions, "f32, f16-storage or f16, likewise");
+  add_list("--variant", selection.variants, "Variant names, likewise");
+  add_repeatable(command, "--filter", selection.filters, "Only rows whose whole id matches")
+      ->type_name("GLOB")
+      ->group(group);
+  command.add_option("--seed", selection.seed, "Added to each random tensor's own seed")
+      ->type_name("N")
+      ->group(group);
+}
+
+CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
+  CLI::App& run = *app.add_subcommand("run", "Run every variant; report drift and timings");
+  run.add_option("configs", options.configs, "Configs or folders of them (default: embedded suite)")
+      ->type_name("PATH");
+  add_selection_flags(run, options.selection);
+
+  run.option_defaults()->group("Running");
+  run.add_option("--device", options.device, "The Vulkan device (default: the best GPU)")
+      ->type_name("INDEX|NAME");
+  run.add_flag("--no-timing", options.no_timing, "Only check the results");
+  run.add_flag("--validation-layers", options.validation_layers,
+               "Make a message from the Khronos validation layer an error");
+  add_repeatable(run, "--known-failures", options.known_failure_files,
+                 "A JSON list of rows that must fail")
+      ->type_name("FILE");
+
+  run.option_defaults()->group("Writing");
+  run.add_option("--json", options.json_file, "Write the results")->type_name("FILE");
+  run.add_option("--save-outputs", options.outputs_folder, "Write each row's output as .npy")
+      ->type_name("FOLDER");
+  return run;
+}
+
+}  // namespace
+
+ExitCode run_command_line(int argc, const char* const* argv) {
+  CLI::App app("Accuracy drift and timings of kernel variants, on Vulkan and the CPU", "vkdrift");
+  app.set_version_flag("--version", std::string("vkdrift ") + tool_version());
+  app.require_subcommand(0, 1);
+
+  RunOptions run_options{.program = argc > 0 ? argv[0] : "vkdrift"};
+  const CLI::App& run = add_run_command(app, run_options);
+
+  std::vector<std::string> listed_ops;
+  CLI::App& list = *app.add_subcommand("list", "Ops with their inputs, attributes and variants");
+  list.add_option("ops", listed_ops, "Only these ops")->type_name("OP");
+
+  const CLI::App& devices = *app.add_subcommand("devices", "Vulkan devices and what they offer");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitCode::ok : ExitCode::bad_usage;
+  }
+  if (run.parsed()) return run_command(run_options);
+  if (list.parsed()) return list_command(listed_ops);
+  if (devices.parsed()) return devices_command();
+  throw UsageError("no command was given\n\n" + app.help());
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,55 @@
+#include "cmd/commands/devices.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <iostream>
+#include <utility>
+
+#include "cmd/report/table.hpp"
+#include "kernels/vulkan/backend.hpp"
+#include "kernels/vulkan/device_choice.hpp"
+
+namespace vkdrift {
+namespace {
+
+std::string render_details(const Capabilities& device, const Palette& palette) {
+  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+  Table table({Align::left, Align::left});
+  const auto add = [&](std::string label, std::string text) {
+    table.add({{std::move(label), Tone::faint}, {std::move(text)}});
+  };
+  add("type", device.info.type);
+  add("driver", device.info.driver);
+  add("Vulkan", device.info.api);
+  if (!device.unusable.empty()) {
+    add("unusable", device.unusable);
+    return table.render(palette);
+  }
+  add("timer", device.info.timer);
+  add("memory", fmt::format("{} MiB, up to {} MiB per buffer", device.device_memory / mebibyte,
+                            std::min(device.max_buffer_range, device.max_allocation) / mebibyte));
+  add("workgroups",
+      fmt::format("up to {} invocations and {} shared bytes; subgroups of {}",
+                  device.max_invocations, device.max_shared_bytes, device.subgroup_size));
+  std::string label = "features";
+  for (const std::string& feature : device.features) add(std::exchange(label, ""), feature);
+  return table.render(palette);
+}
+
+}  // namespace
+
+ExitCode devices_command() {
+  const Palette palette = Palette::for_standard_output();
+  const std::vector<Capabilities> devices = list_vulkan_devices();
+  const auto best = choose_device(devices, "");
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    std::cout << fmt::format("{}: {}{}\n", i, palette.paint(devices[i].info.name, Tone::strong),
+                             i == best ? " (default)" : "")
+              << render_details(devices[i], palette);
+  }
+  return ExitCode::ok;
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,67 @@
+#include "cmd/commands/list.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "cmd/config/names.hpp"
+#include "cmd/report/table.hpp"
+#include "kernels/ops/catalog.hpp"
+
+namespace vkdrift {
+namespace {
+
+std::vector<const Op*> ops_named(const std::vector<std::string>& names) {
+  std::vector<const Op*> ops;
+  for (const std::string& name : names) {
+    ops.push_back(find_named(catalog(), name));
+    if (ops.back() == nullptr) throw UsageError(unknown_name("op", name, names_of(catalog())));
+  }
+  if (names.empty()) {
+    for (const Op& op : catalog()) ops.push_back(&op);
+  }
+  return ops;
+}
+
+std::string render_schema(const Op& op, const Palette& palette) {
+  Table table({Align::left, Align::left, Align::left});
+  const auto add = [&](std::string kind, std::string_view name, std::string_view text) {
+    table.add({{std::move(kind), Tone::faint}, {std::string(name)}, {std::string(text)}});
+  };
+  for (const InputSpec& input : op.inputs) add("input", input.name, input.summary);
+  for (const AttrSpec& attr : op.attrs) {
+    add("attribute", attr.name,
+        fmt::format("{}{}", attr.summary, attr.required ? "; required" : ""));
+  }
+  for (const Variant& variant : op.variants) {
+    const std::string only =
+        variant.only_for ? fmt::format("; {} only", name_of(*variant.only_for)) : "";
+    add("variant", variant.name, std::string(variant.summary) + only);
+    for (const Parameter& parameter : variant.parameters) {
+      add("", fmt::format("  {}", parameter.name),
+          fmt::format("  {}: {} to {}, default {}", parameter.summary, parameter.low,
+                      parameter.high, parameter.fallback));
+    }
+  }
+  return table.render(palette);
+}
+
+}  // namespace
+
+ExitCode list_command(const std::vector<std::string>& names) {
+  const Palette palette = Palette::for_standard_output();
+  const std::vector<const Op*> ops = ops_named(names);
+  for (std::size_t i = 0; i < ops.size(); ++i) {
+    std::cout << palette.paint(ops[i]->name, Tone::strong) << ": " << ops[i]->summary << '\n';
+    // A run of ops with one schema shows it once.
+    const std::string schema = render_schema(*ops[i], palette);
+    if (i + 1 == ops.size() || render_schema(*ops[i + 1], palette) != schema) {
+      std::cout << schema << '\n';
+    }
+  }
+  std::cout << "Every variant runs on vulkan and cpu, in f32, f16-storage and f16. "
+               "Parameters apply to vulkan.\n";
+  return ExitCode::ok;
+}
+
+}  // namespace vkdrift

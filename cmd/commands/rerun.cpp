@@ -1,0 +1,54 @@
+#include "cmd/commands/rerun.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <string_view>
+
+namespace vkdrift {
+namespace {
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("/._-+=,:@").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return word + "'";
+}
+
+std::string literal_glob(std::string_view text) {
+  std::string glob;
+  for (const char c : text) {
+    if (std::string_view("*?[\\").find(c) != std::string_view::npos) glob += '\\';
+    glob += c;
+  }
+  return glob;
+}
+
+}  // namespace
+
+std::string rerun_command(const RunOptions& options, const Row& row) {
+  std::string command = shell_word(options.program) + " run";
+  const auto add = [&](std::string_view flag, std::string_view value) {
+    command.append(" ").append(flag).append(" ").append(shell_word(value));
+  };
+  if (!row.config.empty()) command += " " + shell_word(row.config);
+  add("--filter", literal_glob(row.id));
+
+  // These flags may have made a row that the config itself does not have.
+  const Selection& selection = options.selection;
+  if (!selection.backends.empty()) add("--backend", row.backend);
+  if (!selection.precisions.empty()) add("--precision", row.precision);
+  if (!selection.variants.empty()) add("--variant", row.variant);
+
+  if (selection.seed != 0) add("--seed", std::to_string(selection.seed));
+  if (!options.device.empty()) add("--device", options.device);
+  for (const std::string& file : options.known_failure_files) add("--known-failures", file);
+  if (options.validation_layers) command += " --validation-layers";
+  if (options.no_timing) command += " --no-timing";
+  return command;
+}
+
+}  // namespace vkdrift

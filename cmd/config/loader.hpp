@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cmd/config/case.hpp"
+
+namespace vkdrift {
+
+class Node;
+
+/// Reads and checks configs. Mistakes pile up, the first of each case, until finish().
+class ConfigLoader {
+ public:
+  /// `seed` is the run's, since random indices are checked as they will be used.
+  ConfigLoader(std::int64_t seed, ThreadPool& pool) : seed_(seed), pool_(pool) {}
+
+  /// A config, or the *.json files directly in a folder, in name order.
+  void add_path(const std::filesystem::path& path);
+  void add_embedded_suite();
+  /// `file` names the text in messages, and anchors its relative paths.
+  void add_text(std::string_view text, const std::filesystem::path& file);
+
+  /// The entries apply to every case, whenever it was added.
+  void add_known_failures(const std::filesystem::path& file);
+
+  /// Throws a UsageError that lists every mistake.
+  std::vector<Case> finish();
+
+ private:
+  void add_folder(const std::filesystem::path& folder);
+  void add_config(const Node& root, const std::filesystem::path& file);
+  void report(const std::filesystem::path& file, std::string_view message);
+
+  std::int64_t seed_;
+  ThreadPool& pool_;
+  std::vector<Case> cases_;
+  std::map<std::string, std::string> places_by_id_;
+  std::vector<KnownFailure> known_failures_;
+  std::vector<std::string> mistakes_;
+};
+
+}  // namespace vkdrift

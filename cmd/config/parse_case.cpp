@@ -1,0 +1,190 @@
+#include "cmd/config/parse_case.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "cmd/config/parse_judging.hpp"
+#include "cmd/config/parse_tensor.hpp"
+#include "cmd/config/parse_variants.hpp"
+#include "kernels/ops/catalog.hpp"
+
+namespace vkdrift {
+namespace {
+
+Names keys_with_defaults() {
+  return {"description", "attrs",   "variants",  "backends",
+          "precision",   "emulate", "tolerance", "known_failures"};
+}
+
+void refuse_unimplemented(const Node& node) {
+  if (const auto steps = node.find("steps")) {
+    steps->fail(R"(this release has no chains; write one case per step, each with an "op")");
+  }
+  if (const auto emulate = node.find("emulate"); emulate && !emulate->list().empty()) {
+    emulate->fail("this release cannot emulate device behaviours; remove the key");
+  }
+}
+
+AttrValue parse_attr(const Node& node, AttrKind kind) {
+  if (kind == AttrKind::flag) return node.boolean();
+  Integers values;
+  for (const Node& item : node.is_list() ? node.list() : std::vector{node}) {
+    values.push_back(item.integer());
+  }
+  return values;
+}
+
+template <typename Items>
+auto parse_choices(const Node& node, std::string_view what, const Items& items) {
+  std::vector<typename Items::value_type> chosen;
+  for (const Node& name : node.one_or_more()) chosen.push_back(name.pick(what, items));
+  return chosen;
+}
+
+class CaseParser {
+ public:
+  CaseParser(const Node& node, const CaseContext& context) : node_(node), context_(context) {}
+
+  Case parse() {
+    refuse_unimplemented(node_);
+    Names keys{"name", "op", "inputs", "expected"};
+    for (const std::string_view key : keys_with_defaults()) keys.push_back(key);
+    node_.allow_only(keys);
+
+    case_.name = parse_name(node_.require("name", "unique in the config"));
+    if (const auto description = setting("description")) std::ignore = description->string();
+    case_.op = &node_.require("op", "one from `vkdrift list`").pick("op", catalog());
+    parse_inputs();
+    parse_attrs();
+    validate_problem();
+    parse_expected();
+    parse_rows();
+    parse_judging();
+    return std::move(case_);
+  }
+
+ private:
+  /// The case's own value replaces the default whole.
+  [[nodiscard]] std::optional<Node> setting(const std::string& key) const {
+    if (auto own = node_.find(key)) return own;
+    return context_.defaults ? context_.defaults->find(key) : std::nullopt;
+  }
+
+  void parse_inputs() {
+    const Node inputs = node_.require("inputs", "an object of tensors by name");
+    inputs.allow_only(names_of(case_.op->inputs), fmt::format("{} input", case_.op->name));
+    for (const InputSpec& spec : case_.op->inputs) {
+      const std::string name(spec.name);
+      TensorSource source = parse_tensor(
+          inputs.require(name, fmt::format("a tensor: {}", spec.summary)), name, context_.folder);
+      case_.problem.inputs[name] = source.type;
+      case_.inputs.emplace(name, std::move(source));
+    }
+  }
+
+  void parse_attrs() {
+    const std::optional<Node> attrs = setting("attrs");
+    if (attrs) {
+      attrs->allow_only(names_of(case_.op->attrs), fmt::format("{} attribute", case_.op->name));
+    }
+    for (const AttrSpec& spec : case_.op->attrs) {
+      const std::string name(spec.name);
+      if (const auto value = attrs ? attrs->find(name) : std::nullopt) {
+        case_.problem.attrs[name] = parse_attr(*value, spec.kind);
+      } else if (spec.required) {
+        node_.fail(fmt::format(R"({} needs "{}" in "attrs"; add it ({}))", case_.op->name, name,
+                               spec.summary));
+      }
+    }
+  }
+
+  void validate_problem() {
+    Problem& problem = case_.problem;
+    try {
+      problem.output = case_.op->infer_output(problem);
+      if (const auto why = why_too_large(problem.output.shape)) {
+        node_.fail("the output's " + *why + "; make it smaller");
+      }
+      for (const InputSpec& spec : case_.op->inputs) {
+        if (!spec.check_values) continue;
+        const TensorSource& source = case_.inputs.at(std::string(spec.name));
+        spec.check_values(problem, source.make(context_.seed, context_.pool));
+      }
+    } catch (const InvalidProblem& error) {
+      const bool inherited = error.place().starts_with("attrs") && !node_.find("attrs");
+      throw ConfigError(fmt::format("{}.{}: {}", inherited ? "defaults" : node_.path(),
+                                    error.place(), error.what()));
+    }
+  }
+
+  void parse_expected() {
+    const std::optional<Node> node = node_.find("expected");
+    if (!node) return;
+    TensorSource expected = parse_tensor(*node, "expected", context_.folder);
+    if (expected.type != case_.problem.output) {
+      node->fail(fmt::format("it is {}, but {} gives {} here; correct it",
+                             format_type(expected.type), case_.op->name,
+                             format_type(case_.problem.output)));
+    }
+    case_.expected = std::move(expected);
+  }
+
+  void parse_rows() {
+    if (const auto variants = setting("variants")) {
+      case_.variants = parse_variants(*variants, *case_.op);
+    } else {
+      for (const Variant& variant : case_.op->variants) {
+        if (variant.applies_to(case_.problem)) case_.variants.push_back({.variant = &variant});
+      }
+    }
+    const std::optional<Node> backends = setting("backends");
+    case_.backends = backends ? parse_choices(*backends, "back end", all_backends)
+                              : std::vector(all_backends.begin(), all_backends.end());
+    const std::optional<Node> precision = setting("precision");
+    case_.precisions = precision ? parse_choices(*precision, "precision", all_precisions)
+                                 : std::vector{f32_precision};
+  }
+
+  void parse_judging() {
+    if (const auto tolerance = setting("tolerance"))
+      case_.tolerances = parse_tolerances(*tolerance);
+    if (const auto known = setting("known_failures")) {
+      // A default list serves cases of several ops.
+      const bool own = node_.find("known_failures").has_value();
+      case_.known_failures =
+          parse_known_failures(*known, own ? names_of(case_.op->variants) : all_variant_names());
+    }
+  }
+
+  const Node& node_;
+  const CaseContext& context_;
+  Case case_;
+};
+
+}  // namespace
+
+std::string parse_name(const Node& node) {
+  std::string name = node.string();
+  if (name.empty()) node.fail("the name is empty; write one");
+  if (std::any_of(name.begin(), name.end(), [](unsigned char c) { return std::iscntrl(c); })) {
+    node.fail("the name holds a control character; remove it");
+  }
+  return name;
+}
+
+void check_defaults(const Node& node) {
+  refuse_unimplemented(node);
+  if (const auto expected = node.find("expected")) {
+    expected->fail("an expected tensor belongs to one case; move it there");
+  }
+  node.allow_only(keys_with_defaults());
+}
+
+Case parse_case(const Node& node, const CaseContext& context) {
+  return CaseParser(node, context).parse();
+}
+
+}  // namespace vkdrift

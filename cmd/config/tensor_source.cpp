@@ -1,0 +1,43 @@
+#include "cmd/config/tensor_source.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/cpu/blocks.hpp"
+#include "kernels/tensor/npy.hpp"
+
+namespace vkdrift {
+namespace {
+
+Tensor make_random(const TensorType& type, RandomSpec spec, std::int64_t seed, ThreadPool& pool) {
+  spec.seed += static_cast<std::uint64_t>(seed);
+  Tensor tensor(type);
+  pool.for_ranges(tensor.count(), task_size, [&](std::size_t begin, std::size_t end) {
+    fill_random(tensor, spec, begin, end);
+  });
+  return tensor;
+}
+
+Tensor read_file(const TensorType& type, const std::filesystem::path& path) {
+  try {
+    Tensor tensor = read_npy(path);
+    if (tensor.dtype() == DType::f16) tensor = tensor.converted(DType::f32);
+    if (tensor.type() != type) throw NpyError("it changed after the config was checked");
+    return tensor;
+  } catch (const NpyError& error) {
+    throw NpyError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+Tensor TensorSource::make(std::int64_t seed, ThreadPool& pool) const {
+  if (const auto* data = std::get_if<std::vector<double>>(&values)) {
+    return Tensor::from_values(type, *data);
+  }
+  if (const auto* fill = std::get_if<double>(&values)) return Tensor::filled(type, *fill);
+  if (const auto* spec = std::get_if<RandomSpec>(&values))
+    return make_random(type, *spec, seed, pool);
+  return read_file(type, std::get<std::filesystem::path>(values));
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <variant>
+#include <vector>
+
+#include "kernels/cpu/thread_pool.hpp"
+#include "kernels/tensor/random.hpp"
+#include "kernels/tensor/tensor.hpp"
+
+namespace vkdrift {
+
+/// How to make a tensor: from its data, a fill value, a random stream or a NumPy file.
+struct TensorSource {
+  TensorType type;
+  std::variant<std::vector<double>, double, RandomSpec, std::filesystem::path> values;
+
+  [[nodiscard]] bool is_random() const { return std::holds_alternative<RandomSpec>(values); }
+
+  /// `seed` is added to a random tensor's own.
+  [[nodiscard]] Tensor make(std::int64_t seed, ThreadPool& pool) const;
+};
+
+}  // namespace vkdrift

@@ -1,0 +1,105 @@
+#include "cmd/engine/trial.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "cmd/config/names.hpp"
+#include "cmd/outcome.hpp"
+#include "kernels/ops/catalog.hpp"
+
+namespace vkdrift {
+namespace {
+
+std::size_t position_of(std::string_view flag, const std::string& given, const Names& names) {
+  const auto found = std::find(names.begin(), names.end(), given);
+  if (found == names.end()) throw UsageError(unknown_name(flag, given, names));
+  return found - names.begin();
+}
+
+template <typename Items>
+auto pick_all(std::string_view flag, const std::vector<std::string>& given, const Items& items) {
+  std::vector<typename Items::value_type> picked;
+  picked.reserve(given.size());
+  for (const std::string& name : given) {
+    picked.push_back(items[position_of(flag, name, names_of(items))]);
+  }
+  return picked;
+}
+
+/// A named variant keeps the sweep that the case has for it. An op that lacks it gets no row.
+std::vector<VariantChoice> variants_of(const Case& source, const std::vector<std::string>& names) {
+  if (names.empty()) return source.variants;
+  std::vector<VariantChoice> choices;
+  for (const std::string& name : names) {
+    const Variant* variant = find_named(source.op->variants, name);
+    if (variant == nullptr) continue;
+    const std::size_t before = choices.size();
+    std::copy_if(source.variants.begin(), source.variants.end(), std::back_inserter(choices),
+                 [&](const VariantChoice& choice) { return choice.variant == variant; });
+    if (choices.size() == before) choices.push_back({.variant = variant});
+  }
+  return choices;
+}
+
+std::string id_of(const Trial& trial) {
+  std::string id = fmt::format("{}/{}/{}/{}/{}", trial.source->suite, trial.source->name,
+                               name_of(trial.backend), trial.variant->name, trial.precision.name);
+  char separator = '/';
+  for (const auto& [name, value] : trial.params) {
+    id += fmt::format("{}{}={}", std::exchange(separator, ','), name, value);
+  }
+  return id;
+}
+
+void add_trials(const Case& source, const Selection& selection, std::vector<Trial>& trials) {
+  const auto backends = pick_all("--backend", selection.backends, all_backends);
+  const auto precisions = pick_all("--precision", selection.precisions, all_precisions);
+  const std::vector<VariantChoice> variants = variants_of(source, selection.variants);
+  // Parameters tune shaders, so a sweep is one row on the CPU.
+  std::set<std::string> ids;
+  for (const Precision& precision : precisions.empty() ? source.precisions : precisions) {
+    for (const BackendKind backend : backends.empty() ? source.backends : backends) {
+      for (const VariantChoice& choice : variants) {
+        Trial trial{.source = &source,
+                    .backend = backend,
+                    .variant = choice.variant,
+                    .params = backend == BackendKind::vulkan ? choice.params : Params{},
+                    .precision = precision,
+                    .seed = selection.seed};
+        trial.id = id_of(trial);
+        if (ids.insert(trial.id).second) trials.push_back(std::move(trial));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection& selection) {
+  for (const std::string& name : selection.variants) {
+    position_of("--variant", name, all_variant_names());
+  }
+  std::vector<Trial> trials;
+  for (const Case& source : cases) add_trials(source, selection, trials);
+  if (trials.empty()) {
+    throw UsageError("no case's op has a variant named by --variant; see `vkdrift list`");
+  }
+  if (selection.filters.empty()) return trials;
+
+  const std::string example = trials.front().id;
+  std::erase_if(trials, [&](const Trial& trial) {
+    return std::none_of(selection.filters.begin(), selection.filters.end(),
+                        [&](const std::string& glob) { return matches_glob(glob, trial.id); });
+  });
+  if (trials.empty()) {
+    throw UsageError(fmt::format(
+        "--filter matches no row; it must match a whole id, such as {}, so put * around a part",
+        example));
+  }
+  return trials;
+}
+
+}  // namespace vkdrift

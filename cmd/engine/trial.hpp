@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cmd/config/case.hpp"
+
+namespace vkdrift {
+
+/// One row to run. The Case must outlive it.
+struct Trial {
+  std::string id;
+  const Case* source = nullptr;
+  BackendKind backend = BackendKind::cpu;
+  const Variant* variant = nullptr;
+  Params params;
+  Precision precision = f32_precision;
+  std::int64_t seed = 0;
+};
+
+/// The flags that choose rows. An empty list leaves the choice to each case.
+struct Selection {
+  std::vector<std::string> backends;
+  std::vector<std::string> precisions;
+  std::vector<std::string> variants;
+  std::vector<std::string> filters;
+  std::int64_t seed = 0;
+};
+
+/// Every selected row, case by case and within a case precision by precision, so that inputs and
+/// references are made once. Throws UsageError for an unknown name, or if no row is left.
+std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection& selection);
+
+}  // namespace vkdrift

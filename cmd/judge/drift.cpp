@@ -1,0 +1,181 @@
+#include "cmd/judge/drift.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "cmd/judge/element.hpp"
+#include "kernels/tensor/poison.hpp"
+
+namespace vkdrift {
+namespace {
+
+constexpr std::size_t block_length = 1024;
+
+Expectation with_tolerance(Expectation want, const Standard& standard, DType dtype) {
+  if (standard.tolerance) want.bound = standard.tolerance->bound(want.value, dtype);
+  return want;
+}
+
+Expectation expectation_at(const Standard& standard, std::size_t index, Expectation want,
+                           DType dtype) {
+  if (standard.expected != nullptr) {
+    // The outside value was itself computed and rounded by someone's kernel.
+    if (!std::isfinite(want.value)) want.bound = 0;
+    want.value = standard.expected->get(index);
+    if (is_float(dtype)) want.bound += 2 * ulp_of(want.value, dtype);
+  }
+  return with_tolerance(want, standard, dtype);
+}
+
+/// The other right answers. They cannot excuse a miss against an outside value that is none of
+/// them.
+std::vector<Alternative> alternatives_at(const Standard& standard, std::size_t index,
+                                         const Expectation& reference, DType dtype) {
+  std::vector<Alternative> answers = standard.reference.alternatives(index);
+  if (standard.expected != nullptr && !answers.empty()) {
+    const double outside = standard.expected->get(index);
+    const auto is_outside = [&](const Alternative& answer) {
+      return meets(outside, answer.expectation, dtype);
+    };
+    if (std::any_of(answers.begin(), answers.end(), is_outside)) {
+      answers.push_back({reference});
+    } else if (!is_outside({reference})) {
+      answers.clear();
+    }
+  }
+  for (Alternative& answer : answers) {
+    answer.expectation = with_tolerance(answer.expectation, standard, dtype);
+  }
+  return answers;
+}
+
+enum class Excuse : std::uint8_t { none, other_answer, flushed };
+
+/// For an element that misses `want`. With Excuse::other_answer, `want` becomes that answer.
+Excuse find_excuse(double got, Expectation& want, const std::vector<Alternative>& answers,
+                   DType dtype) {
+  bool flushed = meets_if_flushed(got, want, dtype);
+  for (const Alternative& answer : answers) {
+    const bool met = meets(got, answer.expectation, dtype);
+    if (met && !answer.flushes_input) {
+      want = answer.expectation;
+      return Excuse::other_answer;
+    }
+    flushed = flushed || met || meets_if_flushed(got, answer.expectation, dtype);
+  }
+  return flushed ? Excuse::flushed : Excuse::none;
+}
+
+}  // namespace
+
+DriftTally DriftTally::of(const Tensor& output, const Standard& standard, std::size_t begin,
+                          std::size_t end) {
+  DriftTally tally;
+  std::array<double, block_length> got{};
+  std::array<Expectation, block_length> reference;
+  for (std::size_t first = begin; first < end; first += block_length) {
+    const std::size_t count = std::min(block_length, end - first);
+    output.read(first, std::span(got).first(count));
+    standard.reference.read(first, std::span(reference).first(count));
+    for (std::size_t i = 0; i < count; ++i) {
+      tally.add(output, standard, first + i, got[i], reference[i]);
+    }
+  }
+  tally.drift_.elements = end - begin;
+  return tally;
+}
+
+void DriftTally::add(const Tensor& output, const Standard& standard, std::size_t index, double got,
+                     const Expectation& reference) {
+  const DType dtype = output.dtype();
+  Element element{
+      .index = index, .got = got, .want = expectation_at(standard, index, reference, dtype)};
+  double error = signed_error(got, element.want, dtype);
+
+  // Float poison is a NaN, and must not pass for one. Integer poison may be the right value.
+  const bool missed = !is_within(error, element.want.bound);
+  if ((missed || std::isnan(got)) && is_poison(output, index)) {
+    ++drift_.unwritten;
+    ++drift_.mismatches;
+    error = HUGE_VAL;
+  } else if (missed) {
+    const auto answers = alternatives_at(standard, index, reference, dtype);
+    switch (find_excuse(got, element.want, answers, dtype)) {
+      case Excuse::flushed:
+        ++drift_.flushed;
+        return;
+      case Excuse::other_answer:
+        error = signed_error(got, element.want, dtype);
+        break;
+      case Excuse::none:
+        ++drift_.mismatches;
+        if (std::isinf(error)) {
+          ++(std::isunordered(got, element.want.value) ? drift_.nan_mismatches
+                                                       : drift_.inf_mismatches);
+        }
+    }
+  }
+  if (error != 0) element.ulps = std::abs(error) / ulp_of(element.want.value, dtype);
+  element.bound_used =
+      error == 0 || std::isinf(error) ? std::abs(error) : std::abs(error) / element.want.bound;
+  record(element, error);
+}
+
+void DriftTally::record(const Element& element, double error) {
+  keep_if_worse(element);
+  drift_.max_ulp = std::max(drift_.max_ulp, element.ulps);
+  drift_.max_abs = std::max(drift_.max_abs, std::abs(error));
+  if (std::isinf(error)) {
+    drift_.max_rel = HUGE_VAL;
+    return;
+  }
+  if (!std::isfinite(element.got)) return;
+  if (element.want.value != 0) {
+    drift_.max_rel = std::max(drift_.max_rel, std::abs(error / element.want.value));
+  }
+  ++finite_;
+  error_sum_ += error;
+  square_sum_ += error * error;
+}
+
+void DriftTally::keep_if_worse(const Element& element) {
+  if (std::tie(element.bound_used, element.ulps) > std::tie(worst_.bound_used, worst_.ulps)) {
+    worst_ = element;
+  }
+}
+
+void DriftTally::merge(const DriftTally& later) {
+  for (const auto figure : {&Drift::max_ulp, &Drift::max_abs, &Drift::max_rel}) {
+    drift_.*figure = std::max(drift_.*figure, later.drift_.*figure);
+  }
+  for (const auto count : {&Drift::elements, &Drift::mismatches, &Drift::nan_mismatches,
+                           &Drift::inf_mismatches, &Drift::unwritten, &Drift::flushed}) {
+    drift_.*count += later.drift_.*count;
+  }
+  keep_if_worse(later.worst_);
+  finite_ += later.finite_;
+  error_sum_ += later.error_sum_;
+  square_sum_ += later.square_sum_;
+}
+
+Drift DriftTally::finish(const Shape& shape) const {
+  Drift drift = drift_;
+  if (finite_ > 0) {
+    drift.bias = error_sum_ / static_cast<double>(finite_);
+    drift.rms = std::sqrt(square_sum_ / static_cast<double>(finite_));
+  }
+  if (worst_.bound_used >= 0) {
+    drift.bound_used = worst_.bound_used;
+    drift.worst = {.index = unravel(worst_.index, shape),
+                   .got = worst_.got,
+                   .want = worst_.want.value,
+                   .bound = std::isfinite(worst_.want.value) ? worst_.want.bound : 0};
+  }
+  return drift;
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "cmd/judge/tolerance.hpp"
+#include "cmd/results/row.hpp"
+#include "kernels/tensor/reference.hpp"
+
+namespace vkdrift {
+
+/// What an output is held to.
+struct Standard {
+  const Reference& reference;
+  /// Values from outside, in the output's format, to compare with in place of the reference's.
+  const Tensor* expected = nullptr;
+  std::optional<Tolerance> tolerance;
+};
+
+/// The drift of a range of elements. Ranges can be checked apart and merged in order.
+class DriftTally {
+ public:
+  static DriftTally of(const Tensor& output, const Standard& standard, std::size_t begin,
+                       std::size_t end);
+
+  void merge(const DriftTally& later);
+
+  [[nodiscard]] Drift finish(const Shape& shape) const;
+
+ private:
+  struct Element {
+    std::size_t index = 0;
+    double got = 0;
+    Expectation want;
+    double bound_used = -1;
+    double ulps = 0;
+  };
+
+  void add(const Tensor& output, const Standard& standard, std::size_t index, double got,
+           const Expectation& reference);
+  void record(const Element& element, double error);
+  void keep_if_worse(const Element& element);
+
+  Drift drift_;
+  Element worst_;
+  std::size_t finite_ = 0;
+  double error_sum_ = 0;
+  double square_sum_ = 0;
+};
+
+}  // namespace vkdrift

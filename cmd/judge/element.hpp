@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/tensor/float_format.hpp"
+#include "kernels/tensor/reference.hpp"
+
+// The rules for one element.
+
+namespace vkdrift {
+
+/// The output format's spacing at a value.
+inline double ulp_of(double value, DType dtype) {
+  return is_float(dtype) ? format_of(dtype).ulp(value) : 1;
+}
+
+/// got - want. Where one is not finite, it is zero if they match and otherwise infinite. An
+/// infinity also matches a finite value that the format, give or take the bound, cannot hold.
+inline double signed_error(double got, const Expectation& want, DType dtype) {
+  if (std::isfinite(got) && std::isfinite(want.value)) return got - want.value;
+  if (std::isnan(got) || std::isnan(want.value)) {
+    return std::isnan(got) == std::isnan(want.value) ? 0 : HUGE_VAL;
+  }
+  if (std::isinf(want.value)) return got == want.value ? 0 : HUGE_VAL;
+  const double reach = (got > 0 ? want.value : -want.value) + want.bound;
+  return reach >= format_of(dtype).overflow_threshold() ? 0 : HUGE_VAL;
+}
+
+inline bool is_within(double error, double bound) {
+  return error == 0 || (std::isfinite(error) && std::abs(error) <= bound);
+}
+
+inline bool meets(double got, const Expectation& want, DType dtype) {
+  return is_within(signed_error(got, want, dtype), want.bound);
+}
+
+/// Whether flushing f32 subnormals, in the result or on the way to it, explains a miss.
+inline bool meets_if_flushed(double got, const Expectation& want, DType dtype) {
+  if (dtype != DType::f32) return false;
+  if (got == 0 && std::abs(want.value) < f32_format.smallest_normal) return true;
+  return is_within(signed_error(got, want, dtype), want.bound + want.flush_slack);
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cmd/outcome.hpp"
+#include "cmd/results/row.hpp"
+
+namespace vkdrift {
+
+/// Rows that must fail. An empty field matches every row.
+struct KnownFailure {
+  std::string variant;
+  std::string backend;
+  std::string precision;
+  std::string id_glob;
+  std::string device_glob;
+  std::string driver_glob;
+  std::string why;
+  bool flaky = false;
+
+  [[nodiscard]] bool matches(const Row& row, const std::string& driver) const;
+};
+
+/// Shell wildcards over the whole text; `*` crosses slashes.
+bool matches_glob(const std::string& glob, const std::string& text);
+
+struct Verdict {
+  Status status;
+  std::string reason;
+};
+
+/// `known` are the entries that match the row.
+Verdict verdict_of(const Drift& drift, std::span<const KnownFailure> known);
+
+ExitCode exit_code_of(const std::vector<Row>& rows);
+
+}  // namespace vkdrift

@@ -1,0 +1,31 @@
+#include "cmd/measure/timing.hpp"
+
+#include <utility>
+
+#include "cmd/measure/sampler.hpp"
+#include "cmd/measure/statistics.hpp"
+
+namespace vkdrift {
+
+Timing time_execution(Execution& execution, const Plan& plan) {
+  const auto sample = [&](Phase phase) {
+    return take_samples([&](std::size_t repeats) { return execution.time(phase, repeats); });
+  };
+  const auto median_of = [&](Phase phase) -> std::optional<double> {
+    if (!plan.has(phase)) return std::nullopt;
+    return estimate_median(sample(phase).ns_per_run).median;
+  };
+
+  Samples samples = sample(Phase::op);
+  const MedianEstimate estimate = estimate_median(samples.ns_per_run);
+  const auto bytes = static_cast<double>(plan.essential_bytes());
+  return {.median_ns = estimate.median,
+          .ci95_ns = estimate.interval,
+          .samples_ns = std::move(samples.ns_per_run),
+          .batch = samples.batch,
+          .gb_per_s = plan.has(Phase::op) ? bytes / estimate.median : 0,
+          .pack_ns = median_of(Phase::pack),
+          .unpack_ns = median_of(Phase::unpack)};
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "cmd/results/row.hpp"
+
+namespace vkdrift {
+
+/// Format version 1, with one line per row so that stored results diff well.
+std::string results_to_json(const Results& results);
+
+}  // namespace vkdrift

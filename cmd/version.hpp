@@ -1,0 +1,9 @@
+#pragma once
+
+namespace vkdrift {
+
+// The build generates both.
+const char* tool_version();
+const char* tool_commit();
+
+}  // namespace vkdrift

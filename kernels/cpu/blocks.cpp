@@ -1,0 +1,149 @@
+#include "kernels/cpu/blocks.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/blocks.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace vkdrift::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Elsewhere Highway emulates half conversions, without rounding, infinity or NaN.
+#undef VKDRIFT_NATIVE_HALF
+#if (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) || (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON)
+#define VKDRIFT_NATIVE_HALF
+#endif
+
+void widen_halves(const Half* halves, std::size_t count, float* floats) {
+  std::size_t i = 0;
+#ifdef VKDRIFT_NATIVE_HALF
+  const hn::ScalableTag<float> wide;
+  const hn::Rebind<hwy::float16_t, decltype(wide)> narrow;
+  const auto* source = reinterpret_cast<const hwy::float16_t*>(halves);
+  for (; i + hn::Lanes(wide) <= count; i += hn::Lanes(wide)) {
+    hn::StoreU(hn::PromoteTo(wide, hn::LoadU(narrow, source + i)), wide, floats + i);
+  }
+#endif
+  for (; i < count; ++i) floats[i] = static_cast<float>(halves[i]);
+}
+
+void narrow_floats(const float* floats, std::size_t count, Half* halves) {
+  std::size_t i = 0;
+#ifdef VKDRIFT_NATIVE_HALF
+  const hn::ScalableTag<float> wide;
+  const hn::Rebind<hwy::float16_t, decltype(wide)> narrow;
+  auto* target = reinterpret_cast<hwy::float16_t*>(halves);
+  for (; i + hn::Lanes(wide) <= count; i += hn::Lanes(wide)) {
+    hn::StoreU(hn::DemoteTo(narrow, hn::LoadU(wide, floats + i)), narrow, target + i);
+  }
+#endif
+  for (; i < count; ++i) halves[i] = Half(floats[i]);
+}
+
+void widen_bools(const std::uint8_t* bools, std::size_t count, std::int32_t* integers) {
+  const hn::ScalableTag<std::int32_t> wide;
+  const hn::Rebind<std::uint8_t, decltype(wide)> narrow;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(wide) <= count; i += hn::Lanes(wide)) {
+    hn::StoreU(hn::PromoteTo(wide, hn::LoadU(narrow, bools + i)), wide, integers + i);
+  }
+  for (; i < count; ++i) integers[i] = bools[i];
+}
+
+template <typename T>
+void narrow_to_bools(const T* values, std::size_t count, std::uint8_t* bools) {
+  const hn::ScalableTag<T> source;
+  const hn::RebindToSigned<decltype(source)> wide;
+  const hn::Rebind<std::uint8_t, decltype(source)> narrow;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(source) <= count; i += hn::Lanes(source)) {
+    const auto zero = hn::RebindMask(wide, hn::Eq(hn::LoadU(source, values + i), hn::Zero(source)));
+    hn::StoreU(hn::DemoteTo(narrow, hn::IfThenZeroElse(zero, hn::Set(wide, 1))), narrow, bools + i);
+  }
+  for (; i < count; ++i) bools[i] = element_cast<std::uint8_t>(values[i]);
+}
+
+void floats_to_bools(const float* values, std::size_t count, std::uint8_t* bools) {
+  narrow_to_bools(values, count, bools);
+}
+
+void integers_to_bools(const std::int32_t* values, std::size_t count, std::uint8_t* bools) {
+  narrow_to_bools(values, count, bools);
+}
+
+const char* target_name() { return hwy::TargetName(HWY_TARGET); }
+
+}  // namespace vkdrift::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace vkdrift {
+
+HWY_EXPORT(widen_halves);
+HWY_EXPORT(narrow_floats);
+HWY_EXPORT(widen_bools);
+HWY_EXPORT(floats_to_bools);
+HWY_EXPORT(integers_to_bools);
+HWY_EXPORT(target_name);
+
+namespace {
+
+template <typename T>
+const T* load_elements(const Tensor& tensor, std::size_t first, std::size_t count, T* spare) {
+  return tensor.visit([&]<typename Element>(const Element* elements) -> const T* {
+    if constexpr (std::is_same_v<Element, T>) {
+      return elements + first;
+    } else if constexpr (std::is_same_v<Element, Half> && std::is_same_v<T, float>) {
+      HWY_DYNAMIC_DISPATCH(widen_halves)(elements + first, count, spare);
+    } else if constexpr (std::is_same_v<Element, std::uint8_t> && !std::is_same_v<T, float>) {
+      HWY_DYNAMIC_DISPATCH(widen_bools)(elements + first, count, spare);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) spare[i] = element_cast<T>(elements[first + i]);
+    }
+    return spare;
+  });
+}
+
+template <typename T>
+void store_elements(const T* values, std::size_t count, Tensor& tensor, std::size_t first) {
+  constexpr bool from_float = std::is_same_v<T, float>;
+  tensor.visit([&]<typename Element>(Element* elements) {
+    Element* target = elements + first;
+    if constexpr (std::is_same_v<Element, T>) {
+      if (values != target) std::copy_n(values, count, target);
+    } else if constexpr (std::is_same_v<Element, Half> && from_float) {
+      HWY_DYNAMIC_DISPATCH(narrow_floats)(values, count, target);
+    } else if constexpr (std::is_same_v<Element, std::uint8_t> && from_float) {
+      HWY_DYNAMIC_DISPATCH(floats_to_bools)(values, count, target);
+    } else if constexpr (std::is_same_v<Element, std::uint8_t>) {
+      HWY_DYNAMIC_DISPATCH(integers_to_bools)(values, count, target);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) target[i] = element_cast<Element>(values[i]);
+    }
+  });
+}
+
+}  // namespace
+
+std::string vector_target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+const float* load_block(const Tensor& tensor, std::size_t first, std::size_t count, float* spare) {
+  return load_elements(tensor, first, count, spare);
+}
+
+const std::int32_t* load_block(const Tensor& tensor, std::size_t first, std::size_t count,
+                               std::int32_t* spare) {
+  return load_elements(tensor, first, count, spare);
+}
+
+void store_block(const float* values, std::size_t count, Tensor& tensor, std::size_t first) {
+  store_elements(values, count, tensor, first);
+}
+
+void store_block(const std::int32_t* values, std::size_t count, Tensor& tensor, std::size_t first) {
+  store_elements(values, count, tensor, first);
+}
+
+}  // namespace vkdrift
+#endif

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace vkdrift {
+
+/// The processors that this process may use.
+std::size_t available_threads();
+
+class ThreadPool {
+ public:
+  using RangeFunction = std::function<void(std::size_t begin, std::size_t end)>;
+
+  /// The calling thread is one of `threads`.
+  explicit ThreadPool(std::size_t threads = available_threads());
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  [[nodiscard]] std::size_t size() const { return workers_.size() + 1; }
+
+  /// Covers [0, count) with ranges of `grain`, the last one shorter, and returns when all are done.
+  /// The ranges do not depend on the number of threads. Rethrows the first exception. Calls must
+  /// not nest or overlap.
+  void for_ranges(std::size_t count, std::size_t grain, const RangeFunction& function);
+
+ private:
+  struct Job {
+    std::size_t count;
+    std::size_t grain;
+    const RangeFunction& function;
+    std::atomic<std::size_t> next = 0;
+    std::size_t helpers = 0;
+    std::exception_ptr failure;
+  };
+
+  void serve();
+  void drain(Job& job);
+
+  std::mutex mutex_;
+  std::condition_variable job_posted_;
+  std::condition_variable helper_left_;
+  Job* job_ = nullptr;
+  bool stopping_ = false;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace vkdrift

@@ -1,0 +1,112 @@
+#include "kernels/ops/binary/cpu.hpp"
+
+#include "kernels/ops/binary/cpu_formulas.hpp"
+#include "kernels/ops/layout/texel_runs.hpp"
+
+namespace vkdrift {
+namespace {
+
+constexpr std::size_t lanes = PackedLayout::lanes;
+
+template <typename T>
+HostCall unpacked_call(const CpuFormula<T>& formula, const OperandViews& views) {
+  return [formula, views](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    pool.for_ranges(views.a.count(), task_size, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        tensors[2]->set(i, formula(tensors[0]->get<T>(views.a.offset(i)),
+                                   tensors[1]->get<T>(views.b.offset(i))));
+      }
+    });
+  };
+}
+
+template <typename T>
+HostCall vector_call(const CpuFormula<T>& formula, const OperandViews& views) {
+  return [formula, views](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    pool.for_ranges(views.a.count(), task_size, [&](std::size_t begin, std::size_t end) {
+      std::array<Block<T>, 3> spare;
+      for_each_block(begin, end, [&](std::size_t first, std::size_t count) {
+        T* result = block_target(*tensors[2], first, spare[2].data());
+        formula(load_block(*tensors[0], views.a, first, count, spare[0].data()),
+                load_block(*tensors[1], views.b, first, count, spare[1].data()), result, count);
+        store_block(result, count, *tensors[2], first);
+      });
+    });
+  };
+}
+
+struct PackedOperand {
+  StridedView view;
+  /// Clears the bits of a lane's number for the axes along which the operand is broadcast.
+  std::size_t lane_mask;
+  bool one_column;
+
+  PackedOperand(StridedView texels, const PackedLayout& own, const PackedLayout& result)
+      : view(std::move(texels)),
+        lane_mask((own.rows == result.rows ? 2U : 0U) | (own.columns == result.columns ? 1U : 0U)),
+        one_column(own.columns == 1) {}
+
+  template <typename T>
+  const T* load(const Tensor& tensor, const TexelRun& run, T* spare) const {
+    const std::size_t first = view.offset(run.first_texel) * lanes;
+    if (lane_mask == lanes - 1) return load_block(tensor, first, run.texels * lanes, spare);
+    Block<T> own;
+    const T* texels = load_block(tensor, first, (one_column ? 1 : run.texels) * lanes, own.data());
+    for (std::size_t i = 0; i < run.texels * lanes; ++i) {
+      spare[i] = texels[(one_column ? 0 : i / lanes * lanes) + (i & lane_mask)];
+    }
+    return spare;
+  }
+};
+
+template <typename T>
+void clear_padding(const TexelRun& run, T* texels) {
+  for (std::size_t texel = run.has_bottom ? run.texels - 1 : 0; texel < run.texels; ++texel) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      if (!run.is_valid(texel, lane)) texels[texel * lanes + lane] = 0;
+    }
+  }
+}
+
+template <typename T>
+HostCall packed_call(const CpuFormula<T>& formula, const BinaryTask& task,
+                     const OperandViews& views) {
+  const PackedLayout layout(task.result);
+  const PackedOperand a(views.a, PackedLayout(task.a), layout);
+  const PackedOperand b(views.b, PackedLayout(task.b), layout);
+  return [formula, layout, a, b](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    for_each_texel_run(layout, pool, [&](const TexelRun& run) {
+      std::array<Block<T>, 3> spare;
+      const std::size_t first = run.first_texel * lanes;
+      T* result = block_target(*tensors[2], first, spare[2].data());
+      formula(a.load(*tensors[0], run, spare[0].data()), b.load(*tensors[1], run, spare[1].data()),
+              result, run.texels * lanes);
+      clear_padding(run, result);
+      store_block(result, run.texels * lanes, *tensors[2], first);
+    });
+  };
+}
+
+/// Calls `make_call` with the task's formula for its value type.
+template <typename MakeCall>
+HostCall with_formula(const BinaryTask& task, MakeCall make_call) {
+  return with_value_type(task.arithmetic, [&]<typename T>(T) {
+    return make_call(CpuFormula<T>(task.formula.kind, task.arithmetic));
+  });
+}
+
+}  // namespace
+
+HostCall unpacked_binary_call(const BinaryTask& task, const OperandViews& views) {
+  return with_formula(task, [&](const auto& formula) { return unpacked_call(formula, views); });
+}
+
+HostCall packed_binary_call(const BinaryTask& task, const OperandViews& views) {
+  return with_formula(task, [&](const auto& formula) { return packed_call(formula, task, views); });
+}
+
+HostCall vector_binary_call(const BinaryTask& task, const OperandViews& views) {
+  return with_formula(task, [&](const auto& formula) { return vector_call(formula, views); });
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,107 @@
+#include "kernels/ops/binary/family.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/ops/binary/kernels.hpp"
+#include "kernels/ops/binary/reference.hpp"
+#include "kernels/ops/layout/kernels.hpp"
+
+namespace vkdrift {
+namespace {
+
+constexpr Parameter workgroup_size = workgroup_size_parameter(128);
+constexpr Parameter vectors{
+    .name = "vectors", .summary = "four-element vectors per invocation", .fallback = 2, .high = 16};
+
+TensorType infer_output(const BinaryFormula& formula, const Problem& problem) {
+  const Shape& a = problem.inputs.at("a").shape;
+  const Shape& b = problem.inputs.at("b").shape;
+  const auto shape = broadcast(a, b);
+  if (!shape) {
+    throw InvalidProblem("inputs.b",
+                         fmt::format("shape {} does not broadcast with a's {}; counted from the "
+                                     "end, each pair of extents must be equal or hold a 1",
+                                     format_shape(b), format_shape(a)));
+  }
+  const bool is_bool = formula.result == ResultType::boolean;
+  return {.dtype = is_bool ? DType::boolean : formula.operand_type(problem), .shape = *shape};
+}
+
+BinaryTask task_of(const BinaryFormula& formula, const PlanRequest& request) {
+  const Problem& problem = request.problem;
+  return {.formula = formula,
+          .arithmetic = formula.arithmetic(problem, request.precision),
+          .a = problem.inputs.at("a").shape,
+          .b = problem.inputs.at("b").shape,
+          .result = problem.output.shape,
+          .workgroup_size = request.param(workgroup_size)};
+}
+
+Plan single_pass_plan(const BinaryFormula& formula, const PlanRequest& request, Kernel kernel) {
+  PlanBuilder plan(request.limits);
+  const BufferId a = request.add_input(plan, "a");
+  const BufferId b = request.add_input(plan, "b");
+  const BufferId output = request.add_output(plan);
+  plan.add(std::string(formula.name), {reading(a), reading(b), writing(output)}, std::move(kernel));
+  return plan.finish();
+}
+
+Plan unpacked_plan(const BinaryFormula& formula, const PlanRequest& request) {
+  return single_pass_plan(formula, request, unpacked_binary_kernel(task_of(formula, request)));
+}
+
+Plan vec4_plan(const BinaryFormula& formula, const PlanRequest& request) {
+  return single_pass_plan(formula, request,
+                          vec4_binary_kernel(task_of(formula, request), request.param(vectors)));
+}
+
+Plan packed_plan(const BinaryFormula& formula, const PlanRequest& request) {
+  PlanBuilder plan(request.limits);
+  const auto pack_input = [&](const std::string& name) {
+    const BufferId dense = request.add_input(plan, name);
+    const BufferId packed = plan.scratch("packed " + name, plan.type(dense), Layout::packed);
+    plan.add("pack " + name, {reading(dense), writing(packed)}, pack_kernel(plan.type(dense)));
+    return packed;
+  };
+  plan.enter(Phase::pack);
+  const BufferId a = pack_input("a");
+  const BufferId b = pack_input("b");
+
+  plan.enter(Phase::op);
+  const BufferId output = request.add_output(plan);
+  const BufferId result = plan.scratch("packed output", plan.type(output), Layout::packed);
+  plan.add(std::string(formula.name), {reading(a), reading(b), writing(result)},
+           packed_binary_kernel(task_of(formula, request)));
+
+  plan.enter(Phase::unpack);
+  plan.add("unpack", {reading(result), writing(output)}, unpack_kernel(plan.type(output)));
+  return plan.finish();
+}
+
+}  // namespace
+
+void add_binary_ops(std::vector<Op>& ops) {
+  for (const BinaryFormula& formula : binary_formulas) {
+    ops.push_back({
+        .name = formula.name,
+        .summary = formula.summary,
+        .inputs = {{"a", "any dtype"}, {"b", "any dtype; broadcasts with a"}},
+        .infer_output = std::bind_front(infer_output, formula),
+        .reference = std::bind_front(make_binary_reference, formula),
+        .variants = {{.name = "unpacked",
+                      .summary = "one element at a time",
+                      .parameters = {workgroup_size},
+                      .build = std::bind_front(unpacked_plan, formula)},
+                     {.name = "packed",
+                      .summary = "2x2 blocks, with packing and unpacking timed apart",
+                      .parameters = {workgroup_size},
+                      .build = std::bind_front(packed_plan, formula)},
+                     {.name = "vec4",
+                      .summary = "tuned: dense vectors, on the CPU the widest it has",
+                      .parameters = {workgroup_size, vectors},
+                      .build = std::bind_front(vec4_plan, formula)}},
+    });
+  }
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/ops/binary/formula.hpp"
+#include "kernels/plan/builder.hpp"
+
+// Each kernel binds a, b and the result.
+
+namespace vkdrift {
+
+struct BinaryTask {
+  BinaryFormula formula;
+  DType arithmetic;
+  Shape a;
+  Shape b;
+  Shape result;
+  std::size_t workgroup_size;
+};
+
+Kernel unpacked_binary_kernel(const BinaryTask& task);
+
+/// All three tensors are in the packed layout.
+Kernel packed_binary_kernel(const BinaryTask& task);
+
+Kernel vec4_binary_kernel(const BinaryTask& task, std::size_t vectors_per_invocation);
+
+}  // namespace vkdrift

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "kernels/ops/op.hpp"
+
+namespace vkdrift {
+
+const std::vector<Op>& catalog();
+
+/// The names of all ops' variants, each once.
+std::vector<std::string_view> all_variant_names();
+
+}  // namespace vkdrift

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "kernels/ops/problem.hpp"
+#include "kernels/ops/variant.hpp"
+#include "kernels/tensor/reference.hpp"
+
+namespace vkdrift {
+
+struct InputSpec {
+  std::string_view name;
+  std::string_view summary;
+  /// For an input in which not every value is legal. Throws InvalidProblem.
+  std::function<void(const Problem&, const Tensor&)> check_values;
+};
+
+enum class AttrKind : std::uint8_t {
+  flag,
+  integers  ///< a list, or one alone
+};
+
+struct AttrSpec {
+  std::string_view name;
+  std::string_view summary;
+  AttrKind kind = AttrKind::flag;
+  bool required = false;
+};
+
+struct ReferenceRequest {
+  const Problem& problem;
+  Precision precision;
+  /// In the storage format. They must outlive the Reference.
+  const NamedTensors& inputs;
+  ThreadPool& pool;
+};
+
+struct Op {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<InputSpec> inputs;
+  std::vector<AttrSpec> attrs;
+  /// Validates inputs and attributes that fit the schema above. Throws InvalidProblem.
+  std::function<TensorType(const Problem&)> infer_output;
+  std::function<std::unique_ptr<Reference>(const ReferenceRequest&)> reference;
+  std::vector<Variant> variants;
+};
+
+/// The item with this `name`, or null.
+template <typename Items>
+auto find_named(const Items& items, std::string_view name) -> decltype(&*std::begin(items)) {
+  const auto found = std::find_if(std::begin(items), std::end(items),
+                                  [&](const auto& item) { return item.name == name; });
+  return found == std::end(items) ? nullptr : &*found;
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "kernels/tensor/tensor.hpp"
+
+namespace vkdrift {
+
+using Integers = std::vector<std::int64_t>;
+using AttrValue = std::variant<bool, Integers>;
+
+/// One use of an op: all about it but the values. Dtypes are a config's, so never f16.
+struct Problem {
+  std::map<std::string, TensorType, std::less<>> inputs;
+  std::map<std::string, AttrValue, std::less<>> attrs;
+  TensorType output;
+
+  /// Null for an attribute that was not given.
+  template <typename T>
+  [[nodiscard]] const T* attr(std::string_view name) const {
+    const auto found = attrs.find(name);
+    return found == attrs.end() ? nullptr : &std::get<T>(found->second);
+  }
+
+  [[nodiscard]] bool flag(std::string_view name) const {
+    const bool* value = attr<bool>(name);
+    return value != nullptr && *value;
+  }
+};
+
+/// The message gives the cause and the cure.
+class InvalidProblem : public std::runtime_error {
+ public:
+  /// `place` lies within a case, as "inputs.b" and "attrs.axis" do.
+  InvalidProblem(std::string place, const std::string& message)
+      : std::runtime_error(message), place_(std::move(place)) {}
+
+  [[nodiscard]] const std::string& place() const { return place_; }
+
+ private:
+  std::string place_;
+};
+
+}  // namespace vkdrift

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernels/ops/reduce/kernels.hpp"
+
+namespace vkdrift {
+
+/// For an `inner` of 1.
+HostCall windows_call(const Stage& stage);
+
+HostCall vector_sum_call(const Stage& stage);
+
+}  // namespace vkdrift

@@ -1,0 +1,122 @@
+#include "kernels/ops/scatter/cpu.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <stdexcept>
+#include <type_traits>
+
+#include "kernels/cpu/blocks.hpp"
+#include "kernels/cpu/thread_pool.hpp"
+
+namespace vkdrift {
+namespace {
+
+constexpr auto relaxed = std::memory_order_relaxed;
+
+float sum(float a, float b) { return a + b; }
+Half sum(Half a, Half b) { return Half(static_cast<float>(a) + static_cast<float>(b)); }
+std::int32_t sum(std::int32_t a, std::int32_t b) {
+  return static_cast<std::int32_t>(static_cast<std::uint32_t>(a) + static_cast<std::uint32_t>(b));
+}
+
+/// Calls `function` with the elements of a target, which is never bool.
+template <typename Function>
+void visit_target(Tensor& target, Function function) {
+  target.visit([&]<typename Element>(Element* elements) {
+    if constexpr (std::is_same_v<Element, std::uint8_t>) {
+      throw std::logic_error("a scatter's target is bool");
+    } else {
+      function(elements);
+    }
+  });
+}
+
+template <Method method, typename Element>
+void apply(Element& element, Element value) {
+  const std::atomic_ref<Element> target(element);
+  if constexpr (method == Method::clear) {
+    target.store(Element{}, relaxed);
+  } else if constexpr (method == Method::store) {
+    target.store(value, relaxed);
+  } else if constexpr (method == Method::atomic_add && !std::is_same_v<Element, Half>) {
+    target.fetch_add(value, relaxed);
+  } else {
+    Element seen = target.load(relaxed);
+    while (!target.compare_exchange_weak(seen, sum(seen, value), relaxed)) {
+    }
+  }
+}
+
+template <Method method, typename Element>
+void apply_range(const ScatterGeometry& geometry, std::span<Tensor* const> tensors, Element* target,
+                 std::size_t begin, std::size_t end) {
+  const auto* indices = tensors[0]->data<std::int32_t>();
+  std::size_t update = begin / geometry.slice_size;
+  std::size_t element = begin % geometry.slice_size;
+  for (std::size_t i = begin; i < end; ++i) {
+    apply<method>(target[geometry.slot_of(indices, update) * geometry.slice_size + element],
+                  tensors[1]->get<Element>(geometry.value_offset(update, element)));
+    if (++element == geometry.slice_size) {
+      element = 0;
+      ++update;
+    }
+  }
+}
+
+template <Method method>
+HostCall call_for(const ScatterGeometry& geometry) {
+  return [geometry](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    visit_target(*tensors[2], [&](auto* target) {
+      // An atomic costs far more than a plain element, so threads pay off sooner.
+      pool.for_ranges(geometry.updates * geometry.slice_size, task_size / 8,
+                      [&](std::size_t begin, std::size_t end) {
+                        apply_range<method>(geometry, tensors, target, begin, end);
+                      });
+    });
+  };
+}
+
+template <typename Element>
+void gather_into(Element& target, std::size_t index, const ScatterGeometry& geometry,
+                 std::span<Tensor* const> tensors, std::size_t first, std::size_t end) {
+  const auto* indices = tensors[0]->data<std::int32_t>();
+  const std::size_t slot = index / geometry.slice_size;
+  const std::size_t element = index % geometry.slice_size;
+  Element total = target;
+  for (std::size_t update = first; update < end; ++update) {
+    if (geometry.slot_of(indices, update) != slot) continue;
+    total = sum(total, tensors[1]->get<Element>(geometry.value_offset(update, element)));
+  }
+  target = total;
+}
+
+}  // namespace
+
+HostCall scatter_call(const ScatterGeometry& geometry, Method method) {
+  switch (method) {
+    case Method::clear:
+      return call_for<Method::clear>(geometry);
+    case Method::store:
+      return call_for<Method::store>(geometry);
+    case Method::atomic_add:
+      return call_for<Method::atomic_add>(geometry);
+    case Method::cas:
+      break;
+  }
+  return call_for<Method::cas>(geometry);
+}
+
+HostCall gather_call(const ScatterGeometry& geometry, std::size_t first, std::size_t end) {
+  return [geometry, first, end](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    const std::size_t grain = ceil_div(4 * task_size, end - first);
+    visit_target(*tensors[2], [&](auto* target) {
+      pool.for_ranges(geometry.outputs, grain, [&](std::size_t begin, std::size_t stop) {
+        for (std::size_t i = begin; i < stop; ++i) {
+          gather_into(target[i], i, geometry, tensors, first, end);
+        }
+      });
+    });
+  };
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,42 @@
+#include "kernels/ops/scatter/kernels.hpp"
+
+#include <array>
+#include <string>
+#include <utility>
+
+#include "kernels/ops/scatter/cpu.hpp"
+
+namespace vkdrift {
+namespace {
+
+Launch launch_of(std::string shader, const ScatterTask& task, std::size_t invocations) {
+  const ScatterGeometry& geometry = task.geometry;
+  return {.shader = std::move(shader),
+          .arithmetic = task.arithmetic,
+          .invocations = invocations,
+          .workgroup_size = task.workgroup_size,
+          .defines = {{"INDEX_RANK", std::to_string(geometry.slot_strides.size())}},
+          .push_constants = {{"count", invocations},
+                             {"slice_size", geometry.slice_size},
+                             {"update_stride", geometry.update_stride},
+                             {"element_stride", geometry.element_stride},
+                             {"slot_strides", geometry.slot_strides}}};
+}
+
+}  // namespace
+
+Kernel scatter_kernel(const ScatterTask& task, Method method) {
+  constexpr std::array method_names{"CLEAR", "STORE", "ATOMIC_ADD", "CAS"};
+  Launch launch =
+      launch_of("scatter/scatter.comp", task, task.geometry.updates * task.geometry.slice_size);
+  launch.defines["METHOD"] = method_names[static_cast<std::size_t>(method)];
+  return {.vulkan = std::move(launch), .cpu = scatter_call(task.geometry, method)};
+}
+
+Kernel gather_kernel(const ScatterTask& task, std::size_t first, std::size_t end) {
+  Launch launch = launch_of("scatter/gather.comp", task, task.geometry.outputs);
+  launch.push_constants.insert({{"first_update", first}, {"end_update", end}});
+  return {.vulkan = std::move(launch), .cpu = gather_call(task.geometry, first, end)};
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/ops/scatter/geometry.hpp"
+#include "kernels/plan/builder.hpp"
+
+// Each kernel binds the indices, the values and a target. One that adds needs a target in the
+// arithmetic format.
+
+namespace vkdrift {
+
+struct ScatterTask {
+  ScatterGeometry geometry;
+  DType arithmetic;
+  std::size_t workgroup_size;
+};
+
+/// What an update does to the elements that it addresses.
+enum class Method : std::uint8_t { clear, store, atomic_add, cas };
+
+Kernel scatter_kernel(const ScatterTask& task, Method method);
+
+/// Adds the updates [first, end) in order.
+Kernel gather_kernel(const ScatterTask& task, std::size_t first, std::size_t end);
+
+}  // namespace vkdrift

@@ -1,0 +1,118 @@
+#include "kernels/ops/scatter/variants.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/ops/layout/kernels.hpp"
+#include "kernels/ops/scatter/kernels.hpp"
+
+namespace vkdrift {
+namespace {
+
+constexpr Parameter workgroup_size = workgroup_size_parameter(64);
+
+using AddPasses = void (*)(PlanBuilder&, const std::vector<Binding>&, const ScatterTask&);
+
+/// Starts the totals, has `add_passes` add the updates, and stores the totals in the output.
+/// The totals are in the arithmetic format, so half storage rounds once and not at every update.
+Plan scatter_plan(const PlanRequest& request, DType arithmetic, AddPasses add_passes) {
+  const ScatterTask task{.geometry = ScatterGeometry(request.problem),
+                         .arithmetic = arithmetic,
+                         .workgroup_size = request.param(workgroup_size)};
+  const ScatterGeometry& geometry = task.geometry;
+  PlanBuilder plan(request.limits);
+  const Binding indices = reading(request.add_input(plan, "indices"));
+  const Binding values = reading(request.add_input(plan, geometry.values_name));
+  const BufferId output = request.add_output(plan);
+
+  const bool adds = geometry.updates > 1;
+  const BufferId totals = adds && arithmetic != plan.type(output).dtype
+                              ? plan.scratch("totals", {arithmetic, plan.type(output).shape})
+                              : output;
+  if (geometry.has_default) {
+    plan.add("tile default", {reading(request.add_input(plan, "default")), writing(totals)},
+             tile_kernel(plan.type(totals)));
+  } else {
+    plan.zero("zero", totals);
+  }
+  if (!adds) {
+    plan.add("store", {indices, values, writing(totals)}, scatter_kernel(task, Method::store));
+    return plan.finish();
+  }
+
+  if (geometry.has_default) {
+    plan.add("clear default", {indices, values, writing(totals)},
+             scatter_kernel(task, Method::clear));
+  }
+  add_passes(plan, {indices, values, updating(totals)}, task);
+  if (totals != output) {
+    plan.add("narrow", {reading(totals), writing(output)}, convert_kernel(plan.type(output)));
+  }
+  return plan.finish();
+}
+
+void add_atomically(PlanBuilder& plan, const std::vector<Binding>& uses, const ScatterTask& task) {
+  plan.add("atomic add", uses, scatter_kernel(task, Method::atomic_add));
+}
+
+void add_by_cas(PlanBuilder& plan, const std::vector<Binding>& uses, const ScatterTask& task) {
+  plan.add("cas add", uses, scatter_kernel(task, Method::cas));
+}
+
+void add_by_gather(PlanBuilder& plan, const std::vector<Binding>& uses, const ScatterTask& task) {
+  const std::size_t updates = task.geometry.updates;
+  const std::size_t per_pass = loop_budget / (task.geometry.slot_strides.size() + 1);
+  for (std::size_t first = 0; first < updates; first += per_pass) {
+    plan.add("gather", uses, gather_kernel(task, first, std::min(first + per_pass, updates)));
+  }
+}
+
+Plan atomic_plan(const PlanRequest& request) {
+  // There is no half atomic to speak of, so floats add in f32 in every precision.
+  return scatter_plan(request, request.problem.output.dtype, add_atomically);
+}
+
+Plan cas_plan(const PlanRequest& request) {
+  return scatter_plan(request, scatter_arithmetic(request.problem, request.precision), add_by_cas);
+}
+
+PlanResult gather_plan(const PlanRequest& request) {
+  const ScatterGeometry geometry(request.problem);
+  const std::size_t coordinates = geometry.updates * geometry.slot_strides.size();
+  // Few outputs leave most of a device idle, and then the length of the scan sets the time.
+  constexpr std::size_t longest_scan = std::size_t{1} << 25U;
+  const std::size_t steps = geometry.outputs * coordinates;
+  if (steps > request.limits.work_budget || coordinates > longest_scan) {
+    return Declined{fmt::format(
+        "too slow: {} outputs would each scan {} coordinates; the limits are {} in all and {} each",
+        geometry.outputs, coordinates, request.limits.work_budget, longest_scan)};
+  }
+  return scatter_plan(request, scatter_arithmetic(request.problem, request.precision),
+                      add_by_gather);
+}
+
+}  // namespace
+
+std::vector<Variant> scatter_variants() {
+  return {{.name = "atomic-i32",
+           .summary = "the integer atomicAdd",
+           .parameters = {workgroup_size},
+           .build = atomic_plan,
+           .only_for = DType::i32},
+          {.name = "atomic-f32",
+           .summary = "the float atomicAdd, where the device has it",
+           .parameters = {workgroup_size},
+           .build = atomic_plan,
+           .only_for = DType::f32},
+          {.name = "cas",
+           .summary = "a compare-and-swap loop",
+           .parameters = {workgroup_size},
+           .build = cas_plan},
+          {.name = "gather",
+           .summary = "deterministic: each output scans all indices",
+           .parameters = {workgroup_size},
+           .build = gather_plan}};
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,17 @@
+#include "kernels/ops/variant.hpp"
+
+#include <fmt/core.h>
+
+namespace vkdrift {
+
+PlanResult Variant::plan(PlanRequest request) const {
+  if (only_for && !applies_to(request.problem)) {
+    return Declined{fmt::format("{} applies only to {} values", name, name_of(*only_for))};
+  }
+  for (const Parameter& parameter : parameters) {
+    request.params.emplace(parameter.name, parameter.fallback);
+  }
+  return build(request);
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "kernels/plan/limits.hpp"
+#include "kernels/plan/plan.hpp"
+
+namespace vkdrift {
+
+struct DeviceInfo {
+  std::string name;
+  std::string driver;
+  std::string api;
+  std::string type;   ///< "discrete", "integrated", "virtual", "other" or "cpu"
+  std::string timer;  ///< "timestamps" or "host"
+};
+
+/// A Plan with its buffers on a device: inputs uploaded, everything else poisoned.
+/// The Plan and the Backend must outlive it.
+class Execution {
+ public:
+  virtual ~Execution() = default;
+
+  /// Runs every pass and waits.
+  virtual void run() = 0;
+
+  /// Runs one phase `repeats` times, each after the last has finished, and returns the seconds
+  /// that they took together. Call run() first.
+  virtual double time(Phase phase, std::size_t repeats) = 0;
+
+  /// A buffer's elements as they lie in memory.
+  virtual Tensor read(BufferId buffer) = 0;
+};
+
+/// A device and its caches. It executes any Plan and knows no op. Failures are exceptions.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual const DeviceInfo& device() const = 0;
+  [[nodiscard]] virtual const Limits& limits() const = 0;
+
+  /// The feature that the Plan needs and the device lacks, or the limit that it passes.
+  virtual std::optional<std::string> why_unsupported(const Plan& plan) = 0;
+
+  /// `inputs` are in the dtypes of the Plan's buffers.
+  virtual std::unique_ptr<Execution> prepare(const Plan& plan, const NamedTensors& inputs) = 0;
+
+  /// How many buffers all Executions hold right now.
+  [[nodiscard]] virtual std::size_t live_buffers() const = 0;
+};
+
+/// The op's tensor for an input buffer. Throws std::logic_error if it is of another type.
+const Tensor& input_for(const Buffer& buffer, const NamedTensors& inputs);
+
+}  // namespace vkdrift

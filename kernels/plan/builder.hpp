@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kernels/plan/limits.hpp"
+#include "kernels/plan/plan.hpp"
+
+namespace vkdrift {
+
+/// A one-dimensional dispatch of a built-in shader.
+struct Launch {
+  std::string shader;
+  DType arithmetic = DType::f32;  ///< the shader's `value` type
+  std::size_t invocations = 0;
+  std::size_t workgroup_size = 64;
+  std::map<std::string, std::string> defines;
+  std::map<std::string, PushConstant> push_constants;
+};
+
+/// One algorithm for each back end. A variant describes its passes once, in kernels.
+struct Kernel {
+  Launch vulkan;
+  HostCall cpu;
+};
+
+class PlanBuilder {
+ public:
+  explicit PlanBuilder(const Limits& limits) : limits_(limits) {}
+
+  BufferId input(std::string name, TensorType type);
+  BufferId constant(std::string name, DType dtype, double value);
+  BufferId scratch(std::string name, TensorType type, Layout layout = Layout::dense);
+  BufferId output(TensorType type);
+
+  /// A copy, since adding a buffer moves the others.
+  [[nodiscard]] TensorType type(BufferId id) const { return plan_.buffers.at(id).type; }
+
+  /// The phase of the passes that follow. It starts as Phase::op.
+  void enter(Phase phase) { phase_ = phase; }
+
+  /// Adds the half of a kernel that belongs to the back end, unless it has no invocations.
+  void add(std::string label, std::vector<Binding> bindings, Kernel kernel);
+
+  void zero(std::string label, BufferId buffer);
+
+  /// Checks the Plan and gives it away.
+  Plan finish();
+
+ private:
+  BufferId add_buffer(Buffer buffer);
+  void add_pass(std::string label, std::vector<Binding> bindings, Work work);
+
+  /// Tells the shader each binding's format, as shaders/include/tensors.glsl expects, and folds
+  /// the workgroups into two dimensions where one is too short.
+  [[nodiscard]] Dispatch to_dispatch(Launch launch, const std::vector<Binding>& bindings) const;
+
+  Limits limits_;
+  Plan plan_;
+  Phase phase_ = Phase::op;
+};
+
+}  // namespace vkdrift

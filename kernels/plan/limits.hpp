@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace vkdrift {
+
+enum class BackendKind : std::uint8_t { vulkan, cpu };
+
+inline constexpr std::array all_backends{BackendKind::vulkan, BackendKind::cpu};
+
+constexpr std::string_view name_of(BackendKind kind) {
+  return kind == BackendKind::vulkan ? "vulkan" : "cpu";
+}
+
+/// What a variant may know about a device when it plans. Whether the finished Plan fits the device
+/// is for the back end to say. The defaults hold on every Vulkan device.
+struct Limits {
+  BackendKind backend = BackendKind::vulkan;
+  std::size_t max_workgroups = 65535;  ///< along x
+  bool byte_storage = false;
+  /// About how many simple loop steps the device gets through in a second or two.
+  std::size_t work_budget = std::size_t{1} << 31U;
+};
+
+/// The most loop iterations that a Plan may ask of one invocation. Older lavapipe ends loops
+/// silently after 65535 in total, exit tests included.
+constexpr std::size_t loop_budget = 32768;
+
+}  // namespace vkdrift

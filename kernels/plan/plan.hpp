@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernels/tensor/tensor.hpp"
+
+namespace vkdrift {
+
+class ThreadPool;
+
+using BufferId = std::size_t;
+
+enum class Role : std::uint8_t {
+  input,     ///< the op's input of the buffer's name
+  constant,  ///< a scalar tensor that the variant supplies
+  scratch,
+  output
+};
+
+enum class Layout : std::uint8_t { dense, packed };
+
+/// Device buffers are padded to a multiple of this, so a shader may touch a whole last vector.
+constexpr std::size_t buffer_padding = 16;
+
+struct Buffer {
+  std::string name;
+  Role role = Role::scratch;
+  TensorType type;
+  Layout layout = Layout::dense;
+  double constant = 0;
+
+  /// The elements as they lie in memory, a packed layout's padding lanes included.
+  [[nodiscard]] TensorType memory_type() const;
+  [[nodiscard]] std::size_t padded_size() const;
+};
+
+struct Binding {
+  BufferId buffer = 0;
+  bool reads = false;
+  bool writes = false;
+};
+
+constexpr Binding reading(BufferId id) { return {.buffer = id, .reads = true}; }
+constexpr Binding writing(BufferId id) { return {.buffer = id, .writes = true}; }
+constexpr Binding updating(BufferId id) { return {.buffer = id, .reads = true, .writes = true}; }
+
+/// A source in shaders/ and the macros that specialise it.
+struct ShaderId {
+  std::string source;
+  std::map<std::string, std::string> defines;
+
+  auto operator<=>(const ShaderId&) const = default;
+};
+
+/// A `uint`, a `float` or the start of a `uint` array.
+using PushConstant = std::variant<std::size_t, float, Shape>;
+
+/// Runs a shader. A pass's bindings are its binding numbers 0, 1 and so on.
+struct Dispatch {
+  ShaderId shader;
+  std::map<std::string, PushConstant> push_constants;
+  std::array<std::size_t, 3> workgroups{1, 1, 1};
+};
+
+/// Runs on the CPU, and gets a pass's bindings in order.
+using HostCall = std::function<void(std::span<Tensor* const> tensors, ThreadPool& pool)>;
+
+/// Clears a pass's one binding.
+struct ZeroFill {};
+
+using Work = std::variant<Dispatch, HostCall, ZeroFill>;
+
+/// Changes of layout are timed apart from the op, since a model pays for them once, not per op.
+enum class Phase : std::uint8_t { pack, op, unpack };
+
+struct Pass {
+  std::string label;
+  Phase phase = Phase::op;
+  std::vector<Binding> bindings;
+  Work work;
+};
+
+/// Everything a variant does, as data. Running a phase twice gives the same result as once.
+struct Plan {
+  std::vector<Buffer> buffers;
+  std::vector<Pass> passes;
+
+  [[nodiscard]] BufferId output() const;
+  [[nodiscard]] bool has(Phase phase) const;
+
+  /// The least traffic that the op needs: each input read once and the output written once.
+  [[nodiscard]] std::size_t essential_bytes() const;
+};
+
+/// Throws std::logic_error unless the passes write the one output, leave inputs alone, and read
+/// nothing that was not written.
+void check_plan(const Plan& plan);
+
+}  // namespace vkdrift

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "kernels/tensor/dtype.hpp"
+
+namespace vkdrift {
+
+/// The grid of a binary floating-point format, measured in f64.
+struct FloatFormat {
+  double epsilon;  ///< the spacing at 1
+  double smallest_normal;
+  double top_binade;  ///< the largest power of two
+
+  [[nodiscard]] constexpr double smallest_subnormal() const { return smallest_normal * epsilon; }
+
+  /// From this magnitude on, rounding to nearest gives infinity.
+  [[nodiscard]] constexpr double overflow_threshold() const {
+    return top_binade * (2 - epsilon / 2);
+  }
+
+  /// The spacing at `value`. Past either end of the normal range it stays as it is there.
+  [[nodiscard]] double ulp(double value) const {
+    constexpr std::uint64_t exponent_mask = 0x7ff0'0000'0000'0000U;
+    const auto binade = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & exponent_mask);
+    return std::clamp(binade, smallest_normal, top_binade) * epsilon;
+  }
+
+  /// Rounds to nearest even.
+  [[nodiscard]] double round(double value) const {
+    if (std::abs(value) >= overflow_threshold()) return std::copysign(HUGE_VAL, value);
+    const double spacing = ulp(value);
+    return std::nearbyint(value / spacing) * spacing;
+  }
+};
+
+inline constexpr FloatFormat f32_format{
+    .epsilon = 0x1p-23, .smallest_normal = 0x1p-126, .top_binade = 0x1p127};
+inline constexpr FloatFormat f16_format{
+    .epsilon = 0x1p-10, .smallest_normal = 0x1p-14, .top_binade = 0x1p15};
+
+constexpr const FloatFormat& format_of(DType dtype) {
+  return dtype == DType::f16 ? f16_format : f32_format;
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <string_view>
+
+#include "kernels/tensor/dtype.hpp"
+
+namespace vkdrift {
+
+/// How a run stores floats and computes with them.
+struct Precision {
+  std::string_view name;
+  DType storage;
+  DType arithmetic;
+
+  [[nodiscard]] constexpr DType stored(DType dtype) const {
+    return is_float(dtype) ? storage : dtype;
+  }
+
+  /// The format of float arithmetic on these operands. An i32 operand upcasts to f32, not to half.
+  [[nodiscard]] constexpr DType float_arithmetic(std::initializer_list<DType> operands) const {
+    for (const DType operand : operands) {
+      if (operand == DType::i32) return DType::f32;
+    }
+    return arithmetic;
+  }
+
+  bool operator==(const Precision&) const = default;
+};
+
+constexpr Precision f32_precision{.name = "f32", .storage = DType::f32, .arithmetic = DType::f32};
+constexpr Precision f16_storage_precision{
+    .name = "f16-storage", .storage = DType::f16, .arithmetic = DType::f32};
+constexpr Precision f16_precision{.name = "f16", .storage = DType::f16, .arithmetic = DType::f16};
+
+inline constexpr std::array all_precisions{f32_precision, f16_storage_precision, f16_precision};
+
+}  // namespace vkdrift

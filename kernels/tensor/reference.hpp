@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace vkdrift {
+
+/// The right value of one output element, and how far from it a careful kernel may land.
+struct Expectation {
+  double value = 0;
+  double bound = 0;
+  /// The further error that flushing f32 subnormals along the way can explain.
+  double flush_slack = 0;
+};
+
+/// A second right answer for an element.
+struct Alternative {
+  Expectation expectation;
+  bool flushes_input = false;
+};
+
+/// An op's output in f64, read a block at a time so that it need not exist whole.
+/// Several threads may read at once.
+class Reference {
+ public:
+  virtual ~Reference() = default;
+
+  virtual void read(std::size_t first, std::span<Expectation> block) const = 0;
+
+  /// Asked only about elements that miss their expectation, so it may be slow.
+  [[nodiscard]] virtual std::vector<Alternative> alternatives(std::size_t /*index*/) const {
+    return {};
+  }
+};
+
+}  // namespace vkdrift

@@ -1,0 +1,79 @@
+#include "kernels/vulkan/capabilities.hpp"
+
+#include <fmt/core.h>
+
+#include <string_view>
+#include <vector>
+
+namespace vkdrift {
+namespace {
+
+struct Demand {
+  std::string_view limit;
+  std::size_t needed;
+  std::size_t available;
+};
+
+std::optional<std::string> first_unmet(const std::vector<Demand>& demands) {
+  for (const Demand& demand : demands) {
+    if (demand.needed > demand.available) {
+      return fmt::format("needs {} of {}; the device has {}", demand.limit, demand.needed,
+                         demand.available);
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan) {
+  std::vector<Demand> demands;
+  std::size_t total = 0;
+  for (const Buffer& buffer : plan.buffers) {
+    demands.push_back({"maxStorageBufferRange", buffer.padded_size(), device.max_buffer_range});
+    demands.push_back({"maxMemoryAllocationSize", buffer.padded_size(), device.max_allocation});
+    total += buffer.padded_size();
+  }
+  demands.push_back({"a device-local heap", total, device.device_memory});
+  return demands;
+}
+
+std::vector<Demand> dispatch_demands(const Capabilities& device, const Dispatch& dispatch,
+                                     const ShaderInterface& shader) {
+  const auto& size = shader.workgroup_size;
+  std::vector<Demand> demands{
+      {"maxComputeWorkGroupInvocations", size[0] * size[1] * size[2], device.max_invocations},
+      {"maxComputeSharedMemorySize", shader.shared_bytes, device.max_shared_bytes},
+      {"maxPushConstantsSize", shader.push_size, device.max_push_bytes},
+      {"maxPerStageDescriptorStorageBuffers", shader.bindings.size(), device.max_storage_buffers}};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    demands.push_back({"maxComputeWorkGroupSize", size[axis], device.max_workgroup_size[axis]});
+    demands.push_back(
+        {"maxComputeWorkGroupCount", dispatch.workgroups[axis], device.max_workgroups[axis]});
+  }
+  return demands;
+}
+
+}  // namespace
+
+Limits planning_limits(const Capabilities& device) {
+  Limits limits{.max_workgroups = device.max_workgroups[0],
+                .byte_storage = device.features.contains("storageBuffer8BitAccess")};
+  if (device.info.type != "cpu") limits.work_budget *= device.info.type == "discrete" ? 128 : 8;
+  return limits;
+}
+
+std::optional<std::string> why_unsupported(const Capabilities& device, const Plan& plan,
+                                           ShaderCache& shaders) {
+  if (auto why = first_unmet(memory_demands(device, plan))) return why;
+  for (const Pass& pass : plan.passes) {
+    const auto* dispatch = std::get_if<Dispatch>(&pass.work);
+    if (dispatch == nullptr) continue;
+    const ShaderInterface& shader = shaders.get(dispatch->shader).interface;
+    for (const std::string& feature : shader.features) {
+      if (!device.features.contains(feature)) return fmt::format("the device lacks {}", feature);
+    }
+    if (auto why = first_unmet(dispatch_demands(device, *dispatch, shader))) return why;
+  }
+  return std::nullopt;
+}
+
+}  // namespace vkdrift

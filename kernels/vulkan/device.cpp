@@ -1,0 +1,65 @@
+#include "kernels/vulkan/device.hpp"
+
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+#include "kernels/vulkan/physical_device.hpp"
+
+namespace vkdrift {
+namespace {
+
+vk::raii::Device create_device(const vk::raii::PhysicalDevice& physical, std::uint32_t family) {
+  const OptionalFeatures features(physical);
+  const float priority = 1;
+  const vk::DeviceQueueCreateInfo queue{
+      .queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &priority};
+  return physical.createDevice(
+      {.pNext = &features.chain(),
+       .queueCreateInfoCount = 1,
+       .pQueueCreateInfos = &queue,
+       .enabledExtensionCount = static_cast<std::uint32_t>(features.extensions().size()),
+       .ppEnabledExtensionNames = features.extensions().data()});
+}
+
+}  // namespace
+
+void record_barrier(const vk::raii::CommandBuffer& commands) {
+  using Access = vk::AccessFlagBits;
+  const auto stages =
+      vk::PipelineStageFlagBits::eComputeShader | vk::PipelineStageFlagBits::eTransfer;
+  const auto writes = Access::eShaderWrite | Access::eTransferWrite;
+  const vk::MemoryBarrier barrier{
+      .srcAccessMask = writes,
+      .dstAccessMask = writes | Access::eShaderRead | Access::eTransferRead};
+  commands.pipelineBarrier(stages, stages, {}, barrier, {}, {});
+}
+
+Device::Device(const vk::raii::PhysicalDevice& physical, Capabilities capabilities)
+    : capabilities_(std::move(capabilities)),
+      memory_(physical.getMemoryProperties()),
+      device_(create_device(physical, capabilities_.queue_family)),
+      queue_(device_.getQueue(capabilities_.queue_family, 0)),
+      pool_(device_.createCommandPool({.queueFamilyIndex = capabilities_.queue_family})),
+      fence_(device_.createFence({})) {}
+
+vk::raii::CommandBuffer Device::record(const Recorder& recorder) const {
+  auto allocated = device_.allocateCommandBuffers({.commandPool = *pool_, .commandBufferCount = 1});
+  vk::raii::CommandBuffer commands = std::move(allocated.front());
+  commands.begin({});
+  record_barrier(commands);
+  recorder(commands);
+  commands.end();
+  return commands;
+}
+
+void Device::execute(const vk::raii::CommandBuffer& commands) const {
+  device_.resetFences(*fence_);
+  queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*commands}, *fence_);
+  if (device_.waitForFences(*fence_, VK_TRUE, std::numeric_limits<std::uint64_t>::max()) !=
+      vk::Result::eSuccess) {
+    throw std::runtime_error("the device did not finish its work");
+  }
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,87 @@
+#include "kernels/vulkan/memory.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <initializer_list>
+#include <stdexcept>
+#include <utility>
+
+namespace vkdrift {
+namespace {
+
+using Property = vk::MemoryPropertyFlagBits;
+using Usage = vk::BufferUsageFlagBits;
+using Preferences = std::initializer_list<vk::MemoryPropertyFlags>;
+
+constexpr std::size_t staging_size = std::size_t{16} << 20U;
+
+std::uint32_t memory_type(const Device& device, std::uint32_t allowed, Preferences preferences) {
+  for (const vk::MemoryPropertyFlags wanted : preferences) {
+    for (std::uint32_t i = 0; i < device.memory().memoryTypeCount; ++i) {
+      const vk::MemoryPropertyFlags flags = device.memory().memoryTypes[i].propertyFlags;
+      if ((allowed >> i & 1U) != 0 && (flags & wanted) == wanted) return i;
+    }
+  }
+  throw std::runtime_error("the device has no suitable memory type");
+}
+
+DeviceBuffer create_buffer(const Device& device, std::size_t size, vk::BufferUsageFlags usage,
+                           Preferences preferences) {
+  vk::raii::Buffer buffer = device.handle().createBuffer(
+      {.size = size, .usage = usage | Usage::eTransferSrc | Usage::eTransferDst});
+  const vk::MemoryRequirements needs = buffer.getMemoryRequirements();
+  vk::raii::DeviceMemory memory = device.handle().allocateMemory(
+      {.allocationSize = needs.size,
+       .memoryTypeIndex = memory_type(device, needs.memoryTypeBits, preferences)});
+  buffer.bindMemory(*memory, 0);
+  return {.memory = std::move(memory), .buffer = std::move(buffer)};
+}
+
+DeviceBuffer create_staging(const Device& device) {
+  // Coherent memory always exists and needs no flushing. Reading it uncached is very slow.
+  const auto coherent = Property::eHostVisible | Property::eHostCoherent;
+  return create_buffer(device, staging_size, {}, {coherent | Property::eHostCached, coherent});
+}
+
+}  // namespace
+
+Memory::Memory(const Device& device)
+    : device_(device),
+      staging_(create_staging(device)),
+      mapped_(staging_.memory.mapMemory(0, staging_size)) {}
+
+DeviceBuffer Memory::allocate(std::size_t size) const {
+  DeviceBuffer buffer =
+      create_buffer(device_, size, Usage::eStorageBuffer, {Property::eDeviceLocal});
+  buffer.token = live_.token();
+  return buffer;
+}
+
+void Memory::upload(std::span<const std::byte> bytes, const DeviceBuffer& target) {
+  for (std::size_t done = 0; done < bytes.size(); done += staging_size) {
+    const vk::BufferCopy region{.dstOffset = done,
+                                .size = std::min(staging_size, bytes.size() - done)};
+    std::memcpy(mapped_, &bytes[done], region.size);
+    device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
+      commands.copyBuffer(*staging_.buffer, *target.buffer, region);
+    }));
+  }
+}
+
+void Memory::download(const DeviceBuffer& source, std::span<std::byte> bytes) {
+  for (std::size_t done = 0; done < bytes.size(); done += staging_size) {
+    const vk::BufferCopy region{.srcOffset = done,
+                                .size = std::min(staging_size, bytes.size() - done)};
+    device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
+      commands.copyBuffer(*source.buffer, *staging_.buffer, region);
+      // A fence alone does not make the copy visible to the host.
+      const vk::MemoryBarrier to_host{.srcAccessMask = vk::AccessFlagBits::eTransferWrite,
+                                      .dstAccessMask = vk::AccessFlagBits::eHostRead};
+      commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
+                               vk::PipelineStageFlagBits::eHost, {}, to_host, {}, {});
+    }));
+    std::memcpy(&bytes[done], mapped_, region.size);
+  }
+}
+
+}  // namespace vkdrift

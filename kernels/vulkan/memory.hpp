@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "kernels/plan/live_count.hpp"
+#include "kernels/vulkan/device.hpp"
+
+namespace vkdrift {
+
+struct DeviceBuffer {
+  vk::raii::DeviceMemory memory;
+  vk::raii::Buffer buffer;
+  LiveCount::Token token;
+};
+
+/// Device-local buffers, and the one staging buffer through which their contents travel.
+class Memory {
+ public:
+  explicit Memory(const Device& device);
+
+  [[nodiscard]] DeviceBuffer allocate(std::size_t size) const;
+  [[nodiscard]] std::size_t live_buffers() const { return live_.value(); }
+
+  void upload(std::span<const std::byte> bytes, const DeviceBuffer& target);
+  void download(const DeviceBuffer& source, std::span<std::byte> bytes);
+
+ private:
+  const Device& device_;
+  LiveCount live_;
+  DeviceBuffer staging_;
+  void* mapped_;
+};
+
+}  // namespace vkdrift
