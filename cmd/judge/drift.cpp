@@ -65,7 +65,10 @@ Excuse find_excuse(double got, Expectation& want, const std::vector<Alternative>
       want = answer.expectation;
       return Excuse::other_answer;
     }
-    flushed = flushed || met || meets_if_flushed(got, answer.expectation, dtype);
+    // A device may flush an input in a comparison, and then pass it on as it was.
+    const bool passed_on =
+        answer.flushes_input && answer.expectation.value == 0 && is_flushable(got, dtype);
+    flushed = flushed || met || passed_on || meets_if_flushed(got, answer.expectation, dtype);
   }
   return flushed ? Excuse::flushed : Excuse::none;
 }
@@ -94,6 +97,10 @@ void DriftTally::add(const Tensor& output, const Standard& standard, std::size_t
   const DType dtype = output.dtype();
   Element element{
       .index = index, .got = got, .want = expectation_at(standard, index, reference, dtype)};
+  if (got == 0 && is_flushable(element.want.value, dtype)) {
+    ++drift_.flushed;
+    return;
+  }
   double error = signed_error(got, element.want, dtype);
 
   // Float poison is a NaN, and must not pass for one. Integer poison may be the right value.

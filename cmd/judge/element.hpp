@@ -34,10 +34,15 @@ inline bool meets(double got, const Expectation& want, DType dtype) {
   return is_within(signed_error(got, want, dtype), want.bound);
 }
 
+/// Whether a value lies among the f32 subnormals, and does not round to zero by itself.
+inline bool is_flushable(double value, DType dtype) {
+  return dtype == DType::f32 && std::abs(value) < f32_format.smallest_normal &&
+         std::abs(value) > f32_format.smallest_subnormal() / 2;
+}
+
 /// Whether flushing f32 subnormals, in the result or on the way to it, explains a miss.
 inline bool meets_if_flushed(double got, const Expectation& want, DType dtype) {
-  if (dtype != DType::f32) return false;
-  if (got == 0 && std::abs(want.value) < f32_format.smallest_normal) return true;
+  if (got == 0 && is_flushable(want.value, dtype)) return true;
   return is_within(signed_error(got, want, dtype), want.bound + want.flush_slack);
 }
 

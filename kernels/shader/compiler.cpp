@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <deque>
+#include <limits>
 #include <memory>
 #include <shaderc/shaderc.hpp>
 #include <string_view>
@@ -47,6 +48,8 @@ Spirv compile_shader(const ShaderId& shader) {
   }
   shaderc::CompileOptions options;
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_1);
+  // The device's own limit is checked later, where passing it skips a row.
+  options.SetLimit(shaderc_limit_max_compute_work_group_size_x, std::numeric_limits<int>::max());
   options.SetIncluder(std::make_unique<EmbeddedIncluder>());
   for (const auto& [name, value] : shader.defines) options.AddMacroDefinition(name, value);
 

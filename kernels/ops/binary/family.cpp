@@ -11,7 +11,7 @@ namespace {
 
 constexpr Parameter workgroup_size = workgroup_size_parameter(128);
 constexpr Parameter vectors{
-    .name = "vectors", .summary = "four-element vectors per invocation", .fallback = 2, .high = 16};
+    .name = "vectors", .summary = "four-element vectors per invocation", .fallback = 1, .high = 16};
 
 TensorType infer_output(const BinaryFormula& formula, const Problem& problem) {
   const Shape& a = problem.inputs.at("a").shape;

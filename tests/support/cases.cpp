@@ -1,0 +1,80 @@
+#include "tests/support/cases.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "cmd/config/loader.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/test.hpp"
+
+namespace vkdrift::test {
+
+std::vector<Case> load_config(std::string_view text) {
+  ConfigLoader loader(0, pool());
+  loader.add_text(text, "test.json");
+  return loader.finish();
+}
+
+std::string config_of(std::string_view members) {
+  return fmt::format(R"({{"version": 1, "name": "suite", "cases": [{{"name": "case", {}}}]}})",
+                     members);
+}
+
+std::string tensor_json(std::string_view dtype, const Shape& shape, std::string_view source) {
+  return fmt::format(R"({{"dtype": "{}", "shape": {}, {}}})", dtype, format_shape(shape), source);
+}
+
+std::vector<double> values_of(const Tensor& tensor) {
+  std::vector<double> values(tensor.count());
+  tensor.read(0, values);
+  return values;
+}
+
+Plan plan_of(const Trial& trial, const Limits& limits) {
+  return std::get<Plan>(trial.variant->plan({.problem = trial.source->problem,
+                                             .precision = trial.precision,
+                                             .params = trial.params,
+                                             .limits = limits}));
+}
+
+std::vector<Evaluation> evaluate_case(std::string_view members, const Selection& selection) {
+  const std::vector<Case> cases = load_config(config_of(members));
+  Evaluator evaluator(pool(), false);
+  std::vector<Evaluation> evaluations;
+  for (const Trial& trial : expand_trials(cases, selection)) {
+    Evaluation evaluation = evaluator.evaluate(trial, backend(trial.backend));
+    if (!evaluation.row.reason.starts_with("the device lacks")) {
+      evaluations.push_back(std::move(evaluation));
+    }
+  }
+  CHECK(take_validation_messages() == "");
+  REQUIRE(!evaluations.empty());
+  return evaluations;
+}
+
+void check_passes(const Row& row) {
+  std::string worst;
+  if (row.drift && row.drift->worst) {
+    worst = fmt::format("; at {} got {}, want {}", format_shape(row.drift->worst->index),
+                        row.drift->worst->got, row.drift->worst->want);
+  }
+  CHECK_MESSAGE(row.status == Status::pass, row.id, ": ", row.reason, worst);
+}
+
+void check_all_give(std::string_view members, const std::vector<double>& values,
+                    const Selection& selection) {
+  INFO(members);
+  const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  for (const Evaluation& evaluation : evaluate_case(members, selection)) {
+    check_passes(evaluation.row);
+    const std::vector<double> got = values_of(required(evaluation.output));
+    CHECK_MESSAGE(std::equal(got.begin(), got.end(), values.begin(), values.end(), same),
+                  evaluation.row.id, fmt::format(" gave {}", fmt::join(got, ", ")));
+  }
+}
+
+}  // namespace vkdrift::test

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cmd/engine/evaluator.hpp"
+
+namespace vkdrift::test {
+
+/// The cases of a config's text. Throws UsageError.
+std::vector<Case> load_config(std::string_view text);
+
+/// A config of one case, "suite/case". `members` are its JSON members but for the name.
+std::string config_of(std::string_view members);
+
+/// JSON for a tensor. `source` is its last member, such as `"fill": 1`.
+std::string tensor_json(std::string_view dtype, const Shape& shape, std::string_view source);
+
+std::vector<double> values_of(const Tensor& tensor);
+
+/// The Plan of a trial for these limits. The variant must not decline.
+Plan plan_of(const Trial& trial, const Limits& limits);
+
+/// Evaluates every row of one case, untimed, and checks that the validation layer stays silent.
+/// Rows for which the device lacks a feature are left out.
+std::vector<Evaluation> evaluate_case(std::string_view members, const Selection& selection = {});
+
+/// Checks that every row passes with exactly these values. NaN equals NaN.
+void check_all_give(std::string_view members, const std::vector<double>& values,
+                    const Selection& selection = {});
+
+void check_passes(const Row& row);
+
+}  // namespace vkdrift::test

@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "kernels/ops/catalog.hpp"
+#include "tests/support/cases.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/random_cases.hpp"
+#include "tests/support/test.hpp"
+
+namespace vkdrift::test {
+namespace {
+
+void check_inputs_unchanged(Execution& execution, const Plan& plan, const NamedTensors& inputs) {
+  for (BufferId id = 0; id < plan.buffers.size(); ++id) {
+    if (plan.buffers[id].role != Role::input) continue;
+    const Tensor after = execution.read(id);
+    const auto before = inputs.at(plan.buffers[id].name).bytes();
+    CHECK_MESSAGE(std::equal(before.begin(), before.end(), after.bytes().begin()),
+                  plan.buffers[id].name, " was changed");
+  }
+}
+
+/// A second run starts from what the first left behind, as every timed run does.
+void check_trial(const Trial& trial, const Workload& workload) {
+  INFO(trial.id);
+  Backend& device = backend(trial.backend);
+  const Plan plan = plan_of(trial, device.limits());
+  if (const auto why = device.why_unsupported(plan)) {
+    CHECK_CONTAINS(*why, "the device lacks");
+    return;
+  }
+  auto execution = device.prepare(plan, workload.inputs());
+  CHECK(device.live_buffers() == plan.buffers.size());
+  for (int run = 0; run < 2; ++run) {
+    execution->run();
+    Row row{.id = trial.id, .drift = workload.check(execution->read(plan.output()))};
+    row.status = verdict_of(required(row.drift), {}).status;
+    check_passes(row);
+  }
+  check_inputs_unchanged(*execution, plan, workload.inputs());
+  execution.reset();
+  CHECK(device.live_buffers() == 0);
+}
+
+void check_random_case(const Op& op, std::uint64_t seed) {
+  const std::string members = random_case(op, seed);
+  INFO("seed ", seed, ": ", members.substr(0, 600));
+  const std::vector<Case> cases = load_config(config_of(members));
+  for (const Precision& precision : all_precisions) {
+    const auto trials = expand_trials(cases, {.precisions = {std::string(precision.name)}});
+    const Workload workload(trials.front(), pool());
+    for (const Trial& trial : trials) check_trial(trial, workload);
+  }
+  CHECK(take_validation_messages() == "");
+}
+
+TEST_CASE("every variant passes random cases, leaves its inputs alone and frees its buffers") {
+  // Ops with the same variants share their kernels, so they share the cases too.
+  constexpr std::size_t cases_per_family = 120;
+  std::map<std::string_view, std::size_t> family_sizes;
+  for (const Op& op : catalog()) ++family_sizes[op.variants.front().name];
+
+  std::uint64_t seed = std::stoull(environment("VKDRIFT_TEST_SEED", "0")) * 1000000;
+  for (const Op& op : catalog()) {
+    const std::size_t count = ceil_div(cases_per_family, family_sizes[op.variants.front().name]);
+    for (std::size_t i = 0; i < count; ++i) check_random_case(op, seed++);
+  }
+}
+
+TEST_CASE("plans hold on a device with few workgroups along x and no 8-bit storage") {
+  Backend& device = backend(BackendKind::vulkan);
+  const Limits cramped{.max_workgroups = 3, .byte_storage = false};
+  std::size_t folded = 0;
+  for (const Op& op : catalog()) {
+    for (std::uint64_t seed = 0; seed < 2; ++seed) {
+      const auto cases = load_config(config_of(random_case(op, 31 * op.name.size() + seed)));
+      for (Trial trial : expand_trials(cases, {.backends = {"vulkan"}})) {
+        trial.params["workgroup_size"] = 5;
+        const Plan plan = plan_of(trial, cramped);
+        if (device.why_unsupported(plan)) continue;
+        for (const Pass& pass : plan.passes) {
+          const auto* dispatch = std::get_if<Dispatch>(&pass.work);
+          folded += dispatch != nullptr && dispatch->workgroups[1] > 1 ? 1 : 0;
+        }
+        const Workload workload(trial, pool());
+        const auto execution = device.prepare(plan, workload.inputs());
+        execution->run();
+        CHECK_MESSAGE(workload.check(execution->read(plan.output())).mismatches == 0, op.name, " ",
+                      trial.id);
+      }
+    }
+  }
+  CHECK(folded > 50);
+  CHECK(take_validation_messages() == "");
+}
+
+}  // namespace
+}  // namespace vkdrift::test

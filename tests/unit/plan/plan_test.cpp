@@ -1,0 +1,56 @@
+#include "kernels/plan/plan.hpp"
+
+#include "kernels/ops/layout/kernels.hpp"
+#include "kernels/plan/hazards.hpp"
+#include "tests/support/test.hpp"
+
+namespace vkdrift::test {
+namespace {
+
+TensorType floats(std::size_t count) { return {DType::f32, {count}}; }
+
+TEST_CASE("a plan must not write an input, read garbage or leave its output unwritten") {
+  const auto fault = [](bool from_input, BufferId target) {
+    PlanBuilder plan({});
+    const BufferId input = plan.input("x", floats(4));
+    const BufferId scratch = plan.scratch("scratch", floats(4));
+    plan.output(floats(4));
+    plan.add("copy", {reading(from_input ? input : scratch), writing(target)},
+             copy_kernel(floats(4)));
+    return message_of<std::logic_error>([&] { plan.finish(); });
+  };
+  CHECK_CONTAINS(fault(true, 0), "writes the input 'x'");
+  CHECK_CONTAINS(fault(true, 1), "no pass writes the output");
+  CHECK_CONTAINS(fault(false, 2), "reads 'scratch' before");
+  CHECK(fault(true, 2).empty());
+}
+
+TEST_CASE("workgroups fold into two dimensions only past the limit") {
+  const auto workgroups = [](std::size_t count) {
+    PlanBuilder plan({.max_workgroups = 65535});
+    plan.add("pass", {writing(plan.output(floats(1)))},
+             {.vulkan = {.invocations = count, .workgroup_size = 1}});
+    return std::get<Dispatch>(plan.finish().passes[0].work).workgroups;
+  };
+  CHECK(workgroups(65535) == std::array<std::size_t, 3>{65535, 1, 1});
+  CHECK(workgroups(65537) == std::array<std::size_t, 3>{32769, 2, 1});
+}
+
+TEST_CASE("barriers go between dependent passes and nowhere else") {
+  HazardTracker hazards;
+  CHECK(!hazards.needs_barrier_before({.bindings = {reading(0), writing(1)}}));
+  CHECK(!hazards.needs_barrier_before({.bindings = {reading(0), writing(2)}}));
+  CHECK(hazards.needs_barrier_before({.bindings = {reading(1), writing(3)}}));
+  CHECK(!hazards.needs_barrier_before({.bindings = {reading(2), writing(4)}}));
+  CHECK(hazards.needs_barrier_before({.bindings = {writing(2)}}));
+  CHECK(hazards.needs_barrier_before({.bindings = {updating(2)}}));
+}
+
+TEST_CASE("half storage takes half the bytes, and packing pads odd extents") {
+  CHECK(Buffer{.type = {DType::f16, {8, 8}}}.padded_size() == 128);
+  CHECK(Buffer{.type = {DType::f32, {2, 3, 5}}, .layout = Layout::packed}.padded_size() ==
+        2 * 2 * 3 * 16);
+}
+
+}  // namespace
+}  // namespace vkdrift::test
