@@ -100,7 +100,7 @@ $(BUILD)/generated/%.o: $(BUILD)/generated/%.cpp
 $(BUILD)/%.tidy: %.cpp .clang-tidy
 	@echo "tidy $<"
 	@mkdir -p $(@D)
-	@$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS) -fno-caret-diagnostics -Wno-unknown-warning-option
+	@$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS)
 	@touch $@
 
 # Generated on every build but replaced only on a change, so that a deleted file is noticed too.

@@ -87,7 +87,7 @@ class Run {
       if (options_.no_timing) continue;
       progress_.show(0, "copy bandwidth of " + record.name);
       try {
-        record.copy_gb_per_s = measure_copy_bandwidth(*entry.second, pool_);
+        record.copy_gb_per_s = measure_copy_bandwidth(*entry.second, timer_, pool_);
       } catch (const std::exception& error) {
         // Rows with smaller tensors may still run.
         progress_.clear();
@@ -99,7 +99,7 @@ class Run {
   }
 
   void run_trials(const Backends& backends) {
-    Evaluator evaluator(pool_, !options_.no_timing);
+    Evaluator evaluator(pool_, options_.no_timing ? nullptr : &timer_);
     std::size_t case_start = 0;
     for (std::size_t i = 0; i < trials_.size(); ++i) {
       const Trial& trial = trials_[i];
@@ -141,6 +141,7 @@ class Run {
   std::vector<Trial> trials_;
   Palette palette_ = Palette::for_standard_output();
   Progress progress_;
+  Timer timer_;
   std::optional<OutputFolder> outputs_;
   std::vector<std::string> validation_messages_;
   Results results_;

@@ -1,7 +1,6 @@
 #include "cmd/engine/bandwidth.hpp"
 
 #include "cmd/config/tensor_source.hpp"
-#include "cmd/measure/timing.hpp"
 #include "kernels/ops/layout/kernels.hpp"
 
 namespace vkdrift {
@@ -15,7 +14,7 @@ Plan copy_plan(const TensorType& type, const Limits& limits) {
 
 }  // namespace
 
-std::optional<double> measure_copy_bandwidth(Backend& backend, ThreadPool& pool) {
+std::optional<double> measure_copy_bandwidth(Backend& backend, Timer& timer, ThreadPool& pool) {
   const std::size_t wanted = std::size_t{1} << (backend.device().type == "cpu" ? 24U : 26U);
   for (std::size_t count = wanted; count > 0; count /= 2) {
     const TensorType type{.dtype = DType::f32, .shape = {count}};
@@ -27,7 +26,7 @@ std::optional<double> measure_copy_bandwidth(Backend& backend, ThreadPool& pool)
     inputs.emplace("x", TensorSource{.type = type, .values = RandomSpec{}}.make(0, pool));
     const auto execution = backend.prepare(plan, inputs);
     execution->run();
-    return time_execution(*execution, plan).gb_per_s;
+    return timer.time(*execution, plan, backend.device()).gb_per_s;
   }
   return std::nullopt;
 }

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "cmd/judge/verdict.hpp"
-#include "cmd/measure/timing.hpp"
 
 namespace vkdrift {
 namespace {
@@ -79,7 +78,7 @@ void Evaluator::run(const Trial& trial, Backend& backend, Evaluation& evaluation
   const Tensor& output = evaluation.output.emplace(execution->read(plan.output()));
   const Drift& drift = row.drift.emplace(workload.check(output));
   set_verdict(row, verdict_of(drift, known_failures_of(row, *trial.source, backend.device())));
-  if (timed_) row.time = time_execution(*execution, plan);
+  if (timer_ != nullptr) row.time = timer_->time(*execution, plan, backend.device());
 }
 
 const Workload& Evaluator::workload_for(const Trial& trial) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "cmd/engine/workload.hpp"
+#include "cmd/measure/timing.hpp"
 #include "kernels/plan/backend.hpp"
 
 namespace vkdrift {
@@ -16,7 +17,8 @@ struct Evaluation {
 /// outlive it.
 class Evaluator {
  public:
-  Evaluator(ThreadPool& pool, bool timed) : pool_(pool), timed_(timed) {}
+  /// Without a timer, rows are only checked.
+  Evaluator(ThreadPool& pool, Timer* timer) : pool_(pool), timer_(timer) {}
 
   /// Whatever goes wrong on the way makes the row an `error`.
   Evaluation evaluate(const Trial& trial, Backend& backend);
@@ -26,7 +28,7 @@ class Evaluator {
   const Workload& workload_for(const Trial& trial);
 
   ThreadPool& pool_;
-  bool timed_;
+  Timer* timer_;
   std::optional<Workload> workload_;
 };
 

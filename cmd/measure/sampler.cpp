@@ -11,8 +11,6 @@
 namespace vkdrift {
 namespace {
 
-constexpr double warm_up_seconds = 0.01;
-constexpr std::size_t max_warm_up_rounds = 32;
 constexpr double sample_seconds = 500e-6;
 constexpr double max_batch = 256;
 constexpr double budget_seconds = 0.15;
@@ -29,11 +27,13 @@ double fit(double wanted, double each, double low, double high) {
   return each > 0 ? std::clamp(std::ceil(wanted / each), low, high) : high;
 }
 
-Schedule warm_up(const TimedWork& work) {
+Schedule warm_up(const TimedWork& work, double warm_up_seconds) {
+  // Even the largest batch of a tiny kernel may add next to nothing to the time spent.
+  const auto max_rounds = static_cast<std::size_t>(2 * warm_up_seconds / sample_seconds);
   Schedule schedule;
   double per_run = HUGE_VAL;
   double spent = 0;
-  for (std::size_t round = 0; round < max_warm_up_rounds && spent < warm_up_seconds; ++round) {
+  for (std::size_t round = 0; round < max_rounds && spent < warm_up_seconds; ++round) {
     const double seconds = work(schedule.batch);
     spent += seconds;
     per_run = std::min(per_run, seconds / static_cast<double>(schedule.batch));
@@ -60,8 +60,8 @@ class Collector : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-Samples take_samples(const TimedWork& work) {
-  const Schedule schedule = warm_up(work);
+Samples take_samples(const TimedWork& work, double warm_up_seconds) {
+  const Schedule schedule = warm_up(work, warm_up_seconds);
 
   // Google Benchmark cannot be unwound through, so a failure waits until it has returned.
   std::exception_ptr failure;
@@ -75,6 +75,7 @@ Samples take_samples(const TimedWork& work) {
       }
     }
   };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
   benchmark::RegisterBenchmark("row", sample)
       ->UseManualTime()
       ->Unit(benchmark::kNanosecond)

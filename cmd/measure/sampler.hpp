@@ -14,7 +14,10 @@ struct Samples {
   std::vector<double> ns_per_run;
 };
 
+/// Enough for caches, and for a driver that compiles on first use.
+constexpr double short_warm_up_seconds = 0.01;
+
 /// Warms up, picks a batch that dwarfs the timer's floor, and has Google Benchmark take samples.
-Samples take_samples(const TimedWork& work);
+Samples take_samples(const TimedWork& work, double warm_up_seconds = short_warm_up_seconds);
 
 }  // namespace vkdrift

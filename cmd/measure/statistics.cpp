@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numbers>
 
 namespace vkdrift {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 /// How many samples can be dropped at each end. The number below the median is binomial.
 std::size_t droppable(std::size_t count) {
   const auto n = static_cast<double>(count);
-  double log_term = -n * std::log(2.0);
+  double log_term = -n * std::numbers::ln2;
   double tail = std::exp(log_term);
   for (std::size_t dropped = 0;; ++dropped) {
     const auto k = static_cast<double>(dropped);

@@ -7,9 +7,12 @@
 
 namespace vkdrift {
 
-Timing time_execution(Execution& execution, const Plan& plan) {
+Timing Timer::time(Execution& execution, const Plan& plan, const DeviceInfo& device) {
   const auto sample = [&](Phase phase) {
-    return take_samples([&](std::size_t repeats) { return execution.time(phase, repeats); });
+    const bool loads_gpu = device.type != "cpu" && plan.has(phase);
+    return take_samples([&](std::size_t repeats) { return execution.time(phase, repeats); },
+                        loads_gpu ? gpu_warm_up_.seconds_at(std::chrono::steady_clock::now())
+                                  : short_warm_up_seconds);
   };
   const auto median_of = [&](Phase phase) -> std::optional<double> {
     if (!plan.has(phase)) return std::nullopt;

@@ -1,11 +1,19 @@
 #pragma once
 
+#include "cmd/measure/warm_up.hpp"
 #include "cmd/results/row.hpp"
 #include "kernels/plan/backend.hpp"
 
 namespace vkdrift {
 
-/// Times each phase of an Execution that has run once.
-Timing time_execution(Execution& execution, const Plan& plan);
+/// Times rows one after another, and keeps a GPU at its working clock meanwhile.
+class Timer {
+ public:
+  /// Times each phase of an Execution that has run once.
+  Timing time(Execution& execution, const Plan& plan, const DeviceInfo& device);
+
+ private:
+  WarmUpPolicy gpu_warm_up_;
+};
 
 }  // namespace vkdrift

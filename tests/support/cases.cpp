@@ -43,7 +43,7 @@ Plan plan_of(const Trial& trial, const Limits& limits) {
 
 std::vector<Evaluation> evaluate_case(std::string_view members, const Selection& selection) {
   const std::vector<Case> cases = load_config(config_of(members));
-  Evaluator evaluator(pool(), false);
+  Evaluator evaluator(pool(), nullptr);
   std::vector<Evaluation> evaluations;
   for (const Trial& trial : expand_trials(cases, selection)) {
     Evaluation evaluation = evaluator.evaluate(trial, backend(trial.backend));

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "cmd/measure/statistics.hpp"
+#include "cmd/measure/warm_up.hpp"
 #include "tests/support/test.hpp"
 
 namespace vkdrift::test {
@@ -39,6 +40,22 @@ TEST_CASE("a slow first run is no sample, and a long kernel gets few") {
   const Samples samples = take_samples([&](std::size_t) { return calls++ == 0 ? 5.0 : 0.25; });
   CHECK(samples.batch == 1);
   CHECK(samples.ns_per_run == std::vector<double>(7, 0.25e9));
+}
+
+TEST_CASE(
+    "a GPU that may have idled is loaded until its clock is up, and one that is busy is not") {
+  using std::chrono::milliseconds;
+  WarmUpPolicy policy;
+  const std::chrono::steady_clock::time_point start;
+  double busy = 0;
+  const auto slow_at_first = [&](std::size_t repeats) {
+    const double seconds = static_cast<double>(repeats) * (busy < 0.3 ? 0x1p-12 : 0x1p-13);
+    busy += seconds;
+    return seconds;
+  };
+  CHECK(take_samples(slow_at_first, policy.seconds_at(start)).ns_per_run[0] == 0x1p-13 * 1e9);
+  CHECK(policy.seconds_at(start + milliseconds(900)) == short_warm_up_seconds);
+  CHECK(policy.seconds_at(start + milliseconds(2000)) > 0.3);
 }
 
 TEST_CASE("a timer that reads zero still ends") {
