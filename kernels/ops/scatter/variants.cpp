@@ -85,8 +85,7 @@ PlanResult gather_plan(const PlanRequest& request) {
   const std::size_t steps = geometry.outputs * coordinates;
   if (steps > request.limits.work_budget || coordinates > longest_scan) {
     return Declined{fmt::format(
-        "too slow: {} outputs would each scan {} coordinates; the limits are {} in all and {} each",
-        geometry.outputs, coordinates, request.limits.work_budget, longest_scan)};
+        "too slow: {} outputs would each scan {} indices", geometry.outputs, geometry.updates)};
   }
   return scatter_plan(request, scatter_arithmetic(request.problem, request.precision),
                       add_by_gather);
