@@ -1,6 +1,7 @@
 #include "cmd/cli.hpp"
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,19 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
   return command.add_option(flag, values, help)->allow_extra_args(false);
 }
 
+/// CLI11 alone would read 010 as octal, and clamp a number that is too large.
+std::string as_plain_decimal(const std::string& text) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw CLI::ValidationError("'" + text + "' is not a whole number that fits in 64 bits");
+  }
+  return std::to_string(number);
+}
+
+/// An unset shell variable must not pass for leaving the flag out.
+std::string why_empty(const std::string& text) { return text.empty() ? "the value is empty" : ""; }
+
 void add_selection_flags(CLI::App& command, Selection& selection) {
   const std::string group = "Choosing rows";
   const auto add_list = [&](const std::string& flag, std::vector<std::string>& values,
@@ -31,6 +45,7 @@ void add_selection_flags(CLI::App& command, Selection& selection) {
       ->type_name("GLOB")
       ->group(group);
   command.add_option("--seed", selection.seed, "Added to each random tensor's own seed")
+      ->transform(as_plain_decimal)
       ->type_name("N")
       ->group(group);
 }
@@ -52,8 +67,11 @@ CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
       ->type_name("FILE");
 
   run.option_defaults()->group("Writing");
-  run.add_option("--json", options.json_file, "Write the results")->type_name("FILE");
+  run.add_option("--json", options.json_file, "Write the results")
+      ->check(why_empty)
+      ->type_name("FILE");
   run.add_option("--save-outputs", options.outputs_folder, "Write each row's output as .npy")
+      ->check(why_empty)
       ->type_name("FOLDER");
   return run;
 }

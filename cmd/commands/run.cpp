@@ -3,6 +3,7 @@
 #include <csignal>
 #include <iostream>
 #include <optional>
+#include <set>
 #include <span>
 #include <system_error>
 #include <utility>
@@ -30,6 +31,23 @@ std::vector<Case> load_cases(const RunOptions& options, ThreadPool& pool) {
   return loader.finish();
 }
 
+void refuse_overwriting_inputs(const RunOptions& options, const std::vector<Case>& cases) {
+  std::set<std::string> inputs(options.known_failure_files.begin(),
+                               options.known_failure_files.end());
+  for (const Case& source : cases) {
+    inputs.insert(source.config);
+    for (const auto& input : source.inputs) inputs.insert(input.second.file());
+    if (source.expected) inputs.insert(source.expected->file());
+  }
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, options.json_file, absent)) {
+      throw UsageError("--json would overwrite " + input +
+                       ", which this run reads; name another file");
+    }
+  }
+}
+
 class Run {
  public:
   /// Checks all that can be checked without a device.
@@ -43,6 +61,7 @@ class Run {
                  .cpu = cpu_name(),
                  .threads = pool_.size(),
                  .seed = options.selection.seed} {
+    refuse_overwriting_inputs(options, cases_);
     try {
       if (!options.outputs_folder.empty())
         outputs_.emplace(options.outputs_folder, options.json_file);

@@ -39,6 +39,9 @@ void check_top_level(const Node& root) {
     version->fail(fmt::format("this release reads only version {}; write that, or upgrade vkdrift",
                               format_version));
   }
+  if (root.find("results") && !root.find("cases")) {
+    root.fail("these are results, not a config; keep them out of a folder of configs");
+  }
   root.allow_only({"version", "name", "description", "defaults", "cases", "$schema"});
   if (const auto description = root.find("description")) std::ignore = description->string();
   if (const auto defaults = root.find("defaults")) check_defaults(*defaults);

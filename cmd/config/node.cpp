@@ -6,11 +6,34 @@
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <set>
 
 namespace vkdrift {
 
+namespace {
+
+/// The library would keep the last of two equal keys and say nothing.
+void refuse_repeated_keys(std::string_view text) {
+  using Event = nlohmann::json::parse_event_t;
+  std::vector<std::set<std::string>> open_objects;
+  const auto watch = [&](int /*depth*/, Event event, const nlohmann::json& parsed) {
+    if (event == Event::object_start) open_objects.emplace_back();
+    if (event == Event::object_end) open_objects.pop_back();
+    if (event == Event::key && !open_objects.back().insert(parsed.get<std::string>()).second) {
+      throw ConfigError(fmt::format("an object has the key '{}' twice; remove one",
+                                    printable(parsed.get<std::string>())));
+    }
+    // Keeping the objects would make a watched parse quadratic in their number.
+    return event != Event::object_end;
+  };
+  std::ignore = nlohmann::json::parse(text, watch);
+}
+
+}  // namespace
+
 Node Node::parse(std::string_view text) {
   try {
+    refuse_repeated_keys(text);
     return {std::make_shared<const Json>(Json::parse(text)), ""};
   } catch (const Json::exception& error) {
     // Past the library's own tag, the message has the line, the column and what was expected.

@@ -181,6 +181,12 @@ void check_defaults(const Node& node) {
     expected->fail("an expected tensor belongs to one case; move it there");
   }
   node.allow_only(keys_with_defaults());
+  if (const auto backends = node.find("backends"))
+    parse_choices(*backends, "back end", all_backends);
+  if (const auto names = node.find("precision")) parse_choices(*names, "precision", all_precisions);
+  if (const auto tolerance = node.find("tolerance")) parse_tolerances(*tolerance);
+  if (const auto known = node.find("known_failures"))
+    parse_known_failures(*known, all_variant_names());
 }
 
 Case parse_case(const Node& node, const CaseContext& context) {

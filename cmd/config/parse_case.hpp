@@ -22,7 +22,7 @@ struct CaseContext {
 /// A suite's or a case's name.
 std::string parse_name(const Node& node);
 
-/// Checks the keys of `defaults`. Their values are checked with each case that uses them.
+/// Checks `defaults`. What depends on the op is checked with each case that uses it.
 void check_defaults(const Node& node);
 
 /// Leaves `config` and `suite` to the caller.

@@ -18,6 +18,12 @@ struct TensorSource {
 
   [[nodiscard]] bool is_random() const { return std::holds_alternative<RandomSpec>(values); }
 
+  /// Empty for the other sources.
+  [[nodiscard]] std::filesystem::path file() const {
+    const auto* path = std::get_if<std::filesystem::path>(&values);
+    return path != nullptr ? *path : "";
+  }
+
   /// `seed` is added to a random tensor's own.
   [[nodiscard]] Tensor make(std::int64_t seed, ThreadPool& pool) const;
 };

@@ -73,6 +73,7 @@ void Evaluator::run(const Trial& trial, Backend& backend, Evaluation& evaluation
   }
 
   const Workload& workload = workload_for(trial);
+  if (trial.source->expected) row.expected_used = workload.uses_expected();
   const auto execution = backend.prepare(plan, workload.inputs());
   execution->run();
   const Tensor& output = evaluation.output.emplace(execution->read(plan.output()));

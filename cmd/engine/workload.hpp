@@ -20,6 +20,8 @@ class Workload {
   [[nodiscard]] bool serves(const Trial& trial) const;
   [[nodiscard]] const NamedTensors& inputs() const { return inputs_; }
 
+  [[nodiscard]] bool uses_expected() const { return expected_.has_value(); }
+
   /// Compares in parallel. The figures do not depend on the number of threads.
   [[nodiscard]] Drift check(const Tensor& output) const;
 

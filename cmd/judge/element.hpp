@@ -15,15 +15,14 @@ inline double ulp_of(double value, DType dtype) {
 }
 
 /// got - want. Where one is not finite, it is zero if they match and otherwise infinite. An
-/// infinity also matches a finite value that the format, give or take the bound, cannot hold.
+/// infinity also matches a finite value beyond the format's largest; no bound reaches it.
 inline double signed_error(double got, const Expectation& want, DType dtype) {
   if (std::isfinite(got) && std::isfinite(want.value)) return got - want.value;
   if (std::isnan(got) || std::isnan(want.value)) {
     return std::isnan(got) == std::isnan(want.value) ? 0 : HUGE_VAL;
   }
   if (std::isinf(want.value)) return got == want.value ? 0 : HUGE_VAL;
-  const double reach = (got > 0 ? want.value : -want.value) + want.bound;
-  return reach >= format_of(dtype).overflow_threshold() ? 0 : HUGE_VAL;
+  return (got > 0 ? want.value : -want.value) > format_of(dtype).largest() ? 0 : HUGE_VAL;
 }
 
 inline bool is_within(double error, double bound) {

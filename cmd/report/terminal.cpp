@@ -42,6 +42,7 @@ std::string note_of(const Row& row) {
     notes.push_back(fmt::format("+ pack {}, unpack {}", format_duration(*row.time->pack_ns),
                                 format_duration(*row.time->unpack_ns)));
   }
+  if (row.expected_used == false) notes.emplace_back("inputs changed, so `expected` is not used");
   if (row.drift && row.drift->flushed > 0) {
     notes.push_back(fmt::format("{} flushed", row.drift->flushed));
   }

@@ -71,6 +71,7 @@ Json to_json(const Row& row) {
   for (const auto& [name, type] : row.inputs) {
     json["inputs"][name] = {{"dtype", name_of(type.dtype)}, {"shape", type.shape}};
   }
+  if (row.expected_used) json["expected_used"] = *row.expected_used;
   if (row.drift) json["drift"] = to_json(*row.drift);
   if (row.time) json["time"] = to_json(*row.time);
   if (!row.output_file.empty()) json["output_file"] = row.output_file;

@@ -78,6 +78,7 @@ struct Row {
   std::map<std::string, std::int64_t, std::less<>> params;
   Status status = Status::error;
   std::string reason;
+  std::optional<bool> expected_used;  ///< absent unless the case has an expected tensor
   std::optional<Drift> drift;
   std::optional<Timing> time;
   std::string output_file;

@@ -17,6 +17,8 @@ struct FloatFormat {
 
   [[nodiscard]] constexpr double smallest_subnormal() const { return smallest_normal * epsilon; }
 
+  [[nodiscard]] constexpr double largest() const { return top_binade * (2 - epsilon); }
+
   /// From this magnitude on, rounding to nearest gives infinity.
   [[nodiscard]] constexpr double overflow_threshold() const {
     return top_binade * (2 - epsilon / 2);

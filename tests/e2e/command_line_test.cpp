@@ -86,7 +86,11 @@ TEST_CASE_FIXTURE(WithOnes, "bad usage exits 2 with the cause, and nothing runs 
   check("run ones.json --json no/folder/r.json", "cannot write no/folder/r.json");
   check("run ones.json --save-outputs ones.json/in", "cannot create the folder");
   check("run ones.json --device 'no such GPU' --json r.json", "choose from:\n  0: ");
+  check("run ones.json --json ./ones.json", "would overwrite ones.json");
+  check("run ones.json --json ''", "--json: the value is empty");
+  check(R"(run "$PROJECT/tests/fixtures/results-v1.json")", "results, not a config");
   check("run --seed many", "--seed");
+  check("run --seed 99999999999999999999", "fits in 64 bits");
   check("run --frobnicate", "--frobnicate");
   check("list addition", "unknown op");
   check("", "no command");

@@ -89,6 +89,17 @@ TEST_CASE("non-finite numbers are strings") {
   CHECK(drift["worst"]["want"] == "nan");
 }
 
+TEST_CASE("a row says when the reference stood in for the expected tensor") {
+  Workspace workspace;
+  workspace.write("c.json", config_of(R"("op": "mean", "precision": ["f32", "f16-storage"],
+      "inputs": {"x": {"dtype": "f32", "shape": [], "fill": 0.1}},
+      "expected": {"dtype": "f32", "shape": [], "fill": 0.1})"));
+  const Json results = results_of(workspace, "vkdrift run c.json --no-timing --seed 010");
+  CHECK(results["results"].front()["expected_used"] == true);
+  CHECK(results["results"].back()["expected_used"] == false);
+  CHECK(results["seed"] == 10);
+}
+
 TEST_CASE("results are written even if the reader of the table goes away") {
   const Workspace workspace;
   std::ignore = workspace.shell(std::string(run_fixture) + " --no-timing --json r.json | true");

@@ -45,7 +45,7 @@ class Generator {
     const std::string_view type = dtype();
     // Unlike floats, integers are not narrowed on the way in, so large ones overflow half stages.
     const std::string tensor = tensor_json(
-        type, x, type == "i32" ? random(R"("low": -65504, "high": 65505)") : any_values(type));
+        type, x, type == "i32" ? random(R"("low": -60000, "high": 60000)") : any_values(type));
     return fmt::format(R"("inputs": {{"x": {}}}, "attrs": {{{}"keep_dims": {}}})", tensor, axis,
                        chance(2));
   }

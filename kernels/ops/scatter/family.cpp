@@ -16,6 +16,9 @@ Shape output_shape(const Problem& problem) {
     if (extent < 0) throw InvalidProblem("attrs.shape", "an extent is negative; use 0 or more");
     shape.push_back(static_cast<std::size_t>(extent));
   }
+  if (const auto why = why_too_large(shape)) {
+    throw InvalidProblem("attrs.shape", *why + "; make it smaller");
+  }
   const TensorType& indices = problem.inputs.at("indices");
   if (indices.dtype != DType::i32) {
     throw InvalidProblem("inputs.indices", fmt::format(R"(indices are {}; set "dtype" to "i32")",

@@ -84,8 +84,8 @@ PlanResult gather_plan(const PlanRequest& request) {
   constexpr std::size_t longest_scan = std::size_t{1} << 25U;
   const std::size_t steps = geometry.outputs * coordinates;
   if (steps > request.limits.work_budget || coordinates > longest_scan) {
-    return Declined{fmt::format(
-        "too slow: {} outputs would each scan {} indices", geometry.outputs, geometry.updates)};
+    return Declined{fmt::format("too slow: {} outputs would each scan {} indices", geometry.outputs,
+                                geometry.updates)};
   }
   return scatter_plan(request, scatter_arithmetic(request.problem, request.precision),
                       add_by_gather);

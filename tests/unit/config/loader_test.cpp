@@ -60,6 +60,14 @@ TEST_CASE("the run's seed adds to a tensor's own, and unseeded inputs differ") {
         values_of(both.inputs.at("b").make(0, pool())));
 }
 
+TEST_CASE("a repeated key is refused, and so is a bad default that no case uses") {
+  CHECK_CONTAINS(mistake_in_config(config_of(plain_mean(R"(, "op": "mean")"))), "'op' twice");
+  CHECK_CONTAINS(mistake_in_config(fmt::format(
+                     R"({{"defaults": {{"precision": "f64"}}, "cases": [{{"name": "c", {}}}]}})",
+                     plain_mean(R"(, "precision": "f32")"))),
+                 "defaults.precision: unknown precision");
+}
+
 TEST_CASE("a file is found beside its config, and a folder's configs run in name order") {
   TempFolder folder;
   folder.write("data/x.npy", read_file("tests/fixtures/matrix-f32.npy"));

@@ -68,6 +68,12 @@ TEST_CASE("a result beyond the format must be infinite") {
   CHECK(drift_of("add", "30000", "30000", output_of({inf}, DType::f16)).mismatches == 1);
 }
 
+TEST_CASE("no bound or tolerance lets an infinity stand for a value that the format holds") {
+  CHECK(drift_of("add", "65504", "0", output_of({inf}, DType::f16)).inf_mismatches == 1);
+  CHECK(drift_of("add", "1", "0", output_of({inf}, DType::f16), R"(, "tolerance": {"abs": 1e6})")
+            .inf_mismatches == 1);
+}
+
 TEST_CASE("an unwritten element fails, even where NaN is right") {
   for (const DType dtype : {DType::f32, DType::f16}) {
     Tensor output({dtype, {1}});
