@@ -14,7 +14,7 @@ CLANG_TIDY ?= clang-tidy-19
 
 PACKAGES := g++ libcli11-dev libvulkan-dev mesa-vulkan-drivers libspirv-cross-c-shared-dev \
   nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev
-TEST_PACKAGES := doctest-dev vulkan-validationlayers
+TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools
 LINT_PACKAGES := clang-format-19 clang-tidy-19 shellcheck
 
 # Contraction would make results depend on the compiler and the processor.
@@ -27,7 +27,7 @@ if_installed = $(filter /%,$(foreach name,$1,$(shell $(CXX) -print-file-name=lib
 SHADERC = $(or $(call if_installed,shaderc_combined),-lshaderc_shared) $(call if_installed,glslang \
   MachineIndependent GenericCodeGen OSDependent OGLCompiler SPIRV SPIRV-Tools-opt SPIRV-Tools)
 LIBRARIES = -Wl,--start-group $(SHADERC) -Wl,--end-group \
-  -lspirv-cross-core -lbenchmark -lhwy -lfmt -ldl -pthread
+  $(addprefix -lspirv-cross-,msl hlsl glsl core) -lbenchmark -lhwy -lfmt -ldl -pthread
 
 files = $(sort $(shell find $1 -type f -name '$2'))
 SOURCES := $(call files,kernels cmd,*.cpp)

@@ -8,6 +8,7 @@
 #include "cmd/commands/devices.hpp"
 #include "cmd/commands/list.hpp"
 #include "cmd/commands/run.hpp"
+#include "cmd/commands/shader.hpp"
 #include "cmd/version.hpp"
 
 namespace vkdrift {
@@ -76,6 +77,30 @@ CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
   return run;
 }
 
+CLI::App& add_shader_command(CLI::App& app, ShaderOptions& options) {
+  CLI::App& shader = *app.add_subcommand(
+      "shader", "A variant's shaders: interface, statistics and translated source");
+  shader.add_option("op", options.op, "An op from `vkdrift list`")->required();
+  shader.add_option("variant", options.variant, "One of its variants")->required();
+  shader.add_option("--target", options.target, "glsl (the default), essl, msl, hlsl or spirv");
+  shader.add_option("--precision", options.precision, "f32 (the default), f16-storage or f16");
+  add_repeatable(shader, "--param", options.params, "Set one of the variant's parameters")
+      ->delimiter(',')
+      ->type_name("NAME=VALUE");
+  CLI::Option* config = shader
+                            .add_option("--config", options.config,
+                                        "Take shapes and dtypes from its first case of the op")
+                            ->check(why_empty)
+                            ->type_name("PATH");
+  shader.add_option("--case", options.case_name, "Or from this case")
+      ->needs(config)
+      ->type_name("NAME");
+  shader.add_option("--pass", options.pass, "Only this pass, counted from 1")
+      ->transform(as_plain_decimal)
+      ->type_name("N");
+  return shader;
+}
+
 }  // namespace
 
 ExitCode run_command_line(int argc, const char* const* argv) {
@@ -92,6 +117,9 @@ ExitCode run_command_line(int argc, const char* const* argv) {
 
   const CLI::App& devices = *app.add_subcommand("devices", "Vulkan devices and what they offer");
 
+  ShaderOptions shader_options;
+  const CLI::App& shader = add_shader_command(app, shader_options);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -100,6 +128,7 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   if (run.parsed()) return run_command(run_options);
   if (list.parsed()) return list_command(listed_ops);
   if (devices.parsed()) return devices_command();
+  if (shader.parsed()) return shader_command(shader_options);
   throw UsageError("no command was given\n\n" + app.help());
 }
 

@@ -13,10 +13,8 @@ namespace {
 
 std::vector<const Op*> ops_named(const std::vector<std::string>& names) {
   std::vector<const Op*> ops;
-  for (const std::string& name : names) {
-    ops.push_back(find_named(catalog(), name));
-    if (ops.back() == nullptr) throw UsageError(unknown_name("op", name, names_of(catalog())));
-  }
+  ops.reserve(names.size());
+  for (const std::string& name : names) ops.push_back(&pick_named("op", name, catalog()));
   if (names.empty()) {
     for (const Op& op : catalog()) ops.push_back(&op);
   }
@@ -28,7 +26,10 @@ std::string render_schema(const Op& op, const Palette& palette) {
   const auto add = [&](std::string kind, std::string_view name, std::string_view text) {
     table.add({{std::move(kind), Tone::faint}, {std::string(name)}, {std::string(text)}});
   };
-  for (const InputSpec& input : op.inputs) add("input", input.name, input.summary);
+  for (const InputSpec& input : op.inputs) {
+    add("input", input.name,
+        fmt::format("{}{}", input.summary, input.optional ? "; optional" : ""));
+  }
   for (const AttrSpec& attr : op.attrs) {
     add("attribute", attr.name,
         fmt::format("{}{}", attr.summary, attr.required ? "; required" : ""));
@@ -38,9 +39,13 @@ std::string render_schema(const Op& op, const Palette& palette) {
         variant.only_for ? fmt::format("; {} only", name_of(*variant.only_for)) : "";
     add("variant", variant.name, std::string(variant.summary) + only);
     for (const Parameter& parameter : variant.parameters) {
+      const std::string range = parameter.choices.empty()
+                                    ? fmt::format("{} to {}", parameter.low, parameter.high)
+                                    : fmt::format("{}", fmt::join(parameter.choices, " | "));
       add("", fmt::format("  {}", parameter.name),
-          fmt::format("  {}: {} to {}, default {}", parameter.summary, parameter.low,
-                      parameter.high, parameter.fallback));
+          fmt::format("  {}: {}, default {}{}", parameter.summary, range,
+                      format_param(parameter.default_value()),
+                      parameter.on_cpu ? "; on cpu too" : ""));
     }
   }
   return table.render(palette);
@@ -60,7 +65,7 @@ ExitCode list_command(const std::vector<std::string>& names) {
     }
   }
   std::cout << "Every variant runs on vulkan and cpu, in f32, f16-storage and f16. "
-               "Parameters apply to vulkan.\n";
+               "Parameters apply to vulkan, unless they say more.\n";
   return ExitCode::ok;
 }
 

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include <algorithm>
+#include "cmd/outcome.hpp"
 #include "kernels/plan/limits.hpp"
 #include "kernels/tensor/precision.hpp"
 
@@ -17,6 +19,8 @@ Names names_of(const Items& items) {
   for (const auto& item : items) {
     if constexpr (requires { item.name; }) {
       names.emplace_back(item.name);
+    } else if constexpr (std::is_convertible_v<decltype(item), std::string_view>) {
+      names.emplace_back(item);
     } else {
       names.push_back(name_of(item));
     }
@@ -29,5 +33,14 @@ std::string printable(std::string_view text);
 
 /// "unknown op 'ad'; did you mean 'add'? ..." It lists the choices.
 std::string unknown_name(std::string_view what, std::string_view given, const Names& known);
+
+/// The item that a command-line argument names. Throws UsageError.
+template <typename Items>
+const auto& pick_named(std::string_view what, std::string_view given, const Items& items) {
+  const Names names = names_of(items);
+  const auto found = std::find(names.begin(), names.end(), given);
+  if (found == names.end()) throw UsageError(unknown_name(what, given, names));
+  return items[found - names.begin()];
+}
 
 }  // namespace vkdrift

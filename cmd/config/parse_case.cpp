@@ -28,13 +28,24 @@ void refuse_unimplemented(const Node& node) {
   }
 }
 
-AttrValue parse_attr(const Node& node, AttrKind kind) {
-  if (kind == AttrKind::flag) return node.boolean();
+AttrValue parse_attr(const Node& node, const AttrSpec& spec) {
+  if (spec.kind == AttrKind::flag) return node.boolean();
+  if (spec.kind == AttrKind::choice)
+    return static_cast<std::int64_t>(node.choice(spec.name, names_of(spec.choices)));
   Integers values;
-  for (const Node& item : node.is_list() ? node.list() : std::vector{node}) {
-    values.push_back(item.integer());
+  if (spec.kind == AttrKind::pairs) {
+    for (const Node& pair : node.list()) {
+      if (!pair.is_list() || pair.list().size() != 2)
+        pair.fail("not a pair; write [before, after]");
+      for (const Node& item : pair.list()) values.push_back(item.integer());
+    }
+    return values;
   }
-  return values;
+  for (const Node& item : node.is_list() ? node.list() : std::vector{node})
+    values.push_back(item.integer());
+  if (spec.kind == AttrKind::integers) return values;
+  if (values.size() != 1) node.fail("this op takes exactly one; write a whole number");
+  return values.front();
 }
 
 template <typename Items>
@@ -78,6 +89,7 @@ class CaseParser {
     inputs.allow_only(names_of(case_.op->inputs), fmt::format("{} input", case_.op->name));
     for (const InputSpec& spec : case_.op->inputs) {
       const std::string name(spec.name);
+      if (spec.optional && !inputs.find(name)) continue;
       TensorSource source = parse_tensor(
           inputs.require(name, fmt::format("a tensor: {}", spec.summary)), name, context_.folder);
       case_.problem.inputs[name] = source.type;
@@ -93,7 +105,7 @@ class CaseParser {
     for (const AttrSpec& spec : case_.op->attrs) {
       const std::string name(spec.name);
       if (const auto value = attrs ? attrs->find(name) : std::nullopt) {
-        case_.problem.attrs[name] = parse_attr(*value, spec.kind);
+        case_.problem.attrs[name] = parse_attr(*value, spec);
       } else if (spec.required) {
         node_.fail(fmt::format(R"({} needs "{}" in "attrs"; add it ({}))", case_.op->name, name,
                                spec.summary));

@@ -9,6 +9,11 @@ namespace {
 
 constexpr std::size_t max_sweep = 100000;
 
+ParamValue parse_param(const Node& node, const Parameter& parameter) {
+  if (parameter.choices.empty()) return node.integer(parameter.low, parameter.high);
+  return std::string(node.pick(parameter.name, parameter.choices));
+}
+
 std::vector<Params> parse_sweep(const Node& node, const Variant& variant) {
   node.allow_only(names_of(variant.parameters), fmt::format("{} parameter", variant.name));
   std::vector<Params> points{{}};
@@ -23,7 +28,7 @@ std::vector<Params> parse_sweep(const Node& node, const Variant& variant) {
     for (const Params& point : points) {
       for (const Node& choice : choices) {
         extended.push_back(point);
-        extended.back()[name] = choice.integer(parameter.low, parameter.high);
+        extended.back()[name] = parse_param(choice, parameter);
       }
     }
     points = std::move(extended);

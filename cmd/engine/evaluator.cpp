@@ -23,7 +23,8 @@ Row blank_row(const Trial& trial, const DeviceInfo& device) {
           .precision = std::string(trial.precision.name),
           .params = trial.params};
   for (const InputSpec& spec : source.op->inputs) {
-    row.inputs.emplace_back(*source.problem.inputs.find(spec.name));
+    const auto given = source.problem.inputs.find(spec.name);
+    if (given != source.problem.inputs.end()) row.inputs.emplace_back(*given);
   }
   return row;
 }

@@ -13,18 +13,12 @@
 namespace vkdrift {
 namespace {
 
-std::size_t position_of(std::string_view flag, const std::string& given, const Names& names) {
-  const auto found = std::find(names.begin(), names.end(), given);
-  if (found == names.end()) throw UsageError(unknown_name(flag, given, names));
-  return found - names.begin();
-}
-
 template <typename Items>
 auto pick_all(std::string_view flag, const std::vector<std::string>& given, const Items& items) {
   std::vector<typename Items::value_type> picked;
   picked.reserve(given.size());
   for (const std::string& name : given) {
-    picked.push_back(items[position_of(flag, name, names_of(items))]);
+    picked.push_back(pick_named(flag, name, items));
   }
   return picked;
 }
@@ -49,16 +43,24 @@ std::string id_of(const Trial& trial) {
                                name_of(trial.backend), trial.variant->name, trial.precision.name);
   char separator = '/';
   for (const auto& [name, value] : trial.params) {
-    id += fmt::format("{}{}={}", std::exchange(separator, ','), name, value);
+    id += fmt::format("{}{}={}", std::exchange(separator, ','), name, format_param(value));
   }
   return id;
+}
+
+Params params_on(BackendKind backend, const VariantChoice& choice) {
+  Params params = choice.params;
+  for (const Parameter& parameter : choice.variant->parameters) {
+    if (backend == BackendKind::cpu && !parameter.on_cpu) params.erase(std::string(parameter.name));
+  }
+  return params;
 }
 
 void add_trials(const Case& source, const Selection& selection, std::vector<Trial>& trials) {
   const auto backends = pick_all("--backend", selection.backends, all_backends);
   const auto precisions = pick_all("--precision", selection.precisions, all_precisions);
   const std::vector<VariantChoice> variants = variants_of(source, selection.variants);
-  // Parameters tune shaders, so a sweep is one row on the CPU.
+  // A sweep of parameters that only tune shaders is one row on the CPU.
   std::set<std::string> ids;
   for (const Precision& precision : precisions.empty() ? source.precisions : precisions) {
     for (const BackendKind backend : backends.empty() ? source.backends : backends) {
@@ -66,7 +68,7 @@ void add_trials(const Case& source, const Selection& selection, std::vector<Tria
         Trial trial{.source = &source,
                     .backend = backend,
                     .variant = choice.variant,
-                    .params = backend == BackendKind::vulkan ? choice.params : Params{},
+                    .params = params_on(backend, choice),
                     .precision = precision,
                     .seed = selection.seed};
         trial.id = id_of(trial);
@@ -80,7 +82,7 @@ void add_trials(const Case& source, const Selection& selection, std::vector<Tria
 
 std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection& selection) {
   for (const std::string& name : selection.variants) {
-    position_of("--variant", name, all_variant_names());
+    pick_named("--variant", name, all_variant_names());
   }
   std::vector<Trial> trials;
   for (const Case& source : cases) add_trials(source, selection, trials);

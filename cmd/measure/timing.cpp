@@ -9,7 +9,7 @@ namespace vkdrift {
 
 Timing Timer::time(Execution& execution, const Plan& plan, const DeviceInfo& device) {
   const auto sample = [&](Phase phase) {
-    const bool loads_gpu = device.type != "cpu" && plan.has(phase);
+    const bool loads_gpu = device.type != "cpu";
     return take_samples([&](std::size_t repeats) { return execution.time(phase, repeats); },
                         loads_gpu ? gpu_warm_up_.seconds_at(std::chrono::steady_clock::now())
                                   : short_warm_up_seconds);
@@ -19,7 +19,8 @@ Timing Timer::time(Execution& execution, const Plan& plan, const DeviceInfo& dev
     return estimate_median(sample(phase).ns_per_run).median;
   };
 
-  Samples samples = sample(Phase::op);
+  // A free reshape has no pass to time.
+  Samples samples = plan.has(Phase::op) ? sample(Phase::op) : Samples{.ns_per_run = {0}};
   const MedianEstimate estimate = estimate_median(samples.ns_per_run);
   const auto bytes = static_cast<double>(plan.essential_bytes());
   return {.median_ns = estimate.median,

@@ -27,7 +27,8 @@ std::string case_title(const Row& row, const Palette& palette) {
 
 std::string variant_label(const Row& row) {
   std::string label = row.variant;
-  for (const auto& [name, value] : row.params) label += fmt::format(" {}={}", name, value);
+  for (const auto& [name, value] : row.params)
+    label += fmt::format(" {}={}", name, format_param(value));
   return label;
 }
 

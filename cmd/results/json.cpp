@@ -65,11 +65,14 @@ Json to_json(const Row& row) {
             {"device", row.device},
             {"variant", row.variant},
             {"precision", row.precision},
-            {"params", row.params},
+            {"params", Json::object()},
             {"status", name_of(row.status)},
             {"reason", row.reason}};
   for (const auto& [name, type] : row.inputs) {
     json["inputs"][name] = {{"dtype", name_of(type.dtype)}, {"shape", type.shape}};
+  }
+  for (const auto& [name, value] : row.params) {
+    json["params"][name] = std::visit([](const auto& held) { return Json(held); }, value);
   }
   if (row.expected_used) json["expected_used"] = *row.expected_used;
   if (row.drift) json["drift"] = to_json(*row.drift);

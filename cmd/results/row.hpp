@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/plan/params.hpp"
 #include "kernels/tensor/tensor.hpp"
 
 namespace vkdrift {
@@ -75,7 +76,7 @@ struct Row {
   std::string device;
   std::string variant;
   std::string precision;
-  std::map<std::string, std::int64_t, std::less<>> params;
+  Params params;
   Status status = Status::error;
   std::string reason;
   std::optional<bool> expected_used;  ///< absent unless the case has an expected tensor

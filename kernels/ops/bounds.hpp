@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/tensor/float_format.hpp"
+#include "kernels/tensor/reference.hpp"
 
 // The pieces of the derived bounds. docs/accuracy.md has the derivations.
 
@@ -45,5 +46,30 @@ struct Formats {
 inline double upcast(double value, DType dtype) {
   return is_float(dtype) ? static_cast<float>(value) : value;
 }
+
+/// The exact value and the bound of one running total, added up in an order that nobody fixes.
+struct RunningTotal {
+  double sum = 0;
+  double magnitude = 0;
+  double terms = 0;
+
+  void add(double value, const Formats& formats) {
+    value = upcast(value, formats.arithmetic);
+    sum += value;
+    magnitude += std::abs(value);
+    terms += 1;
+    if (formats.arithmetic == DType::i32)
+      sum = static_cast<std::int32_t>(static_cast<std::int64_t>(sum));
+  }
+
+  [[nodiscard]] Expectation expectation(const Formats& formats) const {
+    if (formats.arithmetic == DType::i32) return {.value = sum};
+    const double error =
+        formats.addition_error(std::clamp(terms - 1, 0.0, 4 * std::sqrt(terms)), magnitude);
+    return {.value = sum,
+            .bound = error + formats.storage_error(sum, error),
+            .flush_slack = formats.sum_flush_slack(terms, magnitude)};
+  }
+};
 
 }  // namespace vkdrift

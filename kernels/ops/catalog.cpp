@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "kernels/ops/binary/family.hpp"
+#include "kernels/ops/layout/family.hpp"
+#include "kernels/ops/matmul/family.hpp"
+#include "kernels/ops/pad/family.hpp"
 #include "kernels/ops/reduce/family.hpp"
 #include "kernels/ops/scatter/family.hpp"
 
@@ -14,6 +17,9 @@ const std::vector<Op>& catalog() {
     add_binary_ops(all);
     add_scatter_ops(all);
     add_reduce_ops(all);
+    add_pad_ops(all);
+    add_matmul_ops(all);
+    add_layout_ops(all);
     return all;
   }();
   return ops;
@@ -29,6 +35,15 @@ std::vector<std::string_view> all_variant_names() {
     }
   }
   return names;
+}
+
+Problem example_for(const Op& op, const Variant& variant) {
+  Problem problem = op.example;
+  for (auto& input : problem.inputs)
+    input.second.dtype =
+        variant.only_for && is_float(input.second.dtype) ? *variant.only_for : input.second.dtype;
+  problem.output = op.infer_output(problem);
+  return problem;
 }
 
 }  // namespace vkdrift

@@ -19,11 +19,15 @@ struct InputSpec {
   std::string_view summary;
   /// For an input in which not every value is legal. Throws InvalidProblem.
   std::function<void(const Problem&, const Tensor&)> check_values;
+  bool optional = false;
 };
 
 enum class AttrKind : std::uint8_t {
   flag,
-  integers  ///< a list, or one alone
+  integer,
+  integers,  ///< a list, or one alone
+  pairs,     ///< a list of pairs, kept as Integers
+  choice
 };
 
 struct AttrSpec {
@@ -31,6 +35,7 @@ struct AttrSpec {
   std::string_view summary;
   AttrKind kind = AttrKind::flag;
   bool required = false;
+  std::span<const std::string_view> choices;
 };
 
 struct ReferenceRequest {
@@ -46,6 +51,8 @@ struct Op {
   std::string_view summary;
   std::vector<InputSpec> inputs;
   std::vector<AttrSpec> attrs;
+  /// A typical use, for showing shaders. It has no output yet.
+  Problem example;
   /// Validates inputs and attributes that fit the schema above. Throws InvalidProblem.
   std::function<TensorType(const Problem&)> infer_output;
   std::function<std::unique_ptr<Reference>(const ReferenceRequest&)> reference;

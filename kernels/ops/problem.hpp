@@ -15,7 +15,8 @@
 namespace vkdrift {
 
 using Integers = std::vector<std::int64_t>;
-using AttrValue = std::variant<bool, Integers>;
+/// A choice is held as its place among the attribute's choices.
+using AttrValue = std::variant<bool, std::int64_t, Integers>;
 
 /// One use of an op: all about it but the values. Dtypes are a config's, so never f16.
 struct Problem {
@@ -28,6 +29,12 @@ struct Problem {
   [[nodiscard]] const T* attr(std::string_view name) const {
     const auto found = attrs.find(name);
     return found == attrs.end() ? nullptr : &std::get<T>(found->second);
+  }
+
+  /// An integer or a choice, or 0 for one that was not given.
+  [[nodiscard]] std::int64_t integer(std::string_view name) const {
+    const auto* value = attr<std::int64_t>(name);
+    return value != nullptr ? *value : 0;
   }
 
   [[nodiscard]] bool flag(std::string_view name) const {

@@ -9,7 +9,7 @@ PlanResult Variant::plan(PlanRequest request) const {
     return Declined{fmt::format("{} applies only to {} values", name, name_of(*only_for))};
   }
   for (const Parameter& parameter : parameters) {
-    request.params.emplace(parameter.name, parameter.fallback);
+    request.params.emplace(parameter.name, parameter.default_value());
   }
   return build(request);
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -12,20 +14,34 @@
 
 #include "kernels/ops/problem.hpp"
 #include "kernels/plan/builder.hpp"
+#include "kernels/plan/params.hpp"
 #include "kernels/tensor/precision.hpp"
 
 namespace vkdrift {
 
-using Params = std::map<std::string, std::int64_t, std::less<>>;
-
-/// A setting of a variant's shaders. The CPU has no use for it.
+/// A setting of a variant: a number from `low` to `high`, or else one of `choices`.
 struct Parameter {
   std::string_view name;
   std::string_view summary;
-  std::int64_t fallback = 0;
+  std::int64_t fallback = 0;  ///< the default, or its place among the choices
   std::int64_t low = 1;
   std::int64_t high = 1;
+  std::span<const std::string_view> choices;
+  /// Most parameters tune shaders, and the CPU has no use for them.
+  bool on_cpu = false;
+
+  [[nodiscard]] ParamValue default_value() const {
+    if (choices.empty()) return fallback;
+    return std::string(choices[static_cast<std::size_t>(fallback)]);
+  }
 };
+
+constexpr Parameter constants_parameter(ConstantForm fallback) {
+  return {.name = "constants",
+          .summary = "how workgroup and tile sizes reach the shader",
+          .fallback = static_cast<std::int64_t>(fallback),
+          .choices = constant_form_names};
+}
 
 constexpr Parameter workgroup_size_parameter(std::int64_t fallback) {
   return {.name = "workgroup_size",
@@ -42,7 +58,15 @@ struct PlanRequest {
   Limits limits;
 
   [[nodiscard]] std::size_t param(const Parameter& parameter) const {
-    return static_cast<std::size_t>(params.at(std::string(parameter.name)));
+    return static_cast<std::size_t>(std::get<std::int64_t>(params.at(std::string(parameter.name))));
+  }
+
+  /// `Enum` lists the parameter's choices in their order.
+  template <typename Enum>
+  [[nodiscard]] Enum choice(const Parameter& parameter) const {
+    const auto& names = parameter.choices;
+    const auto& name = std::get<std::string>(params.at(std::string(parameter.name)));
+    return static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
   }
 
   [[nodiscard]] TensorType stored(const TensorType& type) const {

@@ -1,8 +1,44 @@
 #include "kernels/plan/builder.hpp"
 
+#include <bit>
+#include <cmath>
 #include <utility>
 
+#include "kernels/tensor/packed_layout.hpp"
+
 namespace vkdrift {
+namespace {
+
+ImageExtent image_extent(const PackedLayout& layout, std::size_t limit) {
+  const std::size_t texels = layout.texel_count();
+  if (texels == 0) return {};
+  std::size_t width = layout.texel_columns();
+  if (width > limit || texels / width > limit) {
+    const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(texels))));
+    width = std::min(std::bit_ceil(side), limit);
+  }
+  return {.width = width, .height = ceil_div(texels, width)};
+}
+
+void feed_sizes(const Launch& launch, ConstantForm form, Dispatch& dispatch) {
+  auto& defines = dispatch.shader.defines;
+  defines["CONSTANTS"] =
+      "CONSTANTS_" + std::string(constant_form_names[static_cast<std::size_t>(form)]);
+  const auto feed = [&](const std::string& name, std::size_t size, bool sizes_array) {
+    if (form == ConstantForm::spec) {
+      dispatch.shader.specialisation["size_" + name] = static_cast<double>(size);
+      return;
+    }
+    if (form == ConstantForm::uniform) dispatch.arguments["size_" + name] = size;
+    if (form != ConstantForm::uniform || sizes_array)
+      defines["GIVEN_" + name] = std::to_string(size) + "u";
+  };
+  feed("workgroup_size", launch.workgroup_size, true);
+  for (const auto& [name, size] : launch.array_sizes) feed(name, size, true);
+  for (const auto& [name, size] : launch.loop_sizes) feed(name, size, false);
+}
+
+}  // namespace
 
 BufferId PlanBuilder::input(std::string name, TensorType type) {
   return add_buffer({.name = std::move(name), .role = Role::input, .type = std::move(type)});
@@ -15,9 +51,15 @@ BufferId PlanBuilder::constant(std::string name, DType dtype, double value) {
                      .constant = value});
 }
 
-BufferId PlanBuilder::scratch(std::string name, TensorType type, Layout layout) {
-  return add_buffer(
-      {.name = std::move(name), .role = Role::scratch, .type = std::move(type), .layout = layout});
+BufferId PlanBuilder::scratch(std::string name, TensorType type) {
+  return add_buffer({.name = std::move(name), .type = std::move(type)});
+}
+
+BufferId PlanBuilder::packed(std::string name, TensorType type, Storage storage) {
+  Buffer buffer{.name = std::move(name), .type = std::move(type), .layout = Layout::packed};
+  if (storage == Storage::image)
+    buffer.image = image_extent(PackedLayout(buffer.type.shape), limits_.max_image_size);
+  return add_buffer(std::move(buffer));
 }
 
 BufferId PlanBuilder::output(TensorType type) {
@@ -34,20 +76,22 @@ void PlanBuilder::add(std::string label, std::vector<Binding> bindings, Kernel k
 
 Dispatch PlanBuilder::to_dispatch(Launch launch, const std::vector<Binding>& bindings) const {
   auto& defines = launch.defines;
-  defines["WORKGROUP_SIZE"] = std::to_string(launch.workgroup_size);
   if (launch.arithmetic == DType::f16) defines["HALF_ARITHMETIC"] = "1";
   if (launch.arithmetic == DType::i32) defines["INTEGER_ARITHMETIC"] = "1";
   for (std::size_t slot = 0; slot < bindings.size(); ++slot) {
     const DType dtype = type(bindings[slot].buffer).dtype;
     defines["FORMAT_" + std::to_string(slot)] = name_of(dtype);
     if (dtype == DType::boolean && limits_.byte_storage) defines["BYTE_STORAGE"] = "1";
+    if (plan_.buffers[bindings[slot].buffer].image) defines["IMAGE_STORAGE"] = "1";
   }
 
   const std::size_t workgroups = ceil_div(launch.invocations, launch.workgroup_size);
   const std::size_t rows = ceil_div(workgroups, limits_.max_workgroups);
-  return {.shader = {.source = std::move(launch.shader), .defines = std::move(defines)},
-          .push_constants = std::move(launch.push_constants),
-          .workgroups = {ceil_div(workgroups, rows), rows, 1}};
+  Dispatch dispatch{.shader = {.source = std::move(launch.shader), .defines = std::move(defines)},
+                    .arguments = std::move(launch.arguments),
+                    .workgroups = {ceil_div(workgroups, rows), rows, 1}};
+  feed_sizes(launch, form_, dispatch);
+  return dispatch;
 }
 
 void PlanBuilder::zero(std::string label, BufferId buffer) {

@@ -10,6 +10,14 @@
 
 namespace vkdrift {
 
+/// How sizes reach a shader. shaders/include/constants.glsl has the other side.
+enum class ConstantForm : std::uint8_t { literal, global_const, spec, uniform };
+
+inline constexpr std::array<std::string_view, 4> constant_form_names{"literal", "const", "spec",
+                                                                     "uniform"};
+
+enum class Storage : std::uint8_t { buffer, image };
+
 /// A one-dimensional dispatch of a built-in shader.
 struct Launch {
   std::string shader;
@@ -17,7 +25,10 @@ struct Launch {
   std::size_t invocations = 0;
   std::size_t workgroup_size = 64;
   std::map<std::string, std::string> defines;
-  std::map<std::string, PushConstant> push_constants;
+  Arguments arguments;
+  /// Both travel in the plan's ConstantForm. The compiler knows the first in every form.
+  std::map<std::string, std::size_t> array_sizes;
+  std::map<std::string, std::size_t> loop_sizes;
 };
 
 /// One algorithm for each back end. A variant describes its passes once, in kernels.
@@ -28,11 +39,14 @@ struct Kernel {
 
 class PlanBuilder {
  public:
-  explicit PlanBuilder(const Limits& limits) : limits_(limits) {}
+  explicit PlanBuilder(const Limits& limits, ConstantForm form = ConstantForm::literal)
+      : limits_(limits), form_(form) {}
 
   BufferId input(std::string name, TensorType type);
   BufferId constant(std::string name, DType dtype, double value);
-  BufferId scratch(std::string name, TensorType type, Layout layout = Layout::dense);
+  BufferId scratch(std::string name, TensorType type);
+  /// Scratch in the 2×2 block layout. An image is as wide as a row of texels if the device allows.
+  BufferId packed(std::string name, TensorType type, Storage storage);
   BufferId output(TensorType type);
 
   /// A copy, since adding a buffer moves the others.
@@ -58,6 +72,7 @@ class PlanBuilder {
   [[nodiscard]] Dispatch to_dispatch(Launch launch, const std::vector<Binding>& bindings) const;
 
   Limits limits_;
+  ConstantForm form_;
   Plan plan_;
   Phase phase_ = Phase::op;
 };

@@ -20,6 +20,7 @@ constexpr std::string_view name_of(BackendKind kind) {
 struct Limits {
   BackendKind backend = BackendKind::vulkan;
   std::size_t max_workgroups = 65535;  ///< along x
+  std::size_t max_image_size = 4096;
   bool byte_storage = false;
   /// About how many simple loop steps the device gets through in a second or two.
   std::size_t work_budget = std::size_t{1} << 31U;

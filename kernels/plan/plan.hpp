@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "kernels/plan/dispatch.hpp"
 #include "kernels/tensor/tensor.hpp"
 
 namespace vkdrift {
@@ -30,11 +32,17 @@ enum class Layout : std::uint8_t { dense, packed };
 /// Device buffers are padded to a multiple of this, so a shader may touch a whole last vector.
 constexpr std::size_t buffer_padding = 16;
 
+struct ImageExtent {
+  std::size_t width = 1;
+  std::size_t height = 1;
+};
+
 struct Buffer {
   std::string name;
   Role role = Role::scratch;
   TensorType type;
   Layout layout = Layout::dense;
+  std::optional<ImageExtent> image;  ///< if a packed tensor's texels fill an image, row after row
   double constant = 0;
 
   /// The elements as they lie in memory, a packed layout's padding lanes included.
@@ -51,24 +59,6 @@ struct Binding {
 constexpr Binding reading(BufferId id) { return {.buffer = id, .reads = true}; }
 constexpr Binding writing(BufferId id) { return {.buffer = id, .writes = true}; }
 constexpr Binding updating(BufferId id) { return {.buffer = id, .reads = true, .writes = true}; }
-
-/// A source in shaders/ and the macros that specialise it.
-struct ShaderId {
-  std::string source;
-  std::map<std::string, std::string> defines;
-
-  auto operator<=>(const ShaderId&) const = default;
-};
-
-/// A `uint`, a `float` or the start of a `uint` array.
-using PushConstant = std::variant<std::size_t, float, Shape>;
-
-/// Runs a shader. A pass's bindings are its binding numbers 0, 1 and so on.
-struct Dispatch {
-  ShaderId shader;
-  std::map<std::string, PushConstant> push_constants;
-  std::array<std::size_t, 3> workgroups{1, 1, 1};
-};
 
 /// Runs on the CPU, and gets a pass's bindings in order.
 using HostCall = std::function<void(std::span<Tensor* const> tensors, ThreadPool& pool)>;

@@ -2,35 +2,43 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
-#include <cstddef>
-#include <limits>
+#include <cstring>
+#include <set>
+
+#include "kernels/shader/numbers.hpp"
 
 namespace vkdrift {
 namespace {
 
-constexpr std::size_t word_size = sizeof(std::uint32_t);
-
-Shape words_of(const PushConstant& constant) {
-  if (const auto* real = std::get_if<float>(&constant))
-    return {std::bit_cast<std::uint32_t>(*real)};
-  if (const auto* list = std::get_if<Shape>(&constant)) return *list;
-  return {std::get<std::size_t>(constant)};
+void pack_member(const Member& member, const std::vector<double>& values,
+                 std::vector<std::byte>& block) {
+  if (values.size() > member.offsets.size()) {
+    throw ShaderError(fmt::format("'{}' is {} and cannot hold {} numbers", member.name, member.type,
+                                  values.size()));
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto bits = encode_number(values[i], member.number);
+    if (!bits) {
+      throw ShaderError(
+          fmt::format("'{}' is {} and cannot hold {}", member.name, member.type, values[i]));
+    }
+    std::memcpy(&block.at(member.offsets[i]), &*bits, member.number.size);
+  }
 }
 
 }  // namespace
 
-void check_bindings(const Pass& pass, const ShaderInterface& interface) {
-  if (pass.bindings.size() != interface.bindings.size()) {
-    throw ShaderError(fmt::format("pass '{}' binds {} buffers, but its shader has {}", pass.label,
-                                  pass.bindings.size(), interface.bindings.size()));
+void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& interface) {
+  if (pass.bindings.size() != interface.resources.size()) {
+    throw ShaderError(fmt::format("pass '{}' binds {} tensors, but its shader has {}", pass.label,
+                                  pass.bindings.size(), interface.resources.size()));
   }
   for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
-    const StorageBinding& wanted = interface.bindings[slot];
+    const Resource& wanted = interface.resources[slot];
     const Binding& given = pass.bindings[slot];
-    if (wanted.number != slot) {
-      throw ShaderError(fmt::format("the shader of pass '{}' has no binding {}", pass.label, slot));
+    if (plan.buffers[given.buffer].image.has_value() == (wanted.kind == ResourceKind::buffer)) {
+      throw ShaderError(fmt::format("pass '{}' and its shader disagree on whether '{}' is an image",
+                                    pass.label, wanted.name));
     }
     if (wanted.writable != given.writes || (given.reads && !wanted.readable)) {
       throw ShaderError(fmt::format("pass '{}' and its shader disagree on the access to '{}'",
@@ -39,37 +47,29 @@ void check_bindings(const Pass& pass, const ShaderInterface& interface) {
   }
 }
 
-std::vector<std::uint32_t> pack_push_constants(const Dispatch& dispatch,
-                                               const ShaderInterface& interface) {
-  const auto mismatch = [&](std::string_view name, std::string_view what) {
-    return ShaderError(
-        fmt::format("{}: push constant '{}' {}", dispatch.shader.source, name, what));
-  };
-  const auto& members = interface.push_members;
-  for (const auto& given : dispatch.push_constants) {
-    if (std::none_of(members.begin(), members.end(),
-                     [&](const PushMember& member) { return member.name == given.first; })) {
-      throw mismatch(given.first, "is not in the shader");
-    }
-  }
-
-  std::vector<std::uint32_t> block(interface.push_size / word_size);
-  for (const PushMember& member : members) {
-    const auto given = dispatch.push_constants.find(member.name);
-    if (given == dispatch.push_constants.end()) throw mismatch(member.name, "has no value");
-    if (std::holds_alternative<float>(given->second) != member.is_float) {
-      throw mismatch(member.name, "is of another type");
-    }
-    const Shape words = words_of(given->second);
-    if (words.size() * word_size > member.size) throw mismatch(member.name, "is too long");
-    for (std::size_t i = 0; i < words.size(); ++i) {
-      if (words[i] > std::numeric_limits<std::uint32_t>::max()) {
-        throw mismatch(member.name, "does not fit in 32 bits");
+PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface& interface) {
+  std::set<std::string> used;
+  const auto pack = [&](const ArgumentBlock& block) {
+    std::vector<std::byte> bytes(block.size);
+    for (const Member& member : block.members) {
+      const auto given = arguments.find(member.name);
+      if (given == arguments.end()) {
+        throw ShaderError(fmt::format("'{} {}' has no value", member.type, member.name));
       }
-      block[member.offset / word_size + i] = static_cast<std::uint32_t>(words[i]);
+      pack_member(member, given->second.values, bytes);
+      used.insert(member.name);
+    }
+    return bytes;
+  };
+  PackedArguments packed{.push_constants = pack(interface.push_constants)};
+  for (const ArgumentBlock& block : interface.uniform_blocks)
+    packed.uniform_blocks.push_back(pack(block));
+  for (const auto& given : arguments) {
+    if (!used.contains(given.first)) {
+      throw ShaderError(fmt::format("'{}' is not in the shader", given.first));
     }
   }
-  return block;
+  return packed;
 }
 
 }  // namespace vkdrift

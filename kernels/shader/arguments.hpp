@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <vector>
 
 #include "kernels/plan/plan.hpp"
@@ -8,12 +8,16 @@
 
 namespace vkdrift {
 
-/// Throws ShaderError unless the pass binds exactly the shader's buffers and declares every access
-/// that the shader may make, since barriers follow from those declarations.
-void check_bindings(const Pass& pass, const ShaderInterface& interface);
+/// Throws ShaderError unless the pass binds exactly the shader's buffers and images and declares
+/// every access that the shader may make, since barriers follow from those declarations.
+void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& interface);
 
-/// The push constant block, laid out by member name. Throws ShaderError on any mismatch.
-std::vector<std::uint32_t> pack_push_constants(const Dispatch& dispatch,
-                                               const ShaderInterface& interface);
+struct PackedArguments {
+  std::vector<std::byte> push_constants;
+  std::vector<std::vector<std::byte>> uniform_blocks;  ///< in the interface's order
+};
+
+/// Lays the arguments out by member name. Throws ShaderError on any mismatch.
+PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface& interface);
 
 }  // namespace vkdrift

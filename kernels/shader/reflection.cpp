@@ -1,11 +1,17 @@
 #include "kernels/shader/reflection.hpp"
 
-#include <algorithm>
-#include <map>
+#include <fmt/core.h>
 #include <spirv_cross/spirv_cross.hpp>
+
+#include <algorithm>
+#include <set>
+
+#include "kernels/shader/numbers.hpp"
 
 namespace vkdrift {
 namespace {
+
+using Type = spirv_cross::SPIRType;
 
 const std::map<spv::Capability, std::string>& feature_of_capability() {
   static const std::map<spv::Capability, std::string> features{
@@ -17,38 +23,140 @@ const std::map<spv::Capability, std::string>& feature_of_capability() {
   return features;
 }
 
+NumberType number_of(const Type& type) {
+  const std::size_t size = type.width / 8;
+  switch (type.basetype) {
+    case Type::Boolean:
+      return {NumberKind::boolean, 4};
+    case Type::Half:
+    case Type::Float:
+    case Type::Double:
+      return {NumberKind::real, size};
+    case Type::SByte:
+    case Type::Short:
+    case Type::Int:
+    case Type::Int64:
+      return {NumberKind::signed_integer, size};
+    default:
+      return {NumberKind::unsigned_integer, size};
+  }
+}
+
+/// Without its array extents.
+std::string type_name(const Type& type) {
+  if (type.basetype == Type::Struct) return "struct";
+  const NumberType number = number_of(type);
+  const std::string scalar = glsl_name(number);
+  if (type.vecsize == 1) return scalar;
+  std::string prefix =
+      number.size == 4 && number.kind == NumberKind::real ? "" : scalar.substr(0, 1);
+  if (number.size != 4) prefix += std::to_string(type.width);
+  if (type.columns > 1) return fmt::format("{}mat{}x{}", prefix, type.columns, type.vecsize);
+  return fmt::format("{}vec{}", prefix, type.vecsize);
+}
+
+/// Each offset becomes `count` of them, `stride` apart.
+std::vector<std::size_t> repeated(const std::vector<std::size_t>& offsets, std::size_t count,
+                                  std::size_t stride) {
+  std::vector<std::size_t> result;
+  for (const std::size_t offset : offsets) {
+    for (std::size_t i = 0; i < count; ++i) result.push_back(offset + i * stride);
+  }
+  return result;
+}
+
 /// A subclass, because the public interface does not list shared variables.
 class Reflector : public spirv_cross::Compiler {
  public:
   using Compiler::Compiler;
 
-  [[nodiscard]] std::vector<StorageBinding> bindings() const {
-    std::vector<StorageBinding> result;
-    for (const auto& buffer : get_shader_resources().storage_buffers) {
-      const auto flags = get_buffer_block_flags(buffer.id);
-      result.push_back({.number = get_decoration(buffer.id, spv::DecorationBinding),
-                        .name = buffer.name,
+  /// Sets the constants, so that all that is asked afterwards sees them.
+  std::vector<SpecConstant> specialise(const std::map<std::string, double>& values) {
+    std::vector<SpecConstant> constants;
+    std::map<std::uint32_t, double> by_id;
+    const auto declared = get_specialization_constants();
+    for (const auto& [key, value] : values) {
+      const auto* const found =
+          std::find_if(declared.begin(), declared.end(), [&, &name = key](auto one) {
+            return get_name(one.id) == name || std::to_string(one.constant_id) == name;
+          });
+      if (found == declared.end()) {
+        throw ShaderError(fmt::format("the shader has no specialisation constant '{}'", key));
+      }
+      by_id[found->constant_id] = value;
+    }
+    std::set<std::uint32_t> seen;
+    for (const auto& one : declared) {
+      auto& constant = get_constant(one.id);
+      SpecConstant entry{
+          .id = one.constant_id,
+          .name = get_name(one.id).empty() ? std::to_string(one.constant_id) : get_name(one.id),
+          .number = number_of(get_type(constant.constant_type))};
+      if (const auto given = by_id.find(entry.id); given != by_id.end()) {
+        const auto bits = encode_number(given->second, entry.number);
+        if (!bits) {
+          throw ShaderError(fmt::format("specialisation constant '{}' is {} and cannot hold {}",
+                                        entry.name, glsl_name(entry.number), given->second));
+        }
+        constant.m.c[0].r[0].u64 = *bits;
+      }
+      entry.bits = entry.number.size == 8 ? constant.scalar_u64() : constant.scalar();
+      // A workgroup size and a named constant may share an id.
+      if (seen.insert(entry.id).second) constants.push_back(entry);
+    }
+    return constants;
+  }
+
+  [[nodiscard]] std::vector<Resource> resources() const {
+    const auto all = get_shader_resources();
+    std::vector<Resource> result;
+    const auto add = [&](const spirv_cross::Resource& one, ResourceKind kind, std::string element,
+                         const spirv_cross::Bitset& flags) {
+      result.push_back({.number = get_decoration(one.id, spv::DecorationBinding),
+                        .name = one.name,
+                        .kind = kind,
+                        .element = std::move(element),
                         .readable = !flags.get(spv::DecorationNonReadable),
-                        .writable = !flags.get(spv::DecorationNonWritable)});
+                        .writable = kind != ResourceKind::sampled_image &&
+                                    !flags.get(spv::DecorationNonWritable)});
+    };
+    const auto texel_of = [&](const spirv_cross::Resource& image) {
+      return type_name(get_type(get_type(image.base_type_id).image.type));
+    };
+    for (const auto& one : all.storage_buffers) {
+      add(one, ResourceKind::buffer,
+          type_name(get_type(get_type(one.base_type_id).member_types.back())),
+          get_buffer_block_flags(one.id));
+    }
+    for (const auto& one : all.sampled_images)
+      add(one, ResourceKind::sampled_image, texel_of(one), {});
+    for (const auto& one : all.storage_images) {
+      add(one, ResourceKind::storage_image, texel_of(one), get_decoration_bitset(one.id));
     }
     std::sort(result.begin(), result.end(),
               [](const auto& a, const auto& b) { return a.number < b.number; });
     return result;
   }
 
-  [[nodiscard]] std::vector<PushMember> push_members() const {
-    std::vector<PushMember> result;
-    for (const auto& block : get_shader_resources().push_constant_buffers) {
-      const auto& type = get_type(block.base_type_id);
-      for (std::uint32_t i = 0; i < type.member_types.size(); ++i) {
-        result.push_back(
-            {.name = get_member_name(block.base_type_id, i),
-             .is_float = get_type(type.member_types[i]).basetype == spirv_cross::SPIRType::Float,
-             .offset = type_struct_member_offset(type, i),
-             .size = get_declared_struct_member_size(type, i)});
-      }
+  [[nodiscard]] ArgumentBlock block_of(const spirv_cross::Resource& resource) const {
+    const Type& type = get_type(resource.base_type_id);
+    ArgumentBlock block{.number = get_decoration(resource.id, spv::DecorationBinding),
+                        .name = resource.name,
+                        .size = round_up(get_declared_struct_size(type), 4)};
+    add_members(type, "", {0}, block.members);
+    return block;
+  }
+
+  [[nodiscard]] std::array<std::size_t, 3> workgroup_size() const {
+    std::array<spirv_cross::SpecializationConstant, 3> constants{};
+    get_work_group_size_specialization_constants(constants[0], constants[1], constants[2]);
+    std::array<std::size_t, 3> size{};
+    for (std::uint32_t axis = 0; axis < 3; ++axis) {
+      size[axis] = constants[axis].id != 0U
+                       ? evaluate_constant_u32(constants[axis].id)
+                       : get_execution_mode_argument(spv::ExecutionModeLocalSize, axis);
     }
-    return result;
+    return size;
   }
 
   [[nodiscard]] std::size_t shared_bytes() const {
@@ -62,30 +170,62 @@ class Reflector : public spirv_cross::Compiler {
   }
 
  private:
-  [[nodiscard]] std::size_t unpadded_size(const spirv_cross::SPIRType& type) const {
+  [[nodiscard]] std::size_t extent_of(const Type& type, std::size_t axis) const {
+    return type.array_size_literal[axis] ? type.array[axis]
+                                         : evaluate_constant_u32(type.array[axis]);
+  }
+
+  [[nodiscard]] std::size_t unpadded_size(const Type& type) const {
     std::size_t size = std::size_t{type.width} / 8 * type.vecsize * type.columns;
     for (const auto member : type.member_types) size += unpadded_size(get_type(member));
-    for (std::size_t i = 0; i < type.array.size(); ++i) {
-      size *= type.array_size_literal[i] ? type.array[i] : evaluate_constant_u32(type.array[i]);
-    }
+    for (std::size_t axis = 0; axis < type.array.size(); ++axis) size *= extent_of(type, axis);
     return size;
+  }
+
+  /// `starts` has the offset of each instance of the struct.
+  void add_members(const Type& parent, const std::string& prefix,
+                   const std::vector<std::size_t>& starts, std::vector<Member>& members) const {
+    for (std::uint32_t i = 0; i < parent.member_types.size(); ++i) {
+      const std::string& own = get_member_name(parent.self, i);
+      const std::string name = prefix + (own.empty() ? std::to_string(i) : own);
+      std::vector<std::size_t> offsets = starts;
+      for (std::size_t& offset : offsets) offset += type_struct_member_offset(parent, i);
+      std::string extents;
+      spirv_cross::TypeID id = parent.member_types[i];
+      for (; !get_type(id).array.empty(); id = get_type(id).parent_type) {
+        const std::size_t extent = extent_of(get_type(id), get_type(id).array.size() - 1);
+        offsets = repeated(offsets, extent, get_decoration(id, spv::DecorationArrayStride));
+        extents += fmt::format("[{}]", extent);
+      }
+      const Type& type = get_type(id);
+      if (type.basetype == Type::Struct) {
+        add_members(type, name + ".", offsets, members);
+        continue;
+      }
+      if (type.columns > 1) {
+        offsets = repeated(offsets, type.columns, type_struct_member_matrix_stride(parent, i));
+      }
+      members.push_back({.name = name,
+                         .type = type_name(type) + extents,
+                         .number = number_of(type),
+                         .offsets = repeated(offsets, type.vecsize, type.width / 8)});
+    }
   }
 };
 
 }  // namespace
 
-ShaderInterface reflect(const Spirv& spirv) {
-  const Reflector reflector(spirv);
-  ShaderInterface result{.bindings = reflector.bindings(),
-                         .push_members = reflector.push_members(),
-                         .shared_bytes = reflector.shared_bytes()};
-  for (const PushMember& member : result.push_members) {
-    result.push_size = std::max(result.push_size, member.offset + member.size);
-  }
-  for (std::uint32_t axis = 0; axis < 3; ++axis) {
-    result.workgroup_size[axis] =
-        reflector.get_execution_mode_argument(spv::ExecutionModeLocalSize, axis);
-  }
+ShaderInterface reflect(const Spirv& spirv, const std::map<std::string, double>& specialisation) {
+  Reflector reflector(spirv);
+  ShaderInterface result{.spec_constants = reflector.specialise(specialisation)};
+  result.resources = reflector.resources();
+  result.workgroup_size = reflector.workgroup_size();
+  result.shared_bytes = reflector.shared_bytes();
+  const auto all = reflector.get_shader_resources();
+  for (const auto& block : all.push_constant_buffers)
+    result.push_constants = reflector.block_of(block);
+  for (const auto& block : all.uniform_buffers)
+    result.uniform_blocks.push_back(reflector.block_of(block));
   for (const spv::Capability capability : reflector.get_declared_capabilities()) {
     const auto found = feature_of_capability().find(capability);
     if (found != feature_of_capability().end()) result.features.push_back(found->second);

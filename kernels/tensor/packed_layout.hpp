@@ -20,6 +20,12 @@ struct PackedLayout {
   /// The batch axes, then the texel rows and columns.
   [[nodiscard]] Shape texel_shape() const;
 
+  /// Whether each element of a reshaped tensor keeps its texel and its lane.
+  [[nodiscard]] bool coincides_with(const PackedLayout& other) const;
+
+  /// An element's place among the lanes, from its row-major position.
+  [[nodiscard]] std::size_t lane_of(std::size_t element) const;
+
   Shape batch;
   std::size_t rows = 1;
   std::size_t columns = 1;

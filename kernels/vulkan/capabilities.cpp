@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -28,7 +29,12 @@ std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan)
   std::vector<Demand> demands;
   std::size_t total = 0;
   for (const Buffer& buffer : plan.buffers) {
-    demands.push_back({"maxStorageBufferRange", buffer.padded_size(), device.max_buffer_range});
+    if (buffer.image) {
+      demands.push_back({"maxImageDimension2D", std::max(buffer.image->width, buffer.image->height),
+                         device.max_image_size});
+    } else {
+      demands.push_back({"maxStorageBufferRange", buffer.padded_size(), device.max_buffer_range});
+    }
     demands.push_back({"maxMemoryAllocationSize", buffer.padded_size(), device.max_allocation});
     total += buffer.padded_size();
   }
@@ -39,11 +45,15 @@ std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan)
 std::vector<Demand> dispatch_demands(const Capabilities& device, const Dispatch& dispatch,
                                      const ShaderInterface& shader) {
   const auto& size = shader.workgroup_size;
+  const auto buffers =
+      std::count_if(shader.resources.begin(), shader.resources.end(),
+                    [](const Resource& resource) { return resource.kind == ResourceKind::buffer; });
   std::vector<Demand> demands{
       {"maxComputeWorkGroupInvocations", size[0] * size[1] * size[2], device.max_invocations},
       {"maxComputeSharedMemorySize", shader.shared_bytes, device.max_shared_bytes},
-      {"maxPushConstantsSize", shader.push_size, device.max_push_bytes},
-      {"maxPerStageDescriptorStorageBuffers", shader.bindings.size(), device.max_storage_buffers}};
+      {"maxPushConstantsSize", shader.push_constants.size, device.max_push_bytes},
+      {"maxPerStageDescriptorStorageBuffers", static_cast<std::size_t>(buffers),
+       device.max_storage_buffers}};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     demands.push_back({"maxComputeWorkGroupSize", size[axis], device.max_workgroup_size[axis]});
     demands.push_back(
@@ -56,6 +66,7 @@ std::vector<Demand> dispatch_demands(const Capabilities& device, const Dispatch&
 
 Limits planning_limits(const Capabilities& device) {
   Limits limits{.max_workgroups = device.max_workgroups[0],
+                .max_image_size = device.max_image_size,
                 .byte_storage = device.features.contains("storageBuffer8BitAccess")};
   if (device.info.type != "cpu") limits.work_budget *= device.info.type == "discrete" ? 128 : 8;
   return limits;

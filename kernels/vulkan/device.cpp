@@ -31,7 +31,7 @@ void record_barrier(const vk::raii::CommandBuffer& commands) {
   const auto writes = Access::eShaderWrite | Access::eTransferWrite;
   const vk::MemoryBarrier barrier{
       .srcAccessMask = writes,
-      .dstAccessMask = writes | Access::eShaderRead | Access::eTransferRead};
+      .dstAccessMask = writes | Access::eShaderRead | Access::eUniformRead | Access::eTransferRead};
   commands.pipelineBarrier(stages, stages, {}, barrier, {}, {});
 }
 

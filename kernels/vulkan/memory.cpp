@@ -15,11 +15,14 @@ using Preferences = std::initializer_list<vk::MemoryPropertyFlags>;
 
 constexpr std::size_t staging_size = std::size_t{16} << 20U;
 
-std::uint32_t memory_type(const Device& device, std::uint32_t allowed, Preferences preferences) {
+vk::raii::DeviceMemory allocate_memory(const Device& device, const vk::MemoryRequirements& needs,
+                                       Preferences preferences) {
   for (const vk::MemoryPropertyFlags wanted : preferences) {
     for (std::uint32_t i = 0; i < device.memory().memoryTypeCount; ++i) {
       const vk::MemoryPropertyFlags flags = device.memory().memoryTypes[i].propertyFlags;
-      if ((allowed >> i & 1U) != 0 && (flags & wanted) == wanted) return i;
+      if ((needs.memoryTypeBits >> i & 1U) != 0 && (flags & wanted) == wanted) {
+        return device.handle().allocateMemory({.allocationSize = needs.size, .memoryTypeIndex = i});
+      }
     }
   }
   throw std::runtime_error("the device has no suitable memory type");
@@ -29,10 +32,8 @@ DeviceBuffer create_buffer(const Device& device, std::size_t size, vk::BufferUsa
                            Preferences preferences) {
   vk::raii::Buffer buffer = device.handle().createBuffer(
       {.size = size, .usage = usage | Usage::eTransferSrc | Usage::eTransferDst});
-  const vk::MemoryRequirements needs = buffer.getMemoryRequirements();
-  vk::raii::DeviceMemory memory = device.handle().allocateMemory(
-      {.allocationSize = needs.size,
-       .memoryTypeIndex = memory_type(device, needs.memoryTypeBits, preferences)});
+  vk::raii::DeviceMemory memory =
+      allocate_memory(device, buffer.getMemoryRequirements(), preferences);
   buffer.bindMemory(*memory, 0);
   return {.memory = std::move(memory), .buffer = std::move(buffer)};
 }
@@ -54,6 +55,18 @@ DeviceBuffer Memory::allocate(std::size_t size) const {
   DeviceBuffer buffer =
       create_buffer(device_, size, Usage::eStorageBuffer, {Property::eDeviceLocal});
   buffer.token = live_.token();
+  return buffer;
+}
+
+vk::raii::DeviceMemory Memory::allocate_local(const vk::MemoryRequirements& needs) const {
+  return allocate_memory(device_, needs, {Property::eDeviceLocal});
+}
+
+DeviceBuffer Memory::uniform_block(std::span<const std::byte> contents) {
+  // Drivers read uniforms in whole vectors.
+  DeviceBuffer buffer = create_buffer(device_, round_up(contents.size(), 16), Usage::eUniformBuffer,
+                                      {Property::eDeviceLocal});
+  upload(contents, buffer);
   return buffer;
 }
 

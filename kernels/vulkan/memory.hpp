@@ -20,6 +20,11 @@ class Memory {
   explicit Memory(const Device& device);
 
   [[nodiscard]] DeviceBuffer allocate(std::size_t size) const;
+  [[nodiscard]] vk::raii::DeviceMemory allocate_local(const vk::MemoryRequirements& needs) const;
+  [[nodiscard]] DeviceBuffer uniform_block(std::span<const std::byte> contents);
+
+  /// Counts as a live buffer.
+  [[nodiscard]] LiveCount::Token token() const { return live_.token(); }
   [[nodiscard]] std::size_t live_buffers() const { return live_.value(); }
 
   void upload(std::span<const std::byte> bytes, const DeviceBuffer& target);

@@ -53,6 +53,7 @@ void describe_limits(const vk::PhysicalDeviceLimits& limits, Capabilities& devic
   device.max_push_bytes = limits.maxPushConstantsSize;
   device.max_storage_buffers = limits.maxPerStageDescriptorStorageBuffers;
   device.max_buffer_range = limits.maxStorageBufferRange;
+  device.max_image_size = limits.maxImageDimension2D;
   device.timestamp_period_ns = limits.timestampPeriod;
 }
 

@@ -2,14 +2,14 @@
 #version 450
 #define MORE_PUSH_CONSTANTS \
   uint rows; uint columns; uint a_rows; uint a_columns; uint b_rows; uint b_columns;
-#include "include/tensors.glsl"
+#include "include/texels.glsl"
 #include "include/packing.glsl"
 #include "binary/broadcast.glsl"
 #include "binary/formulas.glsl"
 
-VECTOR_INPUT(0, a, value4)
-VECTOR_INPUT(1, b, value4)
-VECTOR_OUTPUT(2, result, value4)
+TEXEL_INPUT(0, a, value4)
+TEXEL_INPUT(1, b, value4)
+TEXEL_OUTPUT(2, result, value4)
 
 // An operand of one row or column repeats it across the block.
 value4 spread(value4 texel, uint rows, uint columns) {

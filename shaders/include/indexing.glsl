@@ -3,6 +3,8 @@
 #ifndef INDEXING_GLSL
 #define INDEXING_GLSL
 
+#include "include/constants.glsl"
+
 #define MAX_RANK 8
 
 // A shader defines this before any include to add members to its family's push constants.
@@ -10,10 +12,8 @@
 #define MORE_PUSH_CONSTANTS
 #endif
 
-layout(local_size_x = WORKGROUP_SIZE) in;
-
 uint workgroup_index() { return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x; }
-uint invocation_index() { return workgroup_index() * gl_WorkGroupSize.x + gl_LocalInvocationID.x; }
+uint invocation_index() { return workgroup_index() * WORKGROUP_SIZE + gl_LocalInvocationID.x; }
 
 uint ceil_div(uint a, uint b) { return (a + b - 1u) / b; }
 

@@ -1,10 +1,10 @@
 // Dense to 2×2 blocks, with zeros in the padding lanes. One invocation per texel.
 #version 450
-#include "include/tensors.glsl"
+#include "include/texels.glsl"
 #include "include/packing.glsl"
 
 SCALAR_INPUT(0, dense, value)
-VECTOR_OUTPUT(1, texels, value4)
+TEXEL_OUTPUT(1, texels, value4)
 
 layout(push_constant) uniform Push {
   uint texels;

@@ -1,9 +1,9 @@
 // 2×2 blocks to dense. One invocation per texel.
 #version 450
-#include "include/tensors.glsl"
+#include "include/texels.glsl"
 #include "include/packing.glsl"
 
-VECTOR_INPUT(0, texels, value4)
+TEXEL_INPUT(0, texels, value4)
 SCALAR_OUTPUT(1, dense, value)
 
 layout(push_constant) uniform Push {

@@ -1,4 +1,12 @@
-// One stage of a sum: [outer, extent, inner] becomes [outer, windows, inner].
+// One stage of a reduction: [outer, extent, inner] becomes [outer, windows, inner].
+// FOLD says what is computed. Its file defines:
+//
+//   partial                                 what is known of some terms
+//   partial IDENTITY                        of none
+//   partial combine(partial a, partial b)
+//   partial fold_four(value4 terms, bvec4 valid, uvec4 steps), steps being places in the window
+//   partial fold_subgroup(partial own)      with SUBGROUPS
+//   void emit(uint result, Window window, partial total)
 #include "include/indexing.glsl"
 
 layout(push_constant) uniform Push {
@@ -10,26 +18,39 @@ layout(push_constant) uniform Push {
   float result_scale;
 } push;
 
+#ifndef WINDOW
+#define WINDOW push.window
+#endif
+
 // The elements that go into one result: `size` of them, `push.inner` apart.
 struct Window {
   uint first;
+  uint start;  // along the reduced axis
   uint size;
 };
 
 Window window_of(uint result) {
-  uint windows = ceil_div(push.extent, push.window);
+  uint windows = ceil_div(push.extent, WINDOW);
   uint row = result / push.inner;
   uint outer = row / windows;
-  uint start = (row - outer * windows) * push.window;
-  return Window((outer * push.extent + start) * push.inner + (result - row * push.inner),
-                min(push.window, push.extent - start));
+  uint start = (row - outer * windows) * WINDOW;
+  return Window((outer * push.extent + start) * push.inner + (result - row * push.inner), start,
+                min(WINDOW, push.extent - start));
 }
 
-// The sum of four scaled terms, for the tuned kernels. Their mean is taken in the arithmetic
-// format, where it cannot overflow, and everything after that is f32.
-float scaled_sum(value4 terms) {
-  precise value4 quarters = terms * value(0.25);
-  precise value mean = (quarters.x + quarters.y) + (quarters.z + quarters.w);
-  precise float sum = float(mean) * (4.0 * push.term_scale);
-  return sum;
-}
+#define SUM 0
+#define PRODUCT 1
+#define COMPENSATED_SUM 2
+#define EXTREME 3
+#define TRUTH 4
+#define POSITION 5
+
+#if FOLD == SUM || FOLD == PRODUCT
+#include "reduce/fold_arithmetic.glsl"
+#elif FOLD == COMPENSATED_SUM
+#include "reduce/fold_compensated.glsl"
+#elif FOLD == POSITION
+#include "reduce/fold_position.glsl"
+#else
+#include "reduce/fold_extreme.glsl"
+#endif

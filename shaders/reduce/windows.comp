@@ -1,29 +1,26 @@
-// A stage of the staged sum. One invocation per window adds four elements at a time, then adds
-// that to its running total. With SCALE_TERMS, each element is scaled before it is added.
+// A stage of a reduction with one invocation per window. It folds four elements at a time, then
+// folds that into its running total. Where the axis is not innermost, neighbouring invocations
+// read neighbouring columns.
 #version 450
+#ifdef STAGED
+#define MORE_SIZES(X) X(1, window)
+#define WINDOW SIZE(window)
+#endif
 #include "include/tensors.glsl"
 #include "reduce/stage.glsl"
 
 SCALAR_INPUT(0, x, value)
-SCALAR_OUTPUT(1, sums, value)
-
-value term(Window window, uint i) {
-  if (i >= window.size) return value(0);
-  precise value x = load_x(window.first + i * push.inner);
-#ifdef SCALE_TERMS
-  x = value(float(x) * push.term_scale);
-#endif
-  return x;
-}
 
 void main() {
   uint index = invocation_index();
   if (index >= push.count) return;
-
   Window window = window_of(index);
-  precise value total = value(0);
-  for (uint i = 0u; i < window.size; i += 4u) {
-    total += term(window, i) + term(window, i + 1u) + term(window, i + 2u) + term(window, i + 3u);
+  partial total = IDENTITY;
+  for (uint i = 0u; i < ceil_div(WINDOW, 4u); ++i) {
+    uvec4 steps = 4u * i + uvec4(0u, 1u, 2u, 3u);
+    uvec4 at = window.first + min(steps, window.size - 1u) * push.inner;
+    value4 terms = value4(load_x(at.x), load_x(at.y), load_x(at.z), load_x(at.w));
+    total = combine(total, fold_four(terms, lessThan(steps, uvec4(window.size)), steps));
   }
-  store_sums(index, total);
+  emit(index, window, total);
 }

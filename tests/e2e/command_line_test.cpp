@@ -38,9 +38,10 @@ TEST_CASE("the conformance cases pass") {
     MESSAGE("not run: there is no ", folder);
     return;
   }
-  const Finished run = Workspace().shell(
-      fmt::format("vkdrift run '{0}'/*-binary.json '{0}'/*-scatter.json --no-timing{1}",
-                  std::filesystem::absolute(folder).string(), validation_flag()));
+  const Finished run =
+      Workspace().shell(fmt::format("cd '{}' && vkdrift run *-binary.json *-scatter.json "
+                                    "*-reduce.json *-pad.json *-matmul.json --no-timing{}",
+                                    std::filesystem::absolute(folder).string(), validation_flag()));
   CHECK(run.exit_code == 0);
   CHECK(run.err == "");
   CHECK(!contains(run.out, "skipped"));
@@ -126,7 +127,7 @@ TEST_CASE_FIXTURE(WithOnes, "colour and progress show only on a terminal") {
   CHECK(!contains(piped.out + piped.err, "\x1b"));
   const std::string coloured = shell("NO_COLOR= " + on_terminal).out;
   CHECK_CONTAINS(coloured, green + "pass");
-  CHECK_CONTAINS(coloured, "[3/3] suite/case/cpu/");
+  CHECK_CONTAINS(coloured, "[5/5] suite/case/cpu/");
   CHECK(!contains(shell("NO_COLOR=1 " + on_terminal).out, green));
 }
 

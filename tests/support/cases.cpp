@@ -65,6 +65,12 @@ void check_passes(const Row& row) {
   CHECK_MESSAGE(row.status == Status::pass, row.id, ": ", row.reason, worst);
 }
 
+void check_all_pass(std::string_view members, const Selection& selection) {
+  INFO(members.substr(0, 600));
+  for (const Evaluation& evaluation : evaluate_case(members, selection))
+    check_passes(evaluation.row);
+}
+
 void check_all_give(std::string_view members, const std::vector<double>& values,
                     const Selection& selection) {
   INFO(members);

@@ -30,6 +30,11 @@ std::vector<Evaluation> evaluate_case(std::string_view members, const Selection&
 void check_all_give(std::string_view members, const std::vector<double>& values,
                     const Selection& selection = {});
 
+/// Checks that every row passes.
+void check_all_pass(std::string_view members, const Selection& selection = {});
+
 void check_passes(const Row& row);
+
+inline const Selection every_precision{.precisions = {"f32", "f16-storage", "f16"}};
 
 }  // namespace vkdrift::test

@@ -20,12 +20,7 @@ class Generator {
   std::string binary() {
     const Shape result = shape(max_rank);
     const auto operand = [&](std::string_view dtype) {
-      Shape own = result;
-      if (chance(2)) {
-        for (std::size_t& extent : own) extent = chance(3) ? 1 : extent;
-        own.erase(own.begin(),
-                  own.begin() + static_cast<std::ptrdiff_t>(below(own.size() + 1) / 2));
-      }
+      const Shape own = broadcastable(result);
       return tensor_json(dtype, own, any_values(dtype));
     };
     const std::string_view first = dtype();
@@ -34,20 +29,104 @@ class Generator {
     return fmt::format(R"("inputs": {{"a": {}, "b": {}}})", a, b);
   }
 
-  std::string reduction() {
+  std::string reduction(std::string_view op) {
     const Shape x = shape(6);
     std::vector<std::int64_t> axes;
     for (std::size_t axis = 0; axis < x.size(); ++axis) {
-      if (chance(2)) axes.push_back(static_cast<std::int64_t>(chance(2) ? axis : axis - x.size()));
+      if (chance(2)) axes.push_back(either_name(axis, x));
     }
     const std::string axis =
         chance(4) ? "" : fmt::format(R"("axis": [{}], )", fmt::join(axes, ", "));
+    return fmt::format(R"("inputs": {{"x": {}}}, "attrs": {{{}"keep_dims": {}}})", terms(op, x),
+                       axis, chance(2));
+  }
+
+  std::string position() {
+    Shape x = shape(6);
+    if (x.empty()) x.push_back(1);
+    const std::size_t axis = below(x.size());
+    x[axis] = std::max<std::size_t>(x[axis], 1);
     const std::string_view type = dtype();
-    // Unlike floats, integers are not narrowed on the way in, so large ones overflow half stages.
-    const std::string tensor = tensor_json(
-        type, x, type == "i32" ? random(R"("low": -60000, "high": 60000)") : any_values(type));
-    return fmt::format(R"("inputs": {{"x": {}}}, "attrs": {{{}"keep_dims": {}}})", tensor, axis,
-                       chance(2));
+    const std::string ties = random(R"("low": 0, "high": 3)");
+    return fmt::format(R"("inputs": {{"x": {}}}, "attrs": {{"axis": {}}})",
+                       tensor_json(type, x, type == "i32" && chance(2) ? ties : any_values(type)),
+                       either_name(axis, x));
+  }
+
+  std::string pad(bool is_gradient) {
+    const Shape inside = shape(max_rank, 300);
+    const std::size_t edge = below(2);
+    Shape padded = inside;
+    std::vector<std::string> paddings;
+    for (std::size_t& extent : padded) {
+      const std::size_t choices =
+          element_count(padded) > 2000 ? 1 : std::max<std::size_t>(extent + edge, 1);
+      const std::size_t before = below(choices);
+      const std::size_t after = below(choices);
+      paddings.push_back(fmt::format("[{}, {}]", before, after));
+      extent += before + after;
+    }
+    const std::string_view type = dtype();
+    return fmt::format(R"("inputs": {{{}}}, "attrs": {{"paddings": [{}], "mode": "{}"}})",
+                       is_gradient ? R"("dy": )" + summable(type, padded)
+                                   : R"("x": )" + tensor_json(type, inside, any_values(type)),
+                       fmt::join(paddings, ", "), edge == 1 ? "symmetric" : "reflect");
+  }
+
+  std::string matmul() {
+    const auto extent = [&] {
+      return chance(24) ? 0 : one_of<std::size_t>({1, 2, 3, 4, 8, 13, 36, 67});
+    };
+    const std::size_t m = extent();
+    const std::size_t n = extent();
+    const std::size_t k = chance(6) ? one_of<std::size_t>({260, 263}) : extent();
+    const Shape batch = shape(3, 6);
+    const std::string_view type = dtype();
+    const auto operand = [&](std::size_t rows, std::size_t columns, bool transposed) {
+      Shape own = broadcastable(batch);
+      own.insert(own.end(), {transposed ? columns : rows, transposed ? rows : columns});
+      return summable(type, own);
+    };
+    const bool transpose_a = chance(3);
+    const bool transpose_b = chance(3);
+    std::string inputs = R"("a": )" + operand(m, k, transpose_a);
+    inputs += R"(, "b": )" + operand(k, n, transpose_b);
+    if (chance(2)) inputs += R"(, "bias": )" + summable(type, broadcastable({m, n}));
+    return fmt::format(
+        R"("inputs": {{{}}}, "attrs": {{"transpose_a": {}, "transpose_b": {}, "activation": "{}"}})",
+        inputs, transpose_a, transpose_b, one_of({"none", "none", "relu", "relu6"}));
+  }
+
+  std::string reshape() {
+    const Shape x = shape(5);
+    Shape result = x;
+    if (chance(2)) shuffle(result);
+    if (result.size() > 1 && chance(2)) {
+      result[1] *= result[0];
+      result.erase(result.begin());
+    }
+    if (chance(3))
+      result.insert(result.begin() + static_cast<std::ptrdiff_t>(below(result.size() + 1)), 1);
+    const std::string_view type = dtype();
+    return fmt::format(R"("inputs": {{"x": {}}}, "attrs": {{"shape": {}}})",
+                       tensor_json(type, x, any_values(type)), format_shape(result));
+  }
+
+  /// Every variant, with some of its parameters drawn too.
+  std::string variants(const Op& op) {
+    std::vector<std::string> entries;
+    for (const Variant& variant : op.variants) {
+      if (variant.only_for) return "";
+      std::vector<std::string> params;
+      for (const Parameter& parameter : variant.parameters) {
+        // A half accumulator may rightly fail.
+        if (parameter.name == "accumulator" || chance(2)) continue;
+        params.push_back(fmt::format(R"("{}": {})", parameter.name, setting(parameter)));
+      }
+      entries.push_back(fmt::format(R"({{"name": "{}", "params": {{{}}}}})", variant.name,
+                                    fmt::join(params, ", ")));
+    }
+    return fmt::format(R"(, "variants": [{}])", fmt::join(entries, ", "));
   }
 
   std::string scatter(bool has_default) {
@@ -90,8 +169,7 @@ class Generator {
   }
 
   /// Mostly small and odd, sometimes empty, with one long axis now and then.
-  Shape shape(std::size_t highest_rank) {
-    constexpr std::size_t most_elements = 6000;
+  Shape shape(std::size_t highest_rank, std::size_t most_elements = 6000) {
     Shape extents(chance(2) ? below(4) : below(highest_rank + 1));
     std::size_t count = 1;
     for (std::size_t& extent : extents) {
@@ -99,9 +177,46 @@ class Generator {
       if (count * extent > most_elements) extent = 1;
       count *= extent;
     }
-    for (std::size_t i = extents.size(); i > 1; --i) std::swap(extents[i - 1], extents[below(i)]);
+    shuffle(extents);
     if (!extents.empty() && chance(16)) extents[below(extents.size())] = 0;
     return extents;
+  }
+
+  /// Unlike std::shuffle, the same with every standard library.
+  void shuffle(Shape& extents) {
+    for (std::size_t i = extents.size(); i > 1; --i) std::swap(extents[i - 1], extents[below(i)]);
+  }
+
+  Shape broadcastable(Shape own) {
+    if (chance(2)) return own;
+    for (std::size_t& extent : own) extent = chance(3) ? 1 : extent;
+    own.erase(own.begin(), own.begin() + static_cast<std::ptrdiff_t>(below(own.size() + 2) / 2));
+    return own;
+  }
+
+  /// Counted from the front or from the end.
+  std::int64_t either_name(std::size_t axis, const Shape& shape) {
+    return static_cast<std::int64_t>(chance(2) ? axis : axis - shape.size());
+  }
+
+  std::string setting(const Parameter& parameter) {
+    if (!parameter.choices.empty())
+      return fmt::format(R"("{}")", parameter.choices[below(parameter.choices.size())]);
+    if (parameter.low > 1)
+      return std::to_string(std::min(one_of<std::int64_t>({8, 16, 24}), parameter.high));
+    return std::to_string(std::min(one_of<std::int64_t>({1, 3, 20, 64}), parameter.high));
+  }
+
+  /// Values for which no order of a reduction overflows.
+  std::string terms(std::string_view op, const Shape& shape) {
+    const std::string_view type = dtype();
+    if (type == "f32" && op == "sum") return summable(type, shape);
+    if (type == "f32" && op == "prod")
+      return tensor_json(type, shape, random(R"("low": 0.97, "high": 1.03)"));
+    // Unlike floats, integers are not narrowed on the way in, so large ones overflow half stages.
+    const bool narrow = type == "i32" && op == "mean";
+    return tensor_json(type, shape,
+                       narrow ? random(R"("low": -60000, "high": 60000)") : any_values(type));
   }
 
   std::string random(std::string_view members) {
@@ -136,9 +251,13 @@ class Generator {
   std::mt19937_64 engine_;
 };
 
-std::string members_for(const Op& op, Generator generator) {
+std::string members_for(const Op& op, Generator& generator) {
+  if (op.name == "matmul") return generator.matmul();
+  if (op.name == "reshape") return generator.reshape();
+  if (op.name.starts_with("arg_")) return generator.position();
+  if (op.name.starts_with("mirror_pad")) return generator.pad(op.name.ends_with("_grad"));
   if (find_named(op.inputs, "b") != nullptr) return generator.binary();
-  if (find_named(op.attrs, "keep_dims") != nullptr) return generator.reduction();
+  if (find_named(op.attrs, "keep_dims") != nullptr) return generator.reduction(op.name);
   if (find_named(op.inputs, "indices") != nullptr) {
     return generator.scatter(find_named(op.inputs, "default") != nullptr);
   }
@@ -148,7 +267,10 @@ std::string members_for(const Op& op, Generator generator) {
 }  // namespace
 
 std::string random_case(const Op& op, std::uint64_t seed) {
-  return fmt::format(R"("op": "{}", {})", op.name, members_for(op, Generator(seed)));
+  Generator generator(seed);
+  const std::string members = members_for(op, generator);
+  return fmt::format(R"("op": "{}", {}{})", op.name, members,
+                     seed % 2 == 1 ? generator.variants(op) : "");
 }
 
 }  // namespace vkdrift::test

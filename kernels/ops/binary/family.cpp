@@ -4,7 +4,7 @@
 
 #include "kernels/ops/binary/kernels.hpp"
 #include "kernels/ops/binary/reference.hpp"
-#include "kernels/ops/layout/kernels.hpp"
+#include "kernels/ops/layout/packed_plan.hpp"
 
 namespace vkdrift {
 namespace {
@@ -55,37 +55,24 @@ Plan vec4_plan(const BinaryFormula& formula, const PlanRequest& request) {
                           vec4_binary_kernel(task_of(formula, request), request.param(vectors)));
 }
 
-Plan packed_plan(const BinaryFormula& formula, const PlanRequest& request) {
-  PlanBuilder plan(request.limits);
-  const auto pack_input = [&](const std::string& name) {
-    const BufferId dense = request.add_input(plan, name);
-    const BufferId packed = plan.scratch("packed " + name, plan.type(dense), Layout::packed);
-    plan.add("pack " + name, {reading(dense), writing(packed)}, pack_kernel(plan.type(dense)));
-    return packed;
-  };
-  plan.enter(Phase::pack);
-  const BufferId a = pack_input("a");
-  const BufferId b = pack_input("b");
-
-  plan.enter(Phase::op);
-  const BufferId output = request.add_output(plan);
-  const BufferId result = plan.scratch("packed output", plan.type(output), Layout::packed);
-  plan.add(std::string(formula.name), {reading(a), reading(b), writing(result)},
-           packed_binary_kernel(task_of(formula, request)));
-
-  plan.enter(Phase::unpack);
-  plan.add("unpack", {reading(result), writing(output)}, unpack_kernel(plan.type(output)));
-  return plan.finish();
+Plan packed_binary_plan(const BinaryFormula& formula, const PlanRequest& request) {
+  return packed_plan(request, {"a", "b"},
+                     [&](PlanBuilder& plan, const std::vector<Binding>& bindings) {
+                       plan.add(std::string(formula.name), bindings,
+                                packed_binary_kernel(task_of(formula, request)));
+                     });
 }
 
 }  // namespace
 
 void add_binary_ops(std::vector<Op>& ops) {
+  const TensorType matrix{DType::f32, {1024, 1024}};
   for (const BinaryFormula& formula : binary_formulas) {
     ops.push_back({
         .name = formula.name,
         .summary = formula.summary,
         .inputs = {{"a", "any dtype"}, {"b", "any dtype; broadcasts with a"}},
+        .example = {.inputs = {{"a", matrix}, {"b", matrix}}},
         .infer_output = std::bind_front(infer_output, formula),
         .reference = std::bind_front(make_binary_reference, formula),
         .variants = {{.name = "unpacked",
@@ -94,8 +81,8 @@ void add_binary_ops(std::vector<Op>& ops) {
                       .build = std::bind_front(unpacked_plan, formula)},
                      {.name = "packed",
                       .summary = "2x2 blocks, with packing and unpacking timed apart",
-                      .parameters = {workgroup_size},
-                      .build = std::bind_front(packed_plan, formula)},
+                      .parameters = {workgroup_size, storage_parameter},
+                      .build = std::bind_front(packed_binary_plan, formula)},
                      {.name = "vec4",
                       .summary = "tuned: dense vectors, on the CPU the widest it has",
                       .parameters = {workgroup_size, vectors},

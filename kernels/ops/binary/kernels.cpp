@@ -22,10 +22,10 @@ Launch broadcast_launch(std::string shader, const BinaryTask& task, const Operan
           .workgroup_size = task.workgroup_size,
           .defines = {{"FORMULA", "op_" + std::string(task.formula.name)},
                       {"RANK", std::to_string(views.a.extents.size())}},
-          .push_constants = {{"count", views.a.count()},
-                             {"extents", views.a.extents},
-                             {"a_strides", views.a.strides},
-                             {"b_strides", views.b.strides}}};
+          .arguments = {{"count", views.a.count()},
+                        {"extents", views.a.extents},
+                        {"a_strides", views.a.strides},
+                        {"b_strides", views.b.strides}}};
 }
 
 /// Where an operand keeps the four values of an output vector, as in shaders/binary/vec4.comp.
@@ -51,12 +51,12 @@ Kernel packed_binary_kernel(const BinaryTask& task) {
   const PackedLayout result(task.result);
   const OperandViews views = operand_views(a.texel_shape(), b.texel_shape(), result.texel_shape());
   Launch launch = broadcast_launch("binary/packed.comp", task, views);
-  launch.push_constants.insert({{"rows", result.rows},
-                                {"columns", result.columns},
-                                {"a_rows", a.rows},
-                                {"a_columns", a.columns},
-                                {"b_rows", b.rows},
-                                {"b_columns", b.columns}});
+  launch.arguments.insert({{"rows", result.rows},
+                           {"columns", result.columns},
+                           {"a_rows", a.rows},
+                           {"a_columns", a.columns},
+                           {"b_rows", b.rows},
+                           {"b_columns", b.columns}});
   return {.vulkan = std::move(launch), .cpu = packed_binary_call(task, views)};
 }
 

@@ -13,9 +13,6 @@ namespace {
 
 constexpr std::size_t workgroup_size = 128;
 
-/// Moves widen half to f32, which is exact and needs no half arithmetic.
-DType carrier_of(DType dtype) { return is_float(dtype) ? DType::f32 : DType::i32; }
-
 template <typename T>
 HostCall strided_copy_call(const StridedView& view) {
   return [view](std::span<Tensor* const> tensors, ThreadPool& pool) {
@@ -38,42 +35,15 @@ void copy_call(std::span<Tensor* const> tensors, ThreadPool& pool) {
                   });
 }
 
-enum class Direction : std::uint8_t { pack, unpack };
-
-template <Direction direction, typename Element>
-void move_lanes(const TexelRun& run, Element* dense, Element* texels) {
-  for (std::size_t i = 0; i < run.texels; ++i) {
-    for (std::size_t lane = 0; lane < PackedLayout::lanes; ++lane) {
-      Element& packed = texels[(run.first_texel + i) * PackedLayout::lanes + lane];
-      if constexpr (direction == Direction::pack) {
-        packed = run.is_valid(i, lane) ? dense[run.element(i, lane)] : Element{};
-      } else if (run.is_valid(i, lane)) {
-        dense[run.element(i, lane)] = packed;
-      }
-    }
-  }
-}
-
-template <Direction direction>
-Kernel packing_kernel(std::string shader, const TensorType& type) {
-  const PackedLayout layout(type.shape);
-  const auto call = [layout](std::span<Tensor* const> tensors, ThreadPool& pool) {
-    Tensor& dense = *tensors[direction == Direction::pack ? 0 : 1];
-    Tensor& texels = *tensors[direction == Direction::pack ? 1 : 0];
-    dense.visit([&]<typename Element>(Element* elements) {
-      for_each_texel_run(layout, pool, [&](const TexelRun& run) {
-        move_lanes<direction>(run, elements, texels.data<Element>());
-      });
-    });
-  };
-  return {.vulkan = {.shader = std::move(shader),
-                     .arithmetic = carrier_of(type.dtype),
-                     .invocations = layout.texel_count(),
-                     .workgroup_size = workgroup_size,
-                     .push_constants = {{"texels", layout.texel_count()},
-                                        {"rows", layout.rows},
-                                        {"columns", layout.columns}}},
-          .cpu = call};
+/// One invocation per texel.
+Launch texel_launch(std::string shader, const PackedLayout& layout, DType dtype) {
+  return {
+      .shader = std::move(shader),
+      .arithmetic = carrier_of(dtype),
+      .invocations = layout.texel_count(),
+      .workgroup_size = workgroup_size,
+      .arguments = {
+          {"texels", layout.texel_count()}, {"rows", layout.rows}, {"columns", layout.columns}}};
 }
 
 }  // namespace
@@ -84,9 +54,9 @@ Kernel strided_copy_kernel(const StridedView& view, DType dtype) {
                      .invocations = view.count(),
                      .workgroup_size = workgroup_size,
                      .defines = {{"RANK", std::to_string(view.extents.size())}},
-                     .push_constants = {{"count", view.count()},
-                                        {"extents", view.extents},
-                                        {"strides", view.strides}}},
+                     .arguments = {{"count", view.count()},
+                                   {"extents", view.extents},
+                                   {"strides", view.strides}}},
           .cpu = with_value_type(dtype, [&]<typename T>(T) { return strided_copy_call<T>(view); })};
 }
 
@@ -104,16 +74,47 @@ Kernel copy_kernel(const TensorType& type) {
                      .arithmetic = carrier_of(type.dtype),
                      .invocations = vectors,
                      .workgroup_size = workgroup_size,
-                     .push_constants = {{"vectors", vectors}}},
+                     .arguments = {{"vectors", vectors}}},
           .cpu = copy_call};
 }
 
+Kernel packed_reshape_kernel(const TensorType& source, const Shape& shape) {
+  const PackedLayout from(source.shape);
+  const PackedLayout to(shape);
+  Launch launch = texel_launch("layout/reshape.comp", to, source.dtype);
+  launch.arguments.insert({{"source_rows", from.rows}, {"source_columns", from.columns}});
+  const auto call = [from, to](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    tensors[1]->visit([&]<typename Element>(Element* lanes) {
+      fill_lanes(to, pool, lanes, [&](std::size_t element) {
+        return tensors[0]->data<Element>()[from.lane_of(element)];
+      });
+    });
+  };
+  return {.vulkan = std::move(launch), .cpu = call};
+}
+
 Kernel pack_kernel(const TensorType& type) {
-  return packing_kernel<Direction::pack>("layout/pack.comp", type);
+  const PackedLayout layout(type.shape);
+  const auto call = [layout](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    tensors[1]->visit([&]<typename Element>(Element* lanes) {
+      const Element* dense = tensors[0]->data<Element>();
+      fill_lanes(layout, pool, lanes, [dense](std::size_t element) { return dense[element]; });
+    });
+  };
+  return {.vulkan = texel_launch("layout/pack.comp", layout, type.dtype), .cpu = call};
 }
 
 Kernel unpack_kernel(const TensorType& type) {
-  return packing_kernel<Direction::unpack>("layout/unpack.comp", type);
+  const PackedLayout layout(type.shape);
+  const auto call = [layout](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    tensors[1]->visit([&]<typename Element>(Element* dense) {
+      const Element* lanes = tensors[0]->data<Element>();
+      for_each_lane(layout, pool, [=](std::size_t lane, std::size_t element, bool is_valid) {
+        if (is_valid) dense[element] = lanes[lane];
+      });
+    });
+  };
+  return {.vulkan = texel_launch("layout/unpack.comp", layout, type.dtype), .cpu = call};
 }
 
 }  // namespace vkdrift

@@ -9,6 +9,9 @@
 
 namespace vkdrift {
 
+/// Moves widen half to f32, which is exact and needs no half arithmetic.
+constexpr DType carrier_of(DType dtype) { return is_float(dtype) ? DType::f32 : DType::i32; }
+
 /// result[i] = source[view.offset(i)], converted to the result's format, `dtype`.
 Kernel strided_copy_kernel(const StridedView& view, DType dtype);
 
@@ -23,5 +26,8 @@ Kernel copy_kernel(const TensorType& type);
 
 Kernel pack_kernel(const TensorType& type);
 Kernel unpack_kernel(const TensorType& type);
+
+/// Between two packed tensors of as many elements.
+Kernel packed_reshape_kernel(const TensorType& source, const Shape& shape);
 
 }  // namespace vkdrift

@@ -51,4 +51,26 @@ void for_each_texel_run(const PackedLayout& layout, ThreadPool& pool, Function f
   pool.for_ranges(layout.texel_count(), task_size / PackedLayout::lanes, cover);
 }
 
+/// Calls `function(lane, element, is_valid)` with each lane's place in the packed and the dense
+/// tensor.
+template <typename Function>
+void for_each_lane(const PackedLayout& layout, ThreadPool& pool, Function function) {
+  for_each_texel_run(layout, pool, [&](const TexelRun& run) {
+    for (std::size_t i = 0; i < run.texels; ++i) {
+      for (std::size_t lane = 0; lane < PackedLayout::lanes; ++lane) {
+        function((run.first_texel + i) * PackedLayout::lanes + lane, run.element(i, lane),
+                 run.is_valid(i, lane));
+      }
+    }
+  });
+}
+
+/// Sets each valid lane to `value_of(element)`, and the padding to zero.
+template <typename Element, typename Function>
+void fill_lanes(const PackedLayout& layout, ThreadPool& pool, Element* lanes, Function value_of) {
+  for_each_lane(layout, pool, [=](std::size_t lane, std::size_t element, bool is_valid) {
+    lanes[lane] = is_valid ? element_cast<Element>(value_of(element)) : Element{};
+  });
+}
+
 }  // namespace vkdrift

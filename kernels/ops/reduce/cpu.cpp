@@ -1,115 +1,210 @@
 #include "kernels/ops/reduce/cpu.hpp"
 
-#include <algorithm>
+#include <bit>
+#include <cmath>
 
-#include "kernels/cpu/blocks.hpp"
+#include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/thread_pool.hpp"
-#include "kernels/ops/reduce/cpu_vectors.hpp"
+#include "kernels/ops/reduce/cpu_lanes.hpp"
 
 namespace vkdrift {
 namespace {
 
+using Tensors = std::span<Tensor* const>;
+
 /// The rows of `inner` elements that go into one row of results.
 struct Window {
+  std::size_t result_row;
+  std::size_t start;
   std::size_t first_row;
   std::size_t size;
 
-  Window(const Stage& stage, std::size_t result_row) {
-    const std::size_t start = result_row % stage.windows() * stage.window;
-    first_row = result_row / stage.windows() * stage.extent + start;
-    size = std::min(stage.window, stage.extent - start);
-  }
+  Window(const Stage& stage, std::size_t row)
+      : result_row(row),
+        start(row % stage.windows() * stage.window),
+        first_row(row / stage.windows() * stage.extent + start),
+        size(std::min(stage.window, stage.extent - start)) {}
 };
 
-/// Step for step what shaders/reduce/windows.comp does.
-template <bool half>
-float serial_sum(const Stage& stage, const Tensor& terms, Window window) {
-  const auto round = [](float value) { return half ? round_to_half(value) : value; };
-  float total = 0;
-  Block<float> spare;
+/// Step for step what the staged form of shaders/reduce/fold_arithmetic.glsl does.
+template <typename Math, bool multiplies>
+void fold_serially(const Stage& stage, Tensors tensors, const Window& window) {
+  using T = typename Math::Value;
+  constexpr T identity = multiplies ? 1 : 0;
+  constexpr auto with = multiplies ? Math::times : Math::plus;
+  const auto scale = static_cast<T>(stage.term_scale);
+  T total = identity;
+  Block<T> spare;
   for_each_block(0, window.size, [&](std::size_t first, std::size_t count) {
-    const float* block = load_block(terms, window.first_row + first, count, spare.data());
+    const T* block = load_block(*tensors[0], window.first_row + first, count, spare.data());
     for (std::size_t group = 0; group < count; group += 4) {
-      float four = 0;
-      for (std::size_t i = group; i < std::min(group + 4, count); ++i) {
-        four = round(four + round(block[i] * stage.term_scale));
-      }
-      total = round(total + four);
+      T four = identity;
+      for (std::size_t i = group; i < std::min(group + 4, count); ++i)
+        four = with(four, Math::times(block[i], scale));
+      total = with(total, four);
     }
   });
-  return total;
+  tensors[1]->set(window.result_row, total);
 }
 
-/// Folds each block of a row into a quarter of its length, and adds those up at the end.
-float vector_sum(const Stage& stage, const Tensor& terms, Window window) {
-  Block<float> spare;
-  Block<float> totals;
-  const std::size_t width = ceil_div(std::min(window.size, block_size), 4);
-  std::fill_n(totals.begin(), width, 0.0F);
-  for_each_block(0, window.size, [&](std::size_t first, std::size_t count) {
-    const float* block = load_block(terms, window.first_row + first, count, spare.data());
-    const std::size_t quarter = ceil_div(count, 4);
-    if (count % 4 != 0) {
-      if (block != spare.data()) std::copy_n(block, count, spare.begin());
-      std::fill_n(&spare[count], 4 * quarter - count, 0.0F);
-      block = spare.data();
-    }
-    add_scaled_rows({block, block + quarter, block + 2 * quarter, block + 3 * quarter}, quarter,
-                    stage, totals.data());
-  });
-  return sum_of(totals.data(), width) * stage.result_scale;
-}
-
-/// One block of one row of results, for an `inner` above 1.
-void sum_columns(const Stage& stage, const Tensor& terms, std::size_t result_row,
-                 std::size_t column, Tensor& sums) {
-  static constexpr Block<float> zeros{};
-  const Window window(stage, result_row);
-  const std::size_t width = std::min(block_size, stage.inner - column);
-  std::array<Block<float>, 4> spare;
-  Block<float> totals;
-  std::fill_n(totals.begin(), width, 0.0F);
-  for (std::size_t row = 0; row < window.size; row += 4) {
-    FourRows rows{zeros.data(), zeros.data(), zeros.data(), zeros.data()};
-    for (std::size_t i = 0; i < 4 && row + i < window.size; ++i) {
-      const std::size_t first = (window.first_row + row + i) * stage.inner + column;
-      rows[i] = load_block(terms, first, width, spare[i].data());
-    }
-    add_scaled_rows(rows, width, stage, totals.data());
+template <typename T>
+T value_of(std::int32_t key, bool smallest) {
+  const std::int32_t ordered = smallest ? ~key : key;
+  if constexpr (std::is_same_v<T, float>) {
+    if (key == best_key) return NAN;
+    return ordered < 0 ? -std::bit_cast<float>(-ordered) : std::bit_cast<float>(ordered);
+  } else {
+    return ordered;
   }
-  for (std::size_t i = 0; i < width; ++i) totals[i] *= stage.result_scale;
-  store_block(totals.data(), width, sums, result_row * stage.inner + column);
 }
 
-HostCall rows_call(const Stage& stage, float (*sum)(const Stage&, const Tensor&, Window)) {
-  return [stage, sum](std::span<Tensor* const> tensors, ThreadPool& pool) {
+/// Folds a window in lanes, which are columns or else a row's interleaved parts.
+template <typename T>
+class LaneFold {
+ public:
+  LaneFold(const Stage& stage, Tensors tensors, const Window& window, std::size_t width)
+      : stage_(stage), tensors_(tensors), window_(window), width_(width) {
+    std::fill_n(lanes_.totals.begin(), width, identity());
+    std::fill_n(lanes_.errors.begin(), width, T{});
+    std::fill_n(lanes_.keys.begin(), width, worst_key);
+    std::fill_n(lanes_.steps.begin(), width, 0);
+  }
+
+  void fold_row() {
+    Block<T> spare;
+    for (std::size_t done = 0; done < window_.size; done += 4 * width_) {
+      const std::size_t count = std::min(4 * width_, window_.size - done);
+      const T* block = load_block(*tensors_[0], window_.first_row + done, count, spare.data());
+      if (count < 4 * width_) {
+        if (block != spare.data()) std::copy_n(block, count, spare.begin());
+        // Where there is no identity, a term's copy at a later step changes nothing.
+        std::fill(&spare[count], spare.data() + 4 * width_, selects() ? spare[0] : identity());
+        block = spare.data();
+      }
+      absorb(
+          stage_,
+          {{block, block + width_, block + 2 * width_, block + 3 * width_}, width_, done, width_},
+          lanes_);
+    }
+    if (stage_.fold == Fold::position) {
+      for (std::size_t i = 0; i < width_; ++i) lanes_.steps[i] += static_cast<std::int32_t>(i);
+    }
+    merge_lanes(stage_, width_, lanes_);
+    emit(0, 1);
+  }
+
+  void fold_columns(std::size_t column) {
+    std::array<Block<T>, 4> spare;
+    for (std::size_t row = 0; row < window_.size; row += 4) {
+      FourRows<T> terms{.width = width_, .first_step = row, .steps_per_row = 1};
+      for (std::size_t i = 0; i < 4; ++i) {
+        if (row + i < window_.size) {
+          const std::size_t first = (window_.first_row + row + i) * stage_.inner + column;
+          terms.rows[i] = load_block(*tensors_[0], first, width_, spare[i].data());
+        } else {
+          std::fill_n(spare[i].begin(), width_, identity());
+          terms.rows[i] = selects() ? terms.rows[0] : spare[i].data();
+        }
+      }
+      absorb(stage_, terms, lanes_);
+    }
+    emit(column, width_);
+  }
+
+ private:
+  [[nodiscard]] bool selects() const { return stage_.fold >= Fold::extreme; }
+  [[nodiscard]] T identity() const { return stage_.fold == Fold::product ? 1 : 0; }
+
+  void emit(std::size_t column, std::size_t count) {
+    const std::size_t at = window_.result_row * stage_.inner + column;
+    if (stage_.fold == Fold::position) return emit_positions(at, column, count);
+    if (stage_.fold == Fold::compensated_sum) {
+      for (T& error : std::span(lanes_.errors).first(count))
+        error = std::isfinite(error) ? error : 0;
+      if (!stage_.is_last()) {
+        store_block(lanes_.totals.data(), count, *tensors_[1], 2 * at - column);
+        store_block(lanes_.errors.data(), count, *tensors_[1], 2 * at - column + stage_.inner);
+        return;
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) lanes_.totals[i] = result_of(i);
+    store_block(lanes_.totals.data(), count, *tensors_[1], at);
+  }
+
+  [[nodiscard]] T result_of(std::size_t lane) const {
+    const std::int32_t key = lanes_.keys[lane];
+    if (stage_.fold == Fold::truth)
+      return static_cast<T>(value_of<std::int32_t>(key, stage_.smallest));
+    if (stage_.fold == Fold::extreme) return value_of<T>(key, stage_.smallest);
+    return (lanes_.totals[lane] + lanes_.errors[lane]) * static_cast<T>(stage_.result_scale);
+  }
+
+  void emit_positions(std::size_t at, std::size_t column, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto step = static_cast<std::size_t>(lanes_.steps[i]);
+      tensors_[1]->template data<std::int32_t>()[at + i] =
+          stage_.is_first
+              ? static_cast<std::int32_t>(window_.start + step)
+              : tensors_.back()
+                    ->template data<std::int32_t>()[(window_.first_row + step) * stage_.inner +
+                                                    column + i];
+    }
+    if (!stage_.is_last()) store_block(lanes_.keys.data(), count, *tensors_[2], at);
+  }
+
+  const Stage& stage_;
+  Tensors tensors_;
+  const Window& window_;
+  std::size_t width_;
+  FoldLanes<T> lanes_;
+};
+
+template <typename T>
+void fold_row(const Stage& stage, Tensors tensors, const Window& window) {
+  LaneFold<T>(stage, tensors, window, ceil_div(std::min(window.size, block_size), 4)).fold_row();
+}
+
+HostCall rows_call(const Stage& stage, void (*fold)(const Stage&, Tensors, const Window&)) {
+  return [stage, fold](Tensors tensors, ThreadPool& pool) {
     const std::size_t grain = ceil_div(task_size, std::min(stage.window, stage.extent));
     pool.for_ranges(stage.results(), grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        tensors[1]->set(i, sum(stage, *tensors[0], Window(stage, i)));
-      }
+      for (std::size_t i = begin; i < end; ++i) fold(stage, tensors, Window(stage, i));
     });
   };
 }
 
-}  // namespace
-
-HostCall windows_call(const Stage& stage) {
-  return rows_call(stage, stage.arithmetic == DType::f16 ? serial_sum<true> : serial_sum<false>);
-}
-
-HostCall vector_sum_call(const Stage& stage) {
-  if (stage.inner == 1) return rows_call(stage, vector_sum);
-  return [stage](std::span<Tensor* const> tensors, ThreadPool& pool) {
+template <typename T>
+HostCall columns_call(const Stage& stage) {
+  return [stage](Tensors tensors, ThreadPool& pool) {
     const std::size_t blocks = ceil_div(stage.inner, block_size);
     const std::size_t grain = ceil_div(task_size, stage.window * std::min(stage.inner, block_size));
     pool.for_ranges(
         stage.results() / stage.inner * blocks, grain, [&](std::size_t begin, std::size_t end) {
           for (std::size_t i = begin; i < end; ++i) {
-            sum_columns(stage, *tensors[0], i / blocks, i % blocks * block_size, *tensors[1]);
+            const std::size_t column = i % blocks * block_size;
+            const Window window(stage, i / blocks);
+            LaneFold<T>(stage, tensors, window, std::min(block_size, stage.inner - column))
+                .fold_columns(column);
           }
         });
   };
+}
+
+}  // namespace
+
+HostCall staged_call(const Stage& stage) {
+  // A selection is the same in any order.
+  if (stage.fold >= Fold::extreme) return vector_call(stage);
+  return with_arithmetic(stage.arithmetic, [&]<typename Math>(Math) {
+    return rows_call(stage, stage.fold == Fold::product ? fold_serially<Math, true>
+                                                        : fold_serially<Math, false>);
+  });
+}
+
+HostCall vector_call(const Stage& stage) {
+  return with_value_type(stage.arithmetic, [&]<typename T>(T) {
+    return stage.inner == 1 ? rows_call(stage, fold_row<T>) : columns_call<T>(stage);
+  });
 }
 
 }  // namespace vkdrift

@@ -5,8 +5,8 @@
 namespace vkdrift {
 
 /// For an `inner` of 1.
-HostCall windows_call(const Stage& stage);
+HostCall staged_call(const Stage& stage);
 
-HostCall vector_sum_call(const Stage& stage);
+HostCall vector_call(const Stage& stage);
 
 }  // namespace vkdrift

@@ -1,5 +1,7 @@
 #include "kernels/ops/reduce/family.hpp"
 
+#include <fmt/core.h>
+
 #include "kernels/ops/reduce/geometry.hpp"
 #include "kernels/ops/reduce/reference.hpp"
 #include "kernels/ops/reduce/variants.hpp"
@@ -7,13 +9,17 @@
 namespace vkdrift {
 namespace {
 
-TensorType infer_mean(const Problem& problem) {
-  const Shape& shape = problem.inputs.at("x").shape;
-  const std::vector<bool> reduced = reduced_axes(problem);
-  TensorType output{.dtype = DType::f32};
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+TensorType infer_output(const Reduction& reduction, const Problem& problem) {
+  const TensorType& x = problem.inputs.at("x");
+  const std::vector<bool> reduced = reduced_axes(reduction, problem);
+  TensorType output{.dtype = reduction.output_dtype(x.dtype)};
+  for (std::size_t axis = 0; axis < x.shape.size(); ++axis) {
     if (!reduced[axis]) {
-      output.shape.push_back(shape[axis]);
+      output.shape.push_back(x.shape[axis]);
+    } else if (reduction.fold == Fold::position && x.shape[axis] == 0) {
+      throw InvalidProblem(
+          "inputs.x", fmt::format("axis {} is empty, so {} has no answer; give it an element", axis,
+                                  reduction.name));
     } else if (problem.flag("keep_dims")) {
       output.shape.push_back(1);
     }
@@ -24,16 +30,21 @@ TensorType infer_mean(const Problem& problem) {
 }  // namespace
 
 void add_reduce_ops(std::vector<Op>& ops) {
-  ops.push_back(
-      {.name = "mean",
-       .summary = "the mean over some axes; NaN of nothing",
-       .inputs = {{"x", "any dtype"}},
-       .attrs = {{"axis", "one or a list; negative counts from the end; default: all",
-                  AttrKind::integers},
-                 {"keep_dims", "keep reduced axes with extent 1; default: false", AttrKind::flag}},
-       .infer_output = infer_mean,
-       .reference = make_mean_reference,
-       .variants = mean_variants()});
+  const AttrSpec axes{"axis", "one or a list; negative counts from the end; default: all",
+                      AttrKind::integers};
+  const AttrSpec one_axis{"axis", "negative counts from the end; default: 0", AttrKind::integer};
+  const AttrSpec keep_dims{"keep_dims", "keep reduced axes with extent 1; default: false",
+                           AttrKind::flag};
+  for (const Reduction& reduction : reductions) {
+    ops.push_back({.name = reduction.name,
+                   .summary = reduction.summary,
+                   .inputs = {{"x", "any dtype"}},
+                   .attrs = {reduction.fold == Fold::position ? one_axis : axes, keep_dims},
+                   .example = {.inputs = {{"x", {DType::f32, {70000}}}}},
+                   .infer_output = std::bind_front(infer_output, reduction),
+                   .reference = std::bind_front(make_reduce_reference, reduction),
+                   .variants = reduce_variants(reduction)});
+  }
 }
 
 }  // namespace vkdrift

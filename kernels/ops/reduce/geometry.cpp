@@ -22,17 +22,19 @@ std::optional<std::size_t> inner_extent(const Shape& shape, const std::vector<bo
 
 }  // namespace
 
-std::vector<bool> reduced_axes(const Problem& problem) {
+std::vector<bool> reduced_axes(const Reduction& reduction, const Problem& problem) {
   const Shape& shape = problem.inputs.at("x").shape;
-  const auto* axes = problem.attr<Integers>("axis");
+  const bool takes_one = reduction.fold == Fold::position;
+  const Integers one{takes_one ? problem.integer("axis") : 0};
+  const Integers* axes = takes_one ? &one : problem.attr<Integers>("axis");
   std::vector<bool> reduced(shape.size(), axes == nullptr);
   if (axes == nullptr) return reduced;
 
   const auto rank = static_cast<std::int64_t>(shape.size());
   for (const std::int64_t given : *axes) {
     if (given < -rank || given >= rank) {
-      const std::string cure =
-          rank == 0 ? "leave it out" : fmt::format("use {} to {}", -rank, rank - 1);
+      const std::string cure = rank > 0 ? fmt::format("use {} to {}", -rank, rank - 1)
+                                        : (takes_one ? "give x an axis" : "leave it out");
       throw InvalidProblem("attrs.axis", fmt::format("x has shape {} and no axis {}; {}",
                                                      format_shape(shape), given, cure));
     }
@@ -45,9 +47,9 @@ std::vector<bool> reduced_axes(const Problem& problem) {
   return reduced;
 }
 
-ReduceGeometry::ReduceGeometry(const Problem& problem) {
+ReduceGeometry::ReduceGeometry(const Reduction& reduction, const Problem& problem) {
   const Shape& shape = problem.inputs.at("x").shape;
-  const std::vector<bool> reduced = reduced_axes(problem);
+  const std::vector<bool> reduced = reduced_axes(reduction, problem);
   std::vector<std::size_t> order;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     order.push_back(axis);

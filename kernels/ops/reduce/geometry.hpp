@@ -4,16 +4,16 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/ops/problem.hpp"
+#include "kernels/ops/reduce/reduction.hpp"
 #include "kernels/tensor/strided_view.hpp"
 
 namespace vkdrift {
 
 /// Which of x's axes the `axis` attribute names. Throws InvalidProblem.
-std::vector<bool> reduced_axes(const Problem& problem);
+std::vector<bool> reduced_axes(const Reduction& reduction, const Problem& problem);
 
 struct ReduceGeometry {
-  explicit ReduceGeometry(const Problem& problem);
+  ReduceGeometry(const Reduction& reduction, const Problem& problem);
 
   std::size_t outputs = 1;
   std::size_t length = 1;  ///< terms per output

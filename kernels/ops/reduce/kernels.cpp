@@ -1,8 +1,5 @@
 #include "kernels/ops/reduce/kernels.hpp"
 
-#include <string>
-#include <utility>
-
 #include "kernels/ops/reduce/cpu.hpp"
 
 namespace vkdrift {
@@ -10,34 +7,49 @@ namespace {
 
 /// One invocation per result.
 Launch launch_of(std::string shader, const Stage& stage) {
-  return {.shader = std::move(shader),
-          .arithmetic = stage.arithmetic,
-          .invocations = stage.results(),
-          .workgroup_size = stage.workgroup_size,
-          .push_constants = {{"count", stage.results()},
-                             {"extent", stage.extent},
-                             {"inner", stage.inner},
-                             {"window", stage.window},
-                             {"term_scale", stage.term_scale},
-                             {"result_scale", stage.result_scale}}};
+  constexpr std::array fold_names{"SUM",     "PRODUCT", "COMPENSATED_SUM",
+                                  "EXTREME", "TRUTH",   "POSITION"};
+  Launch launch{.shader = std::move(shader),
+                .arithmetic = stage.arithmetic,
+                .invocations = stage.results(),
+                .workgroup_size = stage.workgroup_size,
+                .defines = {{"FOLD", fold_names[static_cast<std::size_t>(stage.fold)]}},
+                .arguments = {{"count", stage.results()},
+                              {"extent", stage.extent},
+                              {"inner", stage.inner},
+                              {"window", stage.window},
+                              {"term_scale", stage.term_scale},
+                              {"result_scale", stage.result_scale}}};
+  // Only where the fold reads them, since each set of macros is a pipeline of its own.
+  const auto define_if = [&](bool holds, const char* name) {
+    if (holds) launch.defines[name] = "1";
+  };
+  const bool locates = stage.fold == Fold::position;
+  define_if(stage.smallest, "SMALLEST");
+  define_if(stage.fold == Fold::sum && stage.term_scale != 1, "SCALE_TERMS");
+  define_if(locates && stage.is_first, "FIRST_STAGE");
+  define_if((locates || stage.fold == Fold::compensated_sum) && stage.is_last(), "LAST_STAGE");
+  return launch;
 }
 
 }  // namespace
 
-Kernel windows_kernel(const Stage& stage) {
+Kernel staged_kernel(const Stage& stage) {
   Launch launch = launch_of("reduce/windows.comp", stage);
-  if (stage.term_scale != 1) launch.defines["SCALE_TERMS"] = "1";
-  return {.vulkan = std::move(launch), .cpu = windows_call(stage)};
+  launch.defines["STAGED"] = "1";
+  launch.loop_sizes["window"] = stage.window;
+  return {.vulkan = std::move(launch), .cpu = staged_call(stage)};
 }
 
 Kernel columns_kernel(const Stage& stage) {
-  return {.vulkan = launch_of("reduce/columns.comp", stage), .cpu = vector_sum_call(stage)};
+  return {.vulkan = launch_of("reduce/windows.comp", stage), .cpu = vector_call(stage)};
 }
 
-Kernel subgroup_rows_kernel(const Stage& stage) {
-  Launch launch = launch_of("reduce/subgroup_rows.comp", stage);
+Kernel rows_kernel(const Stage& stage, Meeting meeting) {
+  Launch launch = launch_of("reduce/rows.comp", stage);
   launch.invocations *= stage.workgroup_size;
-  return {.vulkan = std::move(launch), .cpu = vector_sum_call(stage)};
+  if (meeting == Meeting::subgroups) launch.defines["SUBGROUPS"] = "1";
+  return {.vulkan = std::move(launch), .cpu = vector_call(stage)};
 }
 
 }  // namespace vkdrift

@@ -1,15 +1,18 @@
 #pragma once
 
-#include <cstddef>
-
+#include "kernels/ops/reduce/reduction.hpp"
 #include "kernels/plan/builder.hpp"
-
-// Each kernel binds the terms and their sums.
 
 namespace vkdrift {
 
-/// One stage of a sum: [outputs / inner, extent, inner] becomes [outputs / inner, windows, inner].
+// Each kernel binds the terms and the results. Fold::position then binds its keys, unless the
+// stage is the last, and the earlier stage's results, unless it is the first.
+
+/// One stage: [outputs / inner, extent, inner] becomes [outputs / inner, windows, inner].
 struct Stage {
+  Fold fold = Fold::sum;
+  bool smallest = false;
+  bool is_first = true;
   DType arithmetic = DType::f32;
   std::size_t outputs = 1;
   std::size_t extent = 1;
@@ -21,15 +24,25 @@ struct Stage {
 
   [[nodiscard]] std::size_t windows() const { return ceil_div(extent, window); }
   [[nodiscard]] std::size_t results() const { return outputs * windows(); }
+  [[nodiscard]] bool is_last() const { return windows() == 1; }
+
+  /// A compensated sum hands on each window's sum and its error.
+  [[nodiscard]] std::size_t next_extent() const {
+    return fold == Fold::compensated_sum ? 2 * windows() : windows();
+  }
 };
 
-/// A serial sum of each window, wholly in the arithmetic format and the same on every device.
-Kernel windows_kernel(const Stage& stage);
+/// Folds each window serially, wholly in the arithmetic format and the same on every device.
+/// For an `inner` of 1.
+Kernel staged_kernel(const Stage& stage);
 
 /// The tuned kernel for short windows and for an `inner` above 1.
 Kernel columns_kernel(const Stage& stage);
 
+/// How the invocations of a workgroup join their results.
+enum class Meeting : std::uint8_t { tree, subgroups };
+
 /// The tuned kernel for long windows and an `inner` of 1.
-Kernel subgroup_rows_kernel(const Stage& stage);
+Kernel rows_kernel(const Stage& stage, Meeting meeting);
 
 }  // namespace vkdrift

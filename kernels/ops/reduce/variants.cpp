@@ -1,9 +1,7 @@
 #include "kernels/ops/reduce/variants.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
-#include <string>
 
 #include "kernels/ops/binary/kernels.hpp"
 #include "kernels/ops/layout/kernels.hpp"
@@ -15,6 +13,9 @@
 namespace vkdrift {
 namespace {
 
+// A staged window follows the shape, so any other form would take a pipeline per shape.
+constexpr Parameter staged_constants = constants_parameter(ConstantForm::uniform);
+constexpr Parameter tuned_constants = constants_parameter(ConstantForm::literal);
 constexpr Parameter staged_workgroup_size = workgroup_size_parameter(64);
 constexpr Parameter tuned_workgroup_size = workgroup_size_parameter(128);
 constexpr Parameter vectors{.name = "vectors",
@@ -22,44 +23,34 @@ constexpr Parameter vectors{.name = "vectors",
                             .fallback = 32,
                             .high = 256};
 
+enum class Method : std::uint8_t { staged, unfused, fused, tree, subgroup, compensated };
+
 /// A plan under construction that takes x, stage by stage, to the output.
-class MeanPlan {
+class ReducePlan {
  public:
-  explicit MeanPlan(const PlanRequest& request)
-      : request_(request),
-        geometry_(request.problem),
-        plan_(request.limits),
+  ReducePlan(const Reduction& reduction, const PlanRequest& request)
+      : reduction_(reduction),
+        request_(request),
+        geometry_(reduction, request.problem),
+        plan_(request.limits, request.choice<ConstantForm>(staged_constants)),
         current_(request.add_input(plan_, "x")),
         output_(request.add_output(plan_)),
-        stage_{.arithmetic = request.precision.float_arithmetic({plan_.type(current_).dtype}),
+        stage_{.fold = reduction.fold,
+               .smallest = reduction.smallest,
+               .arithmetic = reduction.arithmetic(plan_.type(current_).dtype, request.precision),
                .outputs = geometry_.outputs,
                .extent = geometry_.length,
                .workgroup_size = request.param(staged_workgroup_size)} {}
 
-  Plan unfused() {
-    if (geometry_.length == 0) return mean_of_nothing();
-    divide_by_length();
-    return sum_in_windows();
-  }
-
-  Plan fused() {
-    if (geometry_.length == 0) return mean_of_nothing();
-    stage_.term_scale = static_cast<float>(1 / length());
-    return sum_in_windows();
-  }
-
-  Plan tuned() {
-    if (geometry_.length == 0) return mean_of_nothing();
-    if (!geometry_.inner) transpose_to_rows();
-    stage_.inner = geometry_.inner.value_or(1);
-    // A power of two keeps the sums in range and rounds nothing. The last stage corrects it.
-    const auto power = static_cast<double>(std::bit_ceil(geometry_.length));
-    stage_.term_scale = static_cast<float>(1 / power);
-    while (current_ != output_) {
-      const bool along_rows = choose_tuned_window();
-      if (stage_.windows() == 1) stage_.result_scale = static_cast<float>(power / length());
-      add_stage(along_rows ? subgroup_rows_kernel(stage_) : columns_kernel(stage_), DType::f32);
-      stage_.arithmetic = DType::f32;
+  Plan build(Method method) {
+    if (geometry_.length == 0) {
+      fill_with_identity();
+    } else if (method >= Method::tree) {
+      add_tuned_stages(method);
+    } else {
+      if (method == Method::unfused) divide_by_length();
+      if (method == Method::fused) stage_.term_scale = static_cast<float>(1 / length());
+      add_staged_windows();
     }
     return plan_.finish();
   }
@@ -67,10 +58,18 @@ class MeanPlan {
  private:
   [[nodiscard]] double length() const { return static_cast<double>(geometry_.length); }
 
-  Plan mean_of_nothing() {
-    const BufferId nan = plan_.constant("nan", request_.precision.storage, NAN);
-    plan_.add("fill", {reading(nan), writing(output_)}, tile_kernel(plan_.type(output_)));
-    return plan_.finish();
+  [[nodiscard]] double identity(DType dtype) const {
+    if (reduction_.divides) return NAN;
+    if (!reduction_.selects()) return reduction_.fold == Fold::product ? 1 : 0;
+    if (dtype == DType::boolean) return reduction_.smallest ? 1 : 0;
+    if (dtype == DType::i32) return reduction_.smallest ? INT32_MAX : INT32_MIN;
+    return reduction_.smallest ? HUGE_VAL : -HUGE_VAL;
+  }
+
+  void fill_with_identity() {
+    const TensorType output = plan_.type(output_);
+    const BufferId value = plan_.constant("identity", output.dtype, identity(output.dtype));
+    plan_.add("fill", {reading(value), writing(output_)}, tile_kernel(output));
   }
 
   /// The divisor is a tensor like any other, so half storage rounds it, or turns it into infinity.
@@ -96,20 +95,43 @@ class MeanPlan {
     current_ = rows;
   }
 
-  Plan sum_in_windows() {
+  void add_staged_windows() {
     if (geometry_.inner != 1) transpose_to_rows();
     while (current_ != output_) {
       stage_.window = staged_window(stage_.extent);
-      add_stage(windows_kernel(stage_), request_.precision.storage);
+      add_stage(staged_kernel(stage_), request_.precision.storage);
     }
-    return plan_.finish();
+  }
+
+  void add_tuned_stages(Method method) {
+    if (method == Method::tree ? geometry_.inner != 1 : !geometry_.inner) {
+      transpose_to_rows();
+    } else {
+      stage_.inner = geometry_.inner.value_or(1);
+    }
+    // An integer sum is exact as it is.
+    if (method == Method::compensated && is_float(stage_.arithmetic)) {
+      stage_.fold = Fold::compensated_sum;
+      stage_.arithmetic = DType::f32;
+    }
+    // A power of two keeps a mean's sums in range and rounds nothing. The last stage corrects it.
+    const auto power = static_cast<double>(std::bit_ceil(geometry_.length));
+    if (reduction_.divides) stage_.term_scale = static_cast<float>(1 / power);
+    const Meeting meeting = method == Method::subgroup ? Meeting::subgroups : Meeting::tree;
+    while (current_ != output_) {
+      const bool along_rows = choose_tuned_window(method);
+      if (reduction_.divides && stage_.is_last())
+        stage_.result_scale = static_cast<float>(power / length());
+      add_stage(along_rows ? rows_kernel(stage_, meeting) : columns_kernel(stage_), DType::f32);
+      stage_.arithmetic = carrier_of(stage_.arithmetic);
+    }
   }
 
   /// Returns whether a whole workgroup should share each window.
-  bool choose_tuned_window() {
+  bool choose_tuned_window(Method method) {
     constexpr std::size_t serial_window = 64;
     stage_.workgroup_size = request_.param(tuned_workgroup_size);
-    if (stage_.inner > 1 || stage_.extent <= serial_window) {
+    if (method != Method::tree && (stage_.inner > 1 || stage_.extent <= serial_window)) {
       stage_.window = stage_.extent <= 2 * serial_window ? stage_.extent : serial_window;
       return false;
     }
@@ -120,41 +142,68 @@ class MeanPlan {
     return true;
   }
 
-  /// The last stage writes the output, and the others partial sums in `scratch_dtype`.
-  void add_stage(Kernel kernel, DType scratch_dtype) {
-    const std::string label = "sum " + std::to_string(++stages_);
-    const BufferId sums =
-        stage_.windows() == 1 ? output_ : plan_.scratch(label, {scratch_dtype, {stage_.results()}});
-    plan_.add(label, {reading(current_), writing(sums)}, std::move(kernel));
-    current_ = sums;
-    stage_.extent = stage_.windows();
+  /// The last stage writes the output, and the others scratch, floats in `float_scratch`.
+  void add_stage(Kernel kernel, DType float_scratch) {
+    const std::string label = "stage " + std::to_string(++stages_);
+    const bool has_floats = is_float(plan_.type(output_).dtype);
+    const TensorType partial{has_floats ? float_scratch : DType::i32,
+                             {stage_.outputs, stage_.next_extent()}};
+    const BufferId results = stage_.is_last() ? output_ : plan_.scratch(label, partial);
+    std::vector<Binding> bindings{reading(current_), writing(results)};
+    current_ = results;
+    if (stage_.fold == Fold::position) {
+      if (!stage_.is_last()) {
+        current_ = plan_.scratch(label + " keys", partial);
+        bindings.push_back(writing(current_));
+      }
+      if (!stage_.is_first) bindings.push_back(reading(positions_));
+      positions_ = results;
+      stage_.smallest = false;
+    }
+    plan_.add(label, std::move(bindings), std::move(kernel));
+    if (!has_floats) stage_.arithmetic = DType::i32;
+    stage_.extent = stage_.next_extent();
     stage_.term_scale = 1;
+    stage_.is_first = false;
   }
 
+  const Reduction& reduction_;
   const PlanRequest& request_;
   ReduceGeometry geometry_;
   PlanBuilder plan_;
   BufferId current_;
   BufferId output_;
+  BufferId positions_ = 0;
   Stage stage_;
   int stages_ = 0;
 };
 
 }  // namespace
 
-std::vector<Variant> mean_variants() {
-  return {{.name = "unfused",
-           .summary = "divides by a scalar tensor, then sums in stages",
-           .parameters = {staged_workgroup_size},
-           .build = [](const PlanRequest& request) { return MeanPlan(request).unfused(); }},
-          {.name = "fused",
-           .summary = "sums in stages, with the reciprocal inside the first",
-           .parameters = {staged_workgroup_size},
-           .build = [](const PlanRequest& request) { return MeanPlan(request).fused(); }},
-          {.name = "subgroup",
-           .summary = "tuned: subgroup sums, on the CPU vectors, with f32 totals",
-           .parameters = {tuned_workgroup_size, vectors},
-           .build = [](const PlanRequest& request) { return MeanPlan(request).tuned(); }}};
+std::vector<Variant> reduce_variants(const Reduction& reduction) {
+  std::vector<Variant> variants;
+  const auto add = [&](Method method, std::string_view name, std::string_view summary) {
+    variants.push_back(
+        {.name = name,
+         .summary = summary,
+         .parameters = method >= Method::tree
+                           ? std::vector{tuned_workgroup_size, vectors, tuned_constants}
+                           : std::vector{staged_workgroup_size, staged_constants},
+         .build = [reduction, method](const PlanRequest& request) {
+           return ReducePlan(reduction, request).build(method);
+         }});
+  };
+  if (reduction.divides) {
+    add(Method::unfused, "unfused", "divides by a scalar tensor, then sums in stages");
+    add(Method::fused, "fused", "sums in stages, with the reciprocal inside the first");
+  } else {
+    add(Method::staged, "staged", "serial windows of about the length's square root, in stages");
+  }
+  add(Method::tree, "tree", "a workgroup per row, halving in shared memory");
+  add(Method::subgroup, "subgroup", "tuned: subgroup operations, on the CPU vectors");
+  if (reduction.fold == Fold::sum)
+    add(Method::compensated, "compensated", "tuned, and carries the error of each addition");
+  return variants;
 }
 
 }  // namespace vkdrift

@@ -2,10 +2,11 @@
 
 #include <vector>
 
+#include "kernels/ops/reduce/reduction.hpp"
 #include "kernels/ops/variant.hpp"
 
 namespace vkdrift {
 
-std::vector<Variant> mean_variants();
+std::vector<Variant> reduce_variants(const Reduction& reduction);
 
 }  // namespace vkdrift

@@ -103,22 +103,30 @@ void add_scatter_ops(std::vector<Op>& ops) {
   const InputSpec indices{"indices", "i32; the last axis holds coordinates, from rank 2 on",
                           check_indices};
   const AttrSpec shape{"shape", "of the output", AttrKind::integers, true};
-  ops.push_back({.name = "scatter_nd",
-                 .summary = "adds slices into zeros",
-                 .inputs = {indices, {"updates", "one slice of the output per index"}},
-                 .attrs = {shape},
-                 .infer_output = infer_scatter_nd,
-                 .reference = make_scatter_reference,
-                 .variants = scatter_variants()});
-  ops.push_back({.name = "sparse_to_dense",
-                 .summary = "adds values at indices, and puts a default everywhere else",
-                 .inputs = {indices,
-                            {"values", "one per index, or a scalar for all"},
-                            {"default", "a scalar, never part of a sum"}},
-                 .attrs = {shape},
-                 .infer_output = infer_sparse_to_dense,
-                 .reference = make_scatter_reference,
-                 .variants = scatter_variants()});
+  const TensorType positions{DType::i32, {4096}};
+  const TensorType values{DType::f32, {4096}};
+  const decltype(Problem::attrs) slots{{"shape", Integers{1024}}};
+  ops.push_back(
+      {.name = "scatter_nd",
+       .summary = "adds slices into zeros",
+       .inputs = {indices, {"updates", "one slice of the output per index"}},
+       .attrs = {shape},
+       .example = {.inputs = {{"indices", positions}, {"updates", values}}, .attrs = slots},
+       .infer_output = infer_scatter_nd,
+       .reference = make_scatter_reference,
+       .variants = scatter_variants()});
+  ops.push_back(
+      {.name = "sparse_to_dense",
+       .summary = "adds values at indices, and puts a default everywhere else",
+       .inputs = {indices,
+                  {"values", "one per index, or a scalar for all"},
+                  {"default", "a scalar, never part of a sum"}},
+       .attrs = {shape},
+       .example = {.inputs = {{"indices", positions}, {"values", values}, {"default", {}}},
+                   .attrs = slots},
+       .infer_output = infer_sparse_to_dense,
+       .reference = make_scatter_reference,
+       .variants = scatter_variants()});
 }
 
 }  // namespace vkdrift

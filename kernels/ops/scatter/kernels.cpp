@@ -16,11 +16,11 @@ Launch launch_of(std::string shader, const ScatterTask& task, std::size_t invoca
           .invocations = invocations,
           .workgroup_size = task.workgroup_size,
           .defines = {{"INDEX_RANK", std::to_string(geometry.slot_strides.size())}},
-          .push_constants = {{"count", invocations},
-                             {"slice_size", geometry.slice_size},
-                             {"update_stride", geometry.update_stride},
-                             {"element_stride", geometry.element_stride},
-                             {"slot_strides", geometry.slot_strides}}};
+          .arguments = {{"count", invocations},
+                        {"slice_size", geometry.slice_size},
+                        {"update_stride", geometry.update_stride},
+                        {"element_stride", geometry.element_stride},
+                        {"slot_strides", geometry.slot_strides}}};
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ Kernel scatter_kernel(const ScatterTask& task, Method method) {
 
 Kernel gather_kernel(const ScatterTask& task, std::size_t first, std::size_t end) {
   Launch launch = launch_of("scatter/gather.comp", task, task.geometry.outputs);
-  launch.push_constants.insert({{"first_update", first}, {"end_update", end}});
+  launch.arguments.insert({{"first_update", first}, {"end_update", end}});
   return {.vulkan = std::move(launch), .cpu = gather_call(task.geometry, first, end)};
 }
 

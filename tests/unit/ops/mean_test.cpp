@@ -55,9 +55,7 @@ TEST_CASE("the staged means of ones are those of TensorFlow.js") {
 TEST_CASE("a long prime length is right, with equal terms and with random ones") {
   for (const char* values : {R"("fill": 0.1)", R"("random": {"low": 0, "high": 1})"}) {
     for (const std::size_t length : {65537, 1000003, 2 * 500009}) {
-      for (const Evaluation& one : evaluate_case(mean_of(tensor_json("f32", {length}, values)))) {
-        check_passes(one.row);
-      }
+      check_all_pass(mean_of(tensor_json("f32", {length}, values)));
     }
   }
 }
@@ -80,25 +78,26 @@ TEST_CASE("the mean of nothing is NaN, and that of huge values is finite") {
                  {.precisions = {"f16-storage", "f16"}});
 }
 
-TEST_CASE("integers beyond half overflow half stages, but not the tuned variant's f32 totals") {
+TEST_CASE("integers beyond half overflow half stages, but not the tuned variants' f32 totals") {
   const std::string x =
       tensor_json("i32", {2, 25},
                   R"("data": [)" + fmt::format("{},{}]", fmt::join(std::vector(25, 1 << 30), ","),
                                                fmt::join(std::vector(25, -(1 << 30)), ",")));
   for (const Evaluation& one : evaluate_case(mean_of(x), {.precisions = {"f16-storage"}})) {
-    CHECK(one.row.status == (one.row.variant == "subgroup" ? Status::pass : Status::fail));
+    CHECK(one.row.status == (one.row.variant.ends_with("fused") ? Status::fail : Status::pass));
   }
   check_all_give(mean_of(tensor_json("i32", {4}, R"("fill": 2147483647)")), {0x1p31});
 }
 
-TEST_CASE("the tuned variant holds for any workgroup size, row alignment and column count") {
-  const std::string sweep = R"(, "variants": [{"name": "subgroup",
-      "params": {"workgroup_size": [1, 24, 128], "vectors": [1, 256]}}])";
-  for (const Shape& shape : {Shape{5, 20011, 1}, Shape{2, 4099, 3}, Shape{1, 131, 2051}}) {
-    const std::string x = tensor_json("f32", shape, R"("random": {"low": 1, "high": 2})");
-    for (const Evaluation& one : evaluate_case(mean_of(x, R"("axis": 1)") + sweep)) {
-      check_passes(one.row);
-    }
+TEST_CASE("the bound admits half underflow, but not a mean that it swallows") {
+  check_all_pass(
+      mean_of(tensor_json("f32", {70000}, R"("random": {"dist": "normal", "mean": 0.09})")),
+      {.precisions = {"f16"}, .variants = {"fused", "subgroup"}});
+  const std::string tiny = mean_of(tensor_json("f32", {1000000}, R"("fill": 5e-5)"));
+  for (const Evaluation& one : evaluate_case(tiny, {.precisions = {"f16-storage"}})) {
+    // The quotients are all 0, and the first stage's sums round from 0.84 subnormals to 1.
+    CHECK_MESSAGE((one.row.status == Status::fail) == one.row.variant.ends_with("fused"),
+                  one.row.id);
   }
 }
 

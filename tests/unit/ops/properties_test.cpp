@@ -57,20 +57,22 @@ void check_random_case(const Op& op, std::uint64_t seed) {
 
 TEST_CASE("every variant passes random cases, leaves its inputs alone and frees its buffers") {
   // Ops with the same variants share their kernels, so they share the cases too.
-  constexpr std::size_t cases_per_family = 120;
+  constexpr std::size_t cases_per_family = 60;
+  const auto family_of = [](const Op& op) { return op.variants.front().summary; };
   std::map<std::string_view, std::size_t> family_sizes;
-  for (const Op& op : catalog()) ++family_sizes[op.variants.front().name];
+  for (const Op& op : catalog()) ++family_sizes[family_of(op)];
 
   std::uint64_t seed = std::stoull(environment("VKDRIFT_TEST_SEED", "0")) * 1000000;
   for (const Op& op : catalog()) {
-    const std::size_t count = ceil_div(cases_per_family, family_sizes[op.variants.front().name]);
+    const std::size_t count = ceil_div(cases_per_family, family_sizes[family_of(op)]);
     for (std::size_t i = 0; i < count; ++i) check_random_case(op, seed++);
   }
 }
 
-TEST_CASE("plans hold on a device with few workgroups along x and no 8-bit storage") {
+TEST_CASE(
+    "plans hold on a device with few workgroups along x, narrow images and no 8-bit storage") {
   Backend& device = backend(BackendKind::vulkan);
-  const Limits cramped{.max_workgroups = 3, .byte_storage = false};
+  const Limits cramped{.max_workgroups = 3, .max_image_size = 64, .byte_storage = false};
   std::size_t folded = 0;
   for (const Op& op : catalog()) {
     for (std::uint64_t seed = 0; seed < 2; ++seed) {

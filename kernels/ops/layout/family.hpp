@@ -1,0 +1,11 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/ops/op.hpp"
+
+namespace vkdrift {
+
+void add_layout_ops(std::vector<Op>& ops);
+
+}  // namespace vkdrift

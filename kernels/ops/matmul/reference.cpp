@@ -1,0 +1,155 @@
+#include "kernels/ops/matmul/reference.hpp"
+
+#include <array>
+
+#include "kernels/cpu/thread_pool.hpp"
+#include "kernels/ops/bounds.hpp"
+#include "kernels/ops/matmul/geometry.hpp"
+
+namespace vkdrift {
+namespace {
+
+constexpr std::size_t tile = 32;
+
+using TileRow = std::array<double, tile>;
+using Tile = std::array<TileRow, tile>;
+
+/// A tile of results, with what their bounds need.
+struct Sums {
+  Tile values{};
+  Tile magnitudes{};
+  TileRow a_magnitudes{};  ///< by row
+  TileRow b_magnitudes{};  ///< by column
+};
+
+class MatmulReference : public Reference {
+ public:
+  explicit MatmulReference(const ReferenceRequest& request)
+      : geometry_(request.problem),
+        formats_{.arithmetic = matmul_arithmetic(request.problem, request.precision),
+                 .storage = request.precision.storage},
+        inputs_(request.inputs),
+        expectations_(geometry_.outputs()) {
+    const std::size_t rows = ceil_div(geometry_.m, tile);
+    const std::size_t columns = ceil_div(geometry_.n, tile);
+    request.pool.for_ranges(geometry_.batches() * rows * columns, 1,
+                            [&](std::size_t index, std::size_t /*end*/) {
+                              compute_tile(index / columns / rows, index / columns % rows * tile,
+                                           index % columns * tile);
+                            });
+  }
+
+  void read(std::size_t first, std::span<Expectation> block) const override {
+    std::copy_n(&expectations_[first], block.size(), block.begin());
+  }
+
+ private:
+  void load(const char* name, const MatrixView& view, std::size_t offset, std::size_t rows,
+            std::size_t columns, Tile& values) const {
+    inputs_.at(name).visit([&](const auto* elements) {
+      for (std::size_t i = 0; i < rows; ++i) {
+        for (std::size_t j = 0; j < columns; ++j) {
+          values[i][j] = upcast(
+              element_cast<double>(elements[offset + i * view.row_stride + j * view.column_stride]),
+              formats_.arithmetic);
+        }
+      }
+    });
+  }
+
+  static double wrapped(double sum, double a, double b) {
+    const auto whole = [](double value) { return static_cast<std::int64_t>(value); };
+    return static_cast<std::int32_t>(whole(sum) + whole(a) * whole(b));
+  }
+
+  void accumulate(const Tile& a, const Tile& b, std::size_t rows, std::size_t terms,
+                  Sums& sums) const {
+    for (std::size_t i = 0; i < rows; ++i) {
+      TileRow values = sums.values[i];
+      TileRow magnitudes = sums.magnitudes[i];
+      for (std::size_t k = 0; k < terms; ++k) {
+        const double factor = a[i][k];
+        sums.a_magnitudes[i] += std::abs(factor);
+        if (formats_.arithmetic == DType::i32) {
+          for (std::size_t j = 0; j < tile; ++j) values[j] = wrapped(values[j], factor, b[k][j]);
+          continue;
+        }
+        for (std::size_t j = 0; j < tile; ++j) {
+          values[j] += factor * b[k][j];
+          magnitudes[j] += std::abs(factor * b[k][j]);
+        }
+      }
+      sums.values[i] = values;
+      sums.magnitudes[i] = magnitudes;
+    }
+    for (std::size_t k = 0; k < terms; ++k) {
+      for (std::size_t j = 0; j < tile; ++j) sums.b_magnitudes[j] += std::abs(b[k][j]);
+    }
+  }
+
+  void compute_tile(std::size_t batch, std::size_t row, std::size_t column) {
+    const std::size_t rows = std::min(tile, geometry_.m - row);
+    const std::size_t columns = std::min(tile, geometry_.n - column);
+    Sums sums;
+    Tile a{};
+    Tile b{};
+    for (std::size_t k = 0; k < geometry_.k; k += tile) {
+      const std::size_t terms = std::min(tile, geometry_.k - k);
+      load("a", geometry_.a, geometry_.a.offset(batch, row, k), rows, terms, a);
+      load("b", geometry_.b, geometry_.b.offset(batch, k, column), terms, columns, b);
+      accumulate(a, b, rows, terms, sums);
+    }
+    Tile bias{};
+    if (geometry_.has_bias)
+      load("bias", geometry_.bias, geometry_.bias.offset(batch, row, column), rows, columns, bias);
+    for (std::size_t i = 0; i < rows; ++i) {
+      for (std::size_t j = 0; j < columns; ++j) {
+        expectations_[(batch * geometry_.m + row + i) * geometry_.n + column + j] =
+            expect(sums, i, j, bias[i][j]);
+      }
+    }
+  }
+
+  [[nodiscard]] double activate(double value) const {
+    if (geometry_.activation == Activation::none || std::isnan(value)) return value;
+    return std::clamp(value, 0.0, geometry_.activation == Activation::relu ? HUGE_VAL : 6.0);
+  }
+
+  /// See docs/accuracy.md.
+  [[nodiscard]] Expectation expect(const Sums& sums, std::size_t i, std::size_t j,
+                                   double bias) const {
+    if (formats_.arithmetic == DType::i32)
+      return {.value = activate(wrapped(sums.values[i][j], bias, 1))};
+    const double sum = sums.values[i][j] + bias;
+    const double value = activate(sum);
+    if (!std::isfinite(sum)) return {.value = value};
+    const auto terms = static_cast<double>(geometry_.k);
+    const double magnitude = sums.magnitudes[i][j] + std::abs(bias);
+    const double roundings = std::min(terms, std::sqrt(terms) + 4) + (geometry_.has_bias ? 1 : 0);
+    const double underflows =
+        magnitude == 0 ? 0 : (formats_.arithmetic == DType::f16 ? roundings : terms);
+    const double before = formats_.addition_error(roundings, magnitude) +
+                          underflows * format_of(formats_.arithmetic).smallest_subnormal();
+    const double error = std::max(activate(sum + before) - value, value - activate(sum - before));
+    const double flushed_inputs =
+        formats_.storage == DType::f32
+            ? (sums.a_magnitudes[i] + sums.b_magnitudes[j]) * f32_format.smallest_normal
+            : 0;
+    return {.value = value,
+            .bound = error + formats_.storage_error(value, error),
+            .flush_slack = formats_.sum_flush_slack(terms + 1, magnitude) + flushed_inputs};
+  }
+
+  MatmulGeometry geometry_;
+  Formats formats_;
+  const NamedTensors& inputs_;
+  std::vector<Expectation> expectations_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reference> make_matmul_reference(const ReferenceRequest& request) {
+  return std::make_unique<MatmulReference>(request);
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,141 @@
+#include "kernels/ops/matmul/variants.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/ops/layout/kernels.hpp"
+#include "kernels/ops/matmul/kernels.hpp"
+
+namespace vkdrift {
+namespace {
+
+enum class Accumulator : std::uint8_t { automatic, f32, f16 };
+
+constexpr std::array<std::string_view, 3> accumulator_names{"auto", "f32", "f16"};
+constexpr Parameter accumulator{
+    .name = "accumulator",
+    .summary = "the format of float products and sums; auto is the precision's",
+    .choices = accumulator_names,
+    .on_cpu = true};
+constexpr Parameter constants = constants_parameter(ConstantForm::literal);
+
+constexpr Parameter tile_parameter(std::string_view name, std::string_view summary,
+                                   std::int64_t fallback) {
+  return {.name = name, .summary = summary, .fallback = fallback, .low = 4, .high = 1024};
+}
+
+constexpr Parameter tile_m = tile_parameter("tile_m", "a workgroup's rows", 32);
+constexpr Parameter tile_n = tile_parameter("tile_n", "a workgroup's columns", 32);
+constexpr Parameter tile_k = tile_parameter("tile_k", "terms in shared memory at once", 32);
+constexpr Parameter row_tile_k = tile_parameter(tile_k.name, tile_k.summary, 128);
+constexpr Parameter block{.name = "block",
+                          .summary = "an invocation's rows and columns, in fours",
+                          .fallback = 4,
+                          .low = 4,
+                          .high = 8};
+constexpr Parameter slice_length{.name = "slice_length",
+                                 .summary = "terms per workgroup",
+                                 .fallback = 128,
+                                 .low = 4,
+                                 .high = 1 << 20};
+
+MatmulTask task_of(Program program, const PlanRequest& request) {
+  MatmulTask task{.geometry = MatmulGeometry(request.problem),
+                  .program = program,
+                  .accumulator = matmul_arithmetic(request.problem, request.precision)};
+  const auto chosen = request.choice<Accumulator>(accumulator);
+  if (is_float(task.accumulator) && chosen != Accumulator::automatic) {
+    task.accumulator = chosen == Accumulator::f32 ? DType::f32 : DType::f16;
+  }
+  if (program == Program::tiled || program == Program::tiled_vec4) {
+    task.tile = {request.param(tile_m), request.param(tile_n), request.param(tile_k),
+                 request.param(block)};
+    task.workgroup_size = task.tile.m / task.tile.block * (task.tile.n / task.tile.block);
+  } else {
+    task.workgroup_size = request.param(workgroup_size_parameter(0));
+    if (program == Program::vector_matrix) task.tile.k = request.param(tile_k);
+  }
+  return task;
+}
+
+std::optional<Declined> why_not(const MatmulTask& task, const Limits& limits) {
+  const Tiling& tile = task.tile;
+  if (tile.block > 1 && (tile.block % 4 != 0 || tile.k % 4 != 0 || tile.m % tile.block != 0 ||
+                         tile.n % tile.block != 0)) {
+    return Declined{"block and tile_k must be multiples of 4, and tile_m and tile_n of block"};
+  }
+  // A workgroup per element costs its invocations, however short the sum.
+  const MatmulGeometry& geometry = task.geometry;
+  const std::size_t steps =
+      task.program == Program::reduce ? std::max(geometry.k, task.workgroup_size) : geometry.k;
+  if (tile.block == 1 && geometry.outputs() * steps > limits.work_budget) {
+    return Declined{
+        fmt::format("too slow: {} sums of {} terms without tiles", geometry.outputs(), geometry.k)};
+  }
+  return std::nullopt;
+}
+
+/// A sum that is longer than a slice is added up in totals: by one pass with all slices side by
+/// side if `splits`, and otherwise by a pass per slice, which keeps their order.
+PlanResult matmul_plan(Program program, bool splits, const PlanRequest& request) {
+  MatmulTask task = task_of(program, request);
+  if (auto declined = why_not(task, request.limits)) return *std::move(declined);
+  const std::size_t k = task.geometry.k;
+  // The processor has no loop budget, but a long serial sum drifts there too.
+  task.slice_length =
+      request.limits.backend == BackendKind::cpu ? loop_budget : task.longest_slice();
+  if (splits)
+    task.slice_length = std::min(task.slice_length, round_up(request.param(slice_length), 4));
+  task.end_k = k;
+  task.is_partial = splits || k > task.slice_length;
+
+  PlanBuilder plan(request.limits, request.choice<ConstantForm>(constants));
+  const Binding a = reading(request.add_input(plan, "a"));
+  const Binding b = reading(request.add_input(plan, "b"));
+  const auto with_result = [&](std::vector<Binding> bindings) {
+    bindings.push_back(writing(request.add_output(plan)));
+    if (task.geometry.has_bias) bindings.push_back(reading(request.add_input(plan, "bias")));
+    return bindings;
+  };
+  if (!task.is_partial) {
+    plan.add("multiply", with_result({a, b}), product_kernel(task));
+    return plan.finish();
+  }
+  const BufferId totals =
+      plan.scratch("totals", {carrier_of(task.accumulator), request.problem.output.shape});
+  plan.zero("zero", totals);
+  for (; task.first_k < k; task.first_k = task.end_k) {
+    task.end_k = splits ? k : std::min(task.first_k + task.slice_length, k);
+    plan.add("multiply", {a, b, updating(totals)}, product_kernel(task));
+  }
+  plan.add("finish", with_result({reading(totals)}), finish_kernel(task));
+  return plan.finish();
+}
+
+Variant variant_of(std::string_view name, std::string_view summary, Program program,
+                   std::vector<Parameter> parameters) {
+  const bool splits = parameters.back().name == slice_length.name;
+  parameters.insert(parameters.end(), {accumulator, constants});
+  return {.name = name,
+          .summary = summary,
+          .parameters = std::move(parameters),
+          .build = std::bind_front(matmul_plan, program, splits)};
+}
+
+}  // namespace
+
+std::vector<Variant> matmul_variants() {
+  return {variant_of("naive", "one invocation per element", Program::naive,
+                     {workgroup_size_parameter(64)}),
+          variant_of("tiled", "tiles in shared memory, with scalar loads", Program::tiled,
+                     {tile_m, tile_n, tile_k, block}),
+          variant_of("tiled-vec4", "the same with vector loads; on the CPU blocked and vectorised",
+                     Program::tiled_vec4, {tile_m, tile_n, tile_k, block}),
+          variant_of("reduce", "one workgroup per element, for few long sums", Program::reduce,
+                     {workgroup_size_parameter(128)}),
+          variant_of("vector-matrix", "shares a row of a, one column per invocation",
+                     Program::vector_matrix, {workgroup_size_parameter(32), row_tile_k}),
+          variant_of("split-k", "tiled slices of each sum side by side, added atomically",
+                     Program::tiled_vec4, {tile_m, tile_n, tile_k, block, slice_length})};
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kernels/tensor/shape.hpp"
+
+namespace vkdrift {
+
+/// A source in shaders/, with the macros and the specialisation constants that it is built with.
+struct ShaderId {
+  std::string source;
+  std::map<std::string, std::string> defines;
+  std::map<std::string, double> specialisation;  ///< by name, or by `constant_id` in decimal
+
+  auto operator<=>(const ShaderId&) const = default;
+};
+
+/// The numbers for a member of a push constant or uniform block, whose type says how they are
+/// stored. An array may get fewer than it holds.
+struct Argument {
+  Argument() = default;
+  Argument(std::size_t value) : values{static_cast<double>(value)} {}
+  Argument(float value) : values{value} {}
+  Argument(const Shape& list) : values(list.begin(), list.end()) {}
+
+  std::vector<double> values;
+};
+
+using Arguments = std::map<std::string, Argument>;
+
+/// Runs a shader. A pass's bindings go to its buffers and images, in the order of their numbers.
+struct Dispatch {
+  ShaderId shader;
+  Arguments arguments;
+  std::array<std::size_t, 3> workgroups{1, 1, 1};
+};
+
+}  // namespace vkdrift

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/vulkan/pipelines.hpp"
+#include "kernels/vulkan/tensors.hpp"
+
+namespace vkdrift {
+
+/// A pass that runs a shader, with all that recording it takes.
+class BoundDispatch {
+ public:
+  BoundDispatch(const Device& device, Memory& memory, Pipelines& pipelines, const Plan& plan,
+                const Pass& pass, const DeviceTensors& tensors);
+
+  void record(const vk::raii::CommandBuffer& commands) const;
+
+ private:
+  const Dispatch& dispatch_;
+  const Pipeline& pipeline_;
+  std::vector<std::byte> push_constants_;
+  std::vector<DeviceBuffer> uniform_blocks_;
+  vk::raii::DescriptorPool pool_;
+  vk::raii::DescriptorSet descriptors_;
+};
+
+}  // namespace vkdrift

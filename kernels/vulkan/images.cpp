@@ -1,0 +1,91 @@
+#include "kernels/vulkan/images.hpp"
+
+#include "kernels/tensor/packed_layout.hpp"
+
+namespace vkdrift {
+namespace {
+
+constexpr auto colour = vk::ImageAspectFlagBits::eColor;
+constexpr vk::ImageSubresourceRange whole_image{
+    .aspectMask = colour, .levelCount = 1, .layerCount = 1};
+
+/// Every device can sample and store these.
+vk::Format format_for(DType dtype) {
+  switch (dtype) {
+    case DType::f32:
+      return vk::Format::eR32G32B32A32Sfloat;
+    case DType::f16:
+      return vk::Format::eR16G16B16A16Sfloat;
+    case DType::i32:
+      return vk::Format::eR32G32B32A32Sint;
+    case DType::boolean:
+      break;
+  }
+  return vk::Format::eR8G8B8A8Uint;
+}
+
+vk::BufferImageCopy all_texels(const DeviceImage& image) {
+  return {.imageSubresource = {.aspectMask = colour, .layerCount = 1}, .imageExtent = image.extent};
+}
+
+/// By way of a buffer, since clearing need not keep a NaN's payload.
+void initialise(const Device& device, const Memory& memory, const DeviceImage& image,
+                std::uint32_t word) {
+  const DeviceBuffer source = memory.allocate(image.byte_size);
+  device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
+    commands.fillBuffer(*source.buffer, 0, VK_WHOLE_SIZE, word);
+    record_barrier(commands);
+    const vk::ImageMemoryBarrier to_general{.dstAccessMask = vk::AccessFlagBits::eTransferWrite,
+                                            .newLayout = vk::ImageLayout::eGeneral,
+                                            .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                            .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                            .image = *image.image,
+                                            .subresourceRange = whole_image};
+    commands.pipelineBarrier(vk::PipelineStageFlagBits::eTopOfPipe,
+                             vk::PipelineStageFlagBits::eTransfer, {}, {}, {}, to_general);
+    commands.copyBufferToImage(*source.buffer, *image.image, vk::ImageLayout::eGeneral,
+                               all_texels(image));
+  }));
+}
+
+}  // namespace
+
+DeviceImage create_image(const Device& device, const Memory& memory, ImageExtent extent,
+                         DType dtype, std::uint32_t word) {
+  using Usage = vk::ImageUsageFlagBits;
+  const vk::Extent3D size{static_cast<std::uint32_t>(extent.width),
+                          static_cast<std::uint32_t>(extent.height), 1};
+  vk::raii::Image image = device.handle().createImage(
+      {.imageType = vk::ImageType::e2D,
+       .format = format_for(dtype),
+       .extent = size,
+       .mipLevels = 1,
+       .arrayLayers = 1,
+       .usage = Usage::eSampled | Usage::eStorage | Usage::eTransferSrc | Usage::eTransferDst});
+  vk::raii::DeviceMemory backing = memory.allocate_local(image.getMemoryRequirements());
+  image.bindMemory(*backing, 0);
+  vk::raii::ImageView view = device.handle().createImageView({.image = *image,
+                                                              .viewType = vk::ImageViewType::e2D,
+                                                              .format = format_for(dtype),
+                                                              .subresourceRange = whole_image});
+  DeviceImage result{
+      .memory = std::move(backing),
+      .image = std::move(image),
+      .view = std::move(view),
+      .extent = size,
+      .byte_size = extent.width * extent.height * PackedLayout::lanes * size_of(dtype),
+      .token = memory.token()};
+  initialise(device, memory, result, word);
+  return result;
+}
+
+DeviceBuffer copy_to_buffer(const Device& device, const Memory& memory, const DeviceImage& image) {
+  DeviceBuffer target = memory.allocate(image.byte_size);
+  device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
+    commands.copyImageToBuffer(*image.image, vk::ImageLayout::eGeneral, *target.buffer,
+                               all_texels(image));
+  }));
+  return target;
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/plan/plan.hpp"
+#include "kernels/vulkan/memory.hpp"
+
+namespace vkdrift {
+
+/// A 2D image of four channels, which stays in the general layout.
+struct DeviceImage {
+  vk::raii::DeviceMemory memory;
+  vk::raii::Image image;
+  vk::raii::ImageView view;
+  vk::Extent3D extent;
+  std::size_t byte_size;
+  LiveCount::Token token;
+};
+
+/// Every texel starts as `word`, repeated.
+DeviceImage create_image(const Device& device, const Memory& memory, ImageExtent extent,
+                         DType dtype, std::uint32_t word);
+
+/// The texels row after row.
+DeviceBuffer copy_to_buffer(const Device& device, const Memory& memory, const DeviceImage& image);
+
+}  // namespace vkdrift

@@ -1,0 +1,71 @@
+// Declares packed tensors, which lie in buffers, or with IMAGE_STORAGE in images.
+//
+//   TEXEL_INPUT(0, a, T4)   T4 load_a(uint texel)
+//   TEXEL_OUTPUT(1, y, T4)  void store_y(uint texel, T4 v)
+//
+// Texels fill an image row after row. It is read through a sampler, as phones do for their caches.
+#ifndef TEXELS_GLSL
+#define TEXELS_GLSL
+
+#include "include/tensors.glsl"
+
+#ifndef IMAGE_STORAGE
+#define TEXEL_INPUT(slot, name, T4) VECTOR_INPUT(slot, name, T4)
+#define TEXEL_OUTPUT(slot, name, T4) VECTOR_OUTPUT(slot, name, T4)
+#else
+
+#include "include/float_bits.glsl"
+
+#define SAMPLER_f32 sampler2D
+#define SAMPLER_f16 sampler2D
+#define SAMPLER_i32 isampler2D
+#define SAMPLER_bool usampler2D
+
+#define IMAGE_f32 image2D
+#define IMAGE_f16 image2D
+#define IMAGE_i32 iimage2D
+#define IMAGE_bool uimage2D
+
+#define CHANNELS_f32 rgba32f
+#define CHANNELS_f16 rgba16f
+#define CHANNELS_i32 rgba32i
+#define CHANNELS_bool rgba8ui
+
+#define TEXEL_f32(v) vec4(v)
+#define TEXEL_f16(v) nearest_halves(vec4(v))
+#define TEXEL_i32(v) ivec4(v)
+#define TEXEL_bool(v) uvec4(v)
+
+// An image store may round toward zero and saturate, so it gets values that need no rounding.
+float nearest_half(float x) {
+  uint bits = magnitude_bits(x);
+  if (bits >= floatBitsToUint(65520.0)) return is_nan(x) ? x : with_sign(uintBitsToFloat(INFINITY_BITS), sign_bit(x));
+  if (bits < floatBitsToUint(power_of_two(-14))) return roundEven(x * power_of_two(24)) * power_of_two(-24);
+  return uintBitsToFloat(bits + 0xfffu + (bits >> 13 & 1u) & ~0x1fffu | sign_bit(x));
+}
+
+vec4 nearest_halves(vec4 v) {
+  return vec4(nearest_half(v.x), nearest_half(v.y), nearest_half(v.z), nearest_half(v.w));
+}
+
+ivec2 texel_coordinates(uint texel, ivec2 size) {
+  uint row = texel / uint(size.x);
+  return ivec2(texel - row * uint(size.x), row);
+}
+
+#define TEXEL_INPUT(slot, name, T4)                                                             \
+  layout(binding = slot) uniform FOR_SLOT(SAMPLER_, slot) name##_image;                         \
+  T4 load_##name(uint i) {                                                                      \
+    return T4(texelFetch(name##_image, texel_coordinates(i, textureSize(name##_image, 0)), 0)); \
+  }
+
+#define TEXEL_OUTPUT(slot, name, T4)                                                          \
+  layout(binding = slot, FOR_SLOT(CHANNELS_, slot)) restrict writeonly uniform                \
+      FOR_SLOT(IMAGE_, slot) name##_image;                                                    \
+  void store_##name(uint i, T4 v) {                                                           \
+    imageStore(name##_image, texel_coordinates(i, imageSize(name##_image)),                   \
+               FOR_SLOT(TEXEL_, slot)(v));                                                    \
+  }
+
+#endif
+#endif

@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+#include <cmath>
+#include "tests/support/cases.hpp"
+#include "tests/support/test.hpp"
+
+namespace vkdrift::test {
+namespace {
+
+std::string matmul(const std::string& a, const std::string& b, std::string_view attrs = "",
+                   const std::string& bias = "") {
+  return fmt::format(R"("op": "matmul", "inputs": {{"a": {}, "b": {}{}}}, "attrs": {{{}}})", a, b,
+                     bias.empty() ? "" : R"(, "bias": )" + bias, attrs);
+}
+
+std::string positive(const Shape& shape) {
+  return tensor_json("f32", shape,
+                     fmt::format(R"("random": {{"low": 0, "high": 1, "seed": {}}})", shape.back()));
+}
+
+TEST_CASE("transposes, bias and activation apply in that order") {
+  const std::string a = tensor_json("f32", {2, 2}, R"("data": [1, 2, 3, 4])");
+  const std::string b = tensor_json("f32", {2, 2}, R"("data": [1, -1, 0, 2])");
+  const std::string bias = tensor_json("f32", {2}, R"("data": [-2, 2])");
+  check_all_give(matmul(a, b), {1, 3, 3, 5}, every_precision);
+  check_all_give(matmul(a, b, R"("transpose_a": true)"), {1, 5, 2, 6});
+  check_all_give(matmul(a, b, R"("transpose_b": true)"), {-1, 4, -1, 8});
+  check_all_give(matmul(a, b, R"("activation": "relu")", bias), {0, 5, 1, 7});
+  check_all_give(matmul(a, b, R"("activation": "relu6")", bias), {0, 5, 1, 6}, every_precision);
+}
+
+TEST_CASE("a product of no terms is the bias") {
+  check_all_give(
+      matmul(positive({2, 0}), positive({0, 1}), "", tensor_json("f32", {}, R"("fill": 3)")),
+      {3, 3});
+  check_all_give(matmul(positive({0, 3}), positive({3, 2})), {});
+}
+
+TEST_CASE("NaN passes an activation, and stays in its own row") {
+  const std::string a =
+      tensor_json("f32", {3, 3}, R"("data": [1, 1, 1, "nan", 1, 1, 1, 1, "inf"])");
+  check_all_give(matmul(a, tensor_json("f32", {3, 1}, R"("fill": 1)"), R"("activation": "relu6")"),
+                 {3, NAN, 6}, every_precision);
+}
+
+TEST_CASE("operands that do not fit are refused") {
+  const auto refusal = [](const std::string& members) {
+    return message_of<UsageError>([&] { load_config(config_of(members)); });
+  };
+  CHECK_CONTAINS(refusal(matmul(positive({3}), positive({3, 2}))), "inputs.a");
+  CHECK_CONTAINS(refusal(matmul(positive({2, 3}), positive({4, 2}))), "inputs.b");
+  CHECK_CONTAINS(refusal(matmul(positive({2, 2, 3}), positive({3, 3, 2}))), "inputs.b");
+  CHECK_CONTAINS(refusal(matmul(positive({2, 3}), positive({3, 2}), "", positive({3}))),
+                 "inputs.bias");
+}
+
+TEST_CASE("a long prime sum outlasts no loop budget") {
+  check_all_pass(matmul(positive({2, 100003}), positive({100003, 3})));
+}
+
+TEST_CASE("the CPU's blocks meet at their edges") {
+  check_all_pass(matmul(positive({2, 203, 521}), positive({521, 277})),
+                 {.backends = {"cpu"}, .variants = {"tiled-vec4", "split-k"}});
+}
+
+TEST_CASE("matmuls run past 65535 workgroups") {
+  check_all_pass(matmul(positive({65537, 1, 3}), positive({3, 2})) +
+                 R"(, "backends": ["vulkan"], "variants": [
+      {"name": "naive", "params": {"workgroup_size": 1}}, {"name": "reduce", "params": {"workgroup_size": 2}},
+      {"name": "vector-matrix", "params": {"workgroup_size": 2}},
+      {"name": "tiled", "params": {"tile_m": 4, "tile_n": 4, "tile_k": 4}},
+      {"name": "split-k", "params": {"tile_m": 4, "tile_n": 4, "tile_k": 4}}])");
+}
+
+TEST_CASE("a half accumulator stalls at 2048, and the verdict says so") {
+  const std::string members =
+      matmul(tensor_json("f32", {1, 4096}, R"("fill": 1)"),
+             tensor_json("f32", {4096, 1}, R"("fill": 1)")) +
+      R"(, "variants": [{"name": "naive", "params": {"accumulator": ["f32", "f16"]}}])";
+  for (const Evaluation& one : evaluate_case(members, every_precision)) {
+    INFO(one.row.id);
+    const bool is_half = one.row.id.ends_with("accumulator=f16");
+    CHECK(required(one.output).get(0) == (is_half ? 2048 : 4096));
+    CHECK(one.row.status == (is_half ? Status::fail : Status::pass));
+  }
+}
+
+TEST_CASE("tiles that do not fit together are skipped with the rule") {
+  const auto rows = evaluate_case(matmul(positive({4, 4}), positive({4, 4})) +
+                                  R"(, "variants": [{"name": "tiled", "params": {"tile_m": 6}}])");
+  CHECK(rows.front().row.status == Status::skipped);
+  CHECK_CONTAINS(rows.front().row.reason, "multiples of 4");
+}
+
+}  // namespace
+}  // namespace vkdrift::test
