@@ -1,6 +1,6 @@
 #include "cmd/commands/list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 

@@ -46,7 +46,7 @@ NumberType number_of(const Type& type) {
 std::string type_name(const Type& type) {
   if (type.basetype == Type::Struct) return "struct";
   const NumberType number = number_of(type);
-  const std::string scalar = glsl_name(number);
+  std::string scalar = glsl_name(number);
   if (type.vecsize == 1) return scalar;
   std::string prefix =
       number.size == 4 && number.kind == NumberKind::real ? "" : scalar.substr(0, 1);

@@ -2,7 +2,7 @@
 
 namespace vkdrift {
 
-PackedLayout::PackedLayout(const Shape& shape) : batch(shape) {
+PackedLayout::PackedLayout(Shape shape) : batch(std::move(shape)) {
   for (std::size_t* extent : {&columns, &rows}) {
     if (batch.empty()) break;
     *extent = batch.back();

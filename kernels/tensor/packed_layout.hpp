@@ -11,7 +11,7 @@ namespace vkdrift {
 struct PackedLayout {
   static constexpr std::size_t lanes = 4;
 
-  explicit PackedLayout(const Shape& shape);
+  explicit PackedLayout(Shape shape);
 
   [[nodiscard]] std::size_t texel_rows() const { return ceil_div(rows, 2); }
   [[nodiscard]] std::size_t texel_columns() const { return ceil_div(columns, 2); }

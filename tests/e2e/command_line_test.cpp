@@ -104,9 +104,9 @@ TEST_CASE_FIXTURE(WithOnes, "without a driver Vulkan rows exit 3, and CPU rows s
     CHECK(run.exit_code == 3);
     CHECK_CONTAINS(run.err, "mesa-vulkan-drivers");
   }
-  CHECK(
-      shell(std::string(no_driver) + "vkdrift run ones.json --backend cpu --no-timing").exit_code ==
-      0);
+  const std::string on_cpu =
+      fmt::format("{}vkdrift run ones.json --backend cpu --no-timing", no_driver);
+  CHECK(shell(on_cpu).exit_code == 0);
 }
 
 TEST_CASE("a run in which every row is skipped exits 3") {

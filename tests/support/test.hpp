@@ -41,7 +41,7 @@ inline bool contains(std::string_view text, std::string_view part) {
 
 #define CHECK_CONTAINS(text, part)                                                \
   do {                                                                            \
-    const std::string checked_text(text);                                         \
+    const auto& checked_text = text;                                              \
     CHECK_MESSAGE(vkdrift::test::contains(checked_text, part), std::string(part), \
-                  " in: ", checked_text);                                         \
+                  " in: ", std::string(checked_text));                            \
   } while (false)

@@ -107,7 +107,7 @@ TEST_CASE("the bound catches a loss of 0.1% of a million terms") {
       R"("op": "scatter_nd", "attrs": {{"shape": [1]}}, "inputs": {{"updates": {}, "indices": {}}})",
       terms, tensor_json("i32", {1000000}, R"("fill": 0)"));
   for (const std::string& members : {mean_of(terms), scatter}) {
-    Evaluation sound = std::move(evaluate_case(members, {.backends = {"cpu"}}).back());
+    const Evaluation sound = std::move(evaluate_case(members, {.backends = {"cpu"}}).back());
     check_passes(sound.row);
     Tensor lossy = required(sound.output).clone();
     lossy.set(0, lossy.get(0) * 0.999);

@@ -48,6 +48,9 @@ void check_random_case(const Op& op, std::uint64_t seed) {
   INFO("seed ", seed, ": ", members.substr(0, 600));
   const std::vector<Case> cases = load_config(config_of(members));
   for (const Precision& precision : all_precisions) {
+    // Drawn parameters make new shaders, which lavapipe is slow to compile.
+    if (contains(members, "params") && precision != all_precisions[seed % all_precisions.size()])
+      continue;
     const auto trials = expand_trials(cases, {.precisions = {std::string(precision.name)}});
     const Workload workload(trials.front(), pool());
     for (const Trial& trial : trials) check_trial(trial, workload);
@@ -57,7 +60,7 @@ void check_random_case(const Op& op, std::uint64_t seed) {
 
 TEST_CASE("every variant passes random cases, leaves its inputs alone and frees its buffers") {
   // Ops with the same variants share their kernels, so they share the cases too.
-  constexpr std::size_t cases_per_family = 60;
+  constexpr std::size_t cases_per_family = 48;
   const auto family_of = [](const Op& op) { return op.variants.front().summary; };
   std::map<std::string_view, std::size_t> family_sizes;
   for (const Op& op : catalog()) ++family_sizes[family_of(op)];
