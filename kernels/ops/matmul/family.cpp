@@ -8,6 +8,7 @@ namespace vkdrift {
 
 void add_matmul_ops(std::vector<Op>& ops) {
   const TensorType matrix{DType::f32, {1024, 1024}};
+  const Problem example{.inputs = {{"a", matrix}, {"b", matrix}}};
   ops.push_back(
       {.name = "matmul",
        .summary = "activation(a b + bias)",
@@ -18,7 +19,7 @@ void add_matmul_ops(std::vector<Op>& ops) {
                  {"transpose_b", "b is [..., n, k]; default: false", AttrKind::flag},
                  {"activation", "none, relu or relu6; default: none", AttrKind::choice, false,
                   activation_names}},
-       .example = {.inputs = {{"a", matrix}, {"b", matrix}}},
+       .example = example,
        .infer_output = [](const Problem& problem) { return MatmulGeometry(problem).output; },
        .reference = make_matmul_reference,
        .variants = matmul_variants()});

@@ -36,11 +36,12 @@ void add_reduce_ops(std::vector<Op>& ops) {
   const AttrSpec keep_dims{"keep_dims", "keep reduced axes with extent 1; default: false",
                            AttrKind::flag};
   for (const Reduction& reduction : reductions) {
+    const Problem example{.inputs = {{"x", {DType::f32, {70000}}}}};
     ops.push_back({.name = reduction.name,
                    .summary = reduction.summary,
                    .inputs = {{"x", "any dtype"}},
                    .attrs = {reduction.fold == Fold::position ? one_axis : axes, keep_dims},
-                   .example = {.inputs = {{"x", {DType::f32, {70000}}}}},
+                   .example = example,
                    .infer_output = std::bind_front(infer_output, reduction),
                    .reference = std::bind_front(make_reduce_reference, reduction),
                    .variants = reduce_variants(reduction)});
