@@ -7,6 +7,7 @@
 
 #include "cmd/judge/drift.hpp"
 #include "kernels/cpu/blocks.hpp"
+#include "kernels/ops/flushed_inputs.hpp"
 
 namespace vkdrift {
 namespace {
@@ -39,7 +40,8 @@ Workload::Workload(const Trial& trial, ThreadPool& pool) : trial_(trial), pool_(
   if (source.expected && expected_holds) {
     expected_ = in_storage_format(source.expected->make(trial.seed, pool), trial.precision);
   }
-  reference_ = source.op->reference(
+  reference_ = reference_with_flushing(
+      *source.op,
       {.problem = source.problem, .precision = trial.precision, .inputs = inputs_, .pool = pool});
 }
 

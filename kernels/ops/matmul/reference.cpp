@@ -18,8 +18,6 @@ using Tile = std::array<TileRow, tile>;
 struct Sums {
   Tile values{};
   Tile magnitudes{};
-  TileRow a_magnitudes{};  ///< by row
-  TileRow b_magnitudes{};  ///< by column
 };
 
 class MatmulReference : public Reference {
@@ -69,7 +67,7 @@ class MatmulReference : public Reference {
       TileRow magnitudes = sums.magnitudes[i];
       for (std::size_t k = 0; k < terms; ++k) {
         const double factor = a[i][k];
-        sums.a_magnitudes[i] += std::abs(factor);
+
         if (formats_.arithmetic == DType::i32) {
           for (std::size_t j = 0; j < tile; ++j) values[j] = wrapped(values[j], factor, b[k][j]);
           continue;
@@ -81,9 +79,6 @@ class MatmulReference : public Reference {
       }
       sums.values[i] = values;
       sums.magnitudes[i] = magnitudes;
-    }
-    for (std::size_t k = 0; k < terms; ++k) {
-      for (std::size_t j = 0; j < tile; ++j) sums.b_magnitudes[j] += std::abs(b[k][j]);
     }
   }
 
@@ -131,13 +126,9 @@ class MatmulReference : public Reference {
     const double before = formats_.addition_error(roundings, magnitude) +
                           underflows * format_of(formats_.arithmetic).smallest_subnormal();
     const double error = std::max(activate(sum + before) - value, value - activate(sum - before));
-    const double flushed_inputs =
-        formats_.storage == DType::f32
-            ? (sums.a_magnitudes[i] + sums.b_magnitudes[j]) * f32_format.smallest_normal
-            : 0;
     return {.value = value,
             .bound = error + formats_.storage_error(value, error),
-            .flush_slack = formats_.sum_flush_slack(terms + 1, magnitude) + flushed_inputs};
+            .flush_slack = formats_.sum_flush_slack(terms + 1, magnitude)};
   }
 
   MatmulGeometry geometry_;

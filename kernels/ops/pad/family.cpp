@@ -11,6 +11,11 @@ namespace {
 constexpr std::array<std::string_view, 2> index_names{"branch", "mask"};
 constexpr Parameter index_choice{
     .name = "index", .summary = "how the source's index is chosen", .choices = index_names};
+// The time that SwiftShader takes to compile the tuned shader's branches grows tenfold per axis.
+constexpr Parameter tuned_index_choice{.name = index_choice.name,
+                                       .summary = index_choice.summary,
+                                       .fallback = 1,
+                                       .choices = index_names};
 constexpr Parameter workgroup_size = workgroup_size_parameter(128);
 
 constexpr Parameter elements_parameter(std::string_view summary) {
@@ -91,7 +96,7 @@ Op pad_op(std::string_view name, std::string_view summary, const InputSpec& inpu
                         .build = packed_pad_plan},
                        {.name = "vec4",
                         .summary = "tuned: one index per run of four, on the CPU per row",
-                        .parameters = {index_choice, workgroup_size,
+                        .parameters = {tuned_index_choice, workgroup_size,
                                        elements_parameter("four-element vectors per invocation")},
                         .build = std::bind_front(dense_plan, vec4_pad_kernel, 4)}}};
 }

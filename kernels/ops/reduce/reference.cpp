@@ -26,16 +26,12 @@ struct Sum {
 struct Product {
   double fraction = 1;
   double exponent = 0;
-  bool has_subnormal = false;
 
-  void add(double term, std::size_t /*position*/) {
-    merge({term, 0, term != 0 && std::abs(term) < f32_format.smallest_normal});
-  }
+  void add(double term, std::size_t /*position*/) { merge({term, 0}); }
   void merge(const Product& later) {
     int shift = 0;
     fraction = std::frexp(fraction * later.fraction, &shift);
     exponent += later.exponent + (std::isfinite(fraction) ? shift : 0);
-    has_subnormal = has_subnormal || later.has_subnormal;
   }
   [[nodiscard]] double value() const {
     return std::ldexp(fraction, static_cast<int>(std::clamp(exponent, -500.0, 500.0)));
@@ -162,11 +158,7 @@ std::unique_ptr<Reference> make_reduce_reference(const Reduction& reduction,
        .storage = request.precision.storage},
       ReduceGeometry(reduction, request.problem).length);
   if (multiplies) {
-    return make(Product{}, [model](const Product& all) {
-      Expectation want = model.product(all.value());
-      if (all.has_subnormal) want.flush_slack = std::abs(want.value);
-      return want;
-    });
+    return make(Product{}, [model](const Product& all) { return model.product(all.value()); });
   }
   return make(Sum{}, [model, divides = reduction.divides](const Sum& all) {
     return divides ? model.mean(all.sum, all.magnitude) : model.sum(all.sum, all.magnitude);

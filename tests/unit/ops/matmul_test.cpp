@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <cmath>
 #include "tests/support/cases.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"
 
 namespace vkdrift::test {
@@ -42,6 +43,21 @@ TEST_CASE("NaN passes an activation, and stays in its own row") {
                  {3, NAN, 6}, every_precision);
 }
 
+TEST_CASE("a flushed input is counted, even where it turns infinity into NaN") {
+  const std::string x = tensor_json("f32", {1, 2}, R"("data": [1e-40, "inf"])");
+  for (const std::string& members : {matmul(x, tensor_json("f32", {2, 1}, R"("data": ["inf", 1])")),
+                                     fmt::format(R"("op": "prod", "inputs": {{"x": {}}})", x)}) {
+    const auto cases = load_config(config_of(members));
+    const Workload workload(expand_trials(cases, {}).front(), pool());
+    Tensor output(cases.front().problem.output);
+    output.set(0, NAN);
+    CHECK(workload.check(output).flushed == 1);
+    CHECK(workload.check(output).mismatches == 0);
+    output.set(0, 0);
+    CHECK(workload.check(output).mismatches == 1);
+  }
+}
+
 TEST_CASE("operands that do not fit are refused") {
   const auto refusal = [](const std::string& members) {
     return message_of<UsageError>([&] { load_config(config_of(members)); });
@@ -73,13 +89,15 @@ TEST_CASE("matmuls run past 65535 workgroups") {
 
 TEST_CASE("a half accumulator stalls at 2048, and the verdict says so") {
   const std::string members =
-      matmul(tensor_json("f32", {1, 4096}, R"("fill": 1)"),
-             tensor_json("f32", {4096, 1}, R"("fill": 1)")) +
+      matmul(tensor_json("f32", {1, 32768}, R"("fill": 1)"),
+             tensor_json("f32", {32768, 1}, R"("fill": 1)")) +
       R"(, "variants": [{"name": "naive", "params": {"accumulator": ["f32", "f16"]}}])";
   for (const Evaluation& one : evaluate_case(members, every_precision)) {
     INFO(one.row.id);
     const bool is_half = one.row.id.ends_with("accumulator=f16");
-    CHECK(required(one.output).get(0) == (is_half ? 2048 : 4096));
+    // A driver may split the sum into a few totals, each of which stalls.
+    const double got = required(one.output).get(0);
+    CHECK((is_half ? got <= 4 * 2048 : got == 32768));
     CHECK(one.row.status == (is_half ? Status::fail : Status::pass));
   }
 }
