@@ -13,8 +13,9 @@ CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY ?= clang-tidy-19
 
 PACKAGES := g++ libcli11-dev libvulkan-dev mesa-vulkan-drivers libspirv-cross-c-shared-dev \
-  nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev
-TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools
+  nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev \
+  libmuparser-dev
+TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools procps
 LINT_PACKAGES := clang-format-19 clang-tidy-19 shellcheck
 
 # Contraction would make results depend on the compiler and the processor.
@@ -27,7 +28,7 @@ if_installed = $(filter /%,$(foreach name,$1,$(shell $(CXX) -print-file-name=lib
 SHADERC = $(or $(call if_installed,shaderc_combined),-lshaderc_shared) $(call if_installed,glslang \
   MachineIndependent GenericCodeGen OSDependent OGLCompiler SPIRV SPIRV-Tools-opt SPIRV-Tools)
 LIBRARIES = -Wl,--start-group $(SHADERC) -Wl,--end-group \
-  $(addprefix -lspirv-cross-,msl hlsl glsl core) -lbenchmark -lhwy -lfmt -ldl -pthread
+  $(addprefix -lspirv-cross-,msl hlsl glsl core) -lbenchmark -lhwy -lfmt -lmuparser -ldl -pthread
 
 files = $(sort $(shell find $1 -type f -name '$2'))
 SOURCES := $(call files,kernels cmd,*.cpp)
@@ -35,7 +36,8 @@ TEST_SOURCES := $(call files,tests,*.cpp)
 HEADERS := $(call files,kernels cmd tests,*.hpp)
 SHADERS := $(call files,shaders,*.comp) $(call files,shaders,*.glsl)
 SUITE := $(call files,configs/default,*.json)
-GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp version.cpp)
+STARTERS := $(call files,configs/starters,*.in)
+GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp starters.cpp version.cpp)
 
 MAIN_OBJECT := $(BUILD)/cmd/main.o
 OBJECTS := $(filter-out $(MAIN_OBJECT),$(SOURCES:%.cpp=$(BUILD)/%.o)) $(GENERATED:.cpp=.o)
@@ -111,6 +113,9 @@ $(BUILD)/generated/shaders.cpp: FORCE
 
 $(BUILD)/generated/suite.cpp: FORCE
 	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_suite configs/default $(SUITE))
+
+$(BUILD)/generated/starters.cpp: FORCE
+	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_starters configs/starters $(STARTERS))
 
 COMMIT = $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)
 $(BUILD)/generated/version.cpp: FORCE

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "cmd/commands/devices.hpp"
+#include "cmd/commands/init.hpp"
 #include "cmd/commands/list.hpp"
 #include "cmd/commands/run.hpp"
 #include "cmd/commands/shader.hpp"
+#include "cmd/commands/tune.hpp"
 #include "cmd/version.hpp"
 
 namespace vkdrift {
@@ -51,26 +53,74 @@ void add_selection_flags(CLI::App& command, Selection& selection) {
       ->group(group);
 }
 
+std::string why_no_duration(const std::string& text) {
+  double seconds = 0;
+  const bool is_number = std::from_chars(text.data(), text.data() + text.size(), seconds).ptr ==
+                         text.data() + text.size();
+  return is_number && seconds > 0 ? "" : "'" + text + "' is not a number of seconds above 0";
+}
+
+/// Those of every command that runs rows.
+void add_running_flags(CLI::App& command, RunOptions& options) {
+  add_selection_flags(command, options.selection);
+  command.option_defaults()->group("Running");
+  command.add_option("--device", options.device, "The Vulkan device (default: the best GPU)")
+      ->type_name("INDEX|NAME");
+  command.add_option("--repeat", options.repeat, "Check each row this often, for races")
+      ->transform(as_plain_decimal)
+      ->check(CLI::Range(1, 1000000).description(""))
+      ->type_name("N");
+  command.add_option("--timeout", options.timeout_seconds, "The limit for one row (default: 600)")
+      ->check(why_no_duration)
+      ->type_name("SECONDS");
+  command.add_flag("--validation-layers", options.validation_layers,
+                   "Make a message from the Khronos validation layer an error");
+  command.add_option("--json", options.json_file, "Write the results")
+      ->check(why_empty)
+      ->type_name("FILE")
+      ->group("Writing");
+}
+
+CLI::App& add_tune_command(CLI::App& app, TuneOptions& options) {
+  CLI::App& tune =
+      *app.add_subcommand("tune", "Search parameters for the fastest variant that passes");
+  tune.add_option("config", options.rows.configs, "A config; its sweeps are the candidates")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  add_running_flags(tune, options.rows);
+  tune.add_option("--budget", options.budget_seconds, "The time for all cases (default: 30)")
+      ->check(why_no_duration)
+      ->type_name("SECONDS");
+  tune.add_option("--output", options.output_file, "Write the winners as a config")
+      ->check(why_empty)
+      ->type_name("FILE")
+      ->group("Writing");
+  return tune;
+}
+
+CLI::App& add_init_command(CLI::App& app, InitOptions& options) {
+  CLI::App& init = *app.add_subcommand("init", "Write a working config and shader to start from");
+  init.add_option("op", options.op, "An op from `vkdrift list`")->required();
+  init.add_option("folder,--output", options.folder,
+                  "Where to write OP.json and OP.comp (default: here)")
+      ->check(why_empty)
+      ->type_name("FOLDER");
+  return init;
+}
+
 CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
   CLI::App& run = *app.add_subcommand("run", "Run every variant; report drift and timings");
   run.add_option("configs", options.configs, "Configs or folders of them (default: embedded suite)")
       ->type_name("PATH");
-  add_selection_flags(run, options.selection);
-
-  run.option_defaults()->group("Running");
-  run.add_option("--device", options.device, "The Vulkan device (default: the best GPU)")
-      ->type_name("INDEX|NAME");
+  add_running_flags(run, options);
   run.add_flag("--no-timing", options.no_timing, "Only check the results");
-  run.add_flag("--validation-layers", options.validation_layers,
-               "Make a message from the Khronos validation layer an error");
   add_repeatable(run, "--known-failures", options.known_failure_files,
                  "A JSON list of rows that must fail")
       ->type_name("FILE");
 
   run.option_defaults()->group("Writing");
-  run.add_option("--json", options.json_file, "Write the results")
-      ->check(why_empty)
-      ->type_name("FILE");
   run.add_option("--save-outputs", options.outputs_folder, "Write each row's output as .npy")
       ->check(why_empty)
       ->type_name("FOLDER");
@@ -117,6 +167,10 @@ ExitCode run_command_line(int argc, const char* const* argv) {
 
   const CLI::App& devices = *app.add_subcommand("devices", "Vulkan devices and what they offer");
 
+  TuneOptions tune_options;
+  const CLI::App& tune = add_tune_command(app, tune_options);
+  InitOptions init_options;
+  const CLI::App& init = add_init_command(app, init_options);
   ShaderOptions shader_options;
   const CLI::App& shader = add_shader_command(app, shader_options);
 
@@ -126,6 +180,8 @@ ExitCode run_command_line(int argc, const char* const* argv) {
     return app.exit(error) == 0 ? ExitCode::ok : ExitCode::bad_usage;
   }
   if (run.parsed()) return run_command(run_options);
+  if (tune.parsed()) return tune_command(tune_options);
+  if (init.parsed()) return init_command(init_options);
   if (list.parsed()) return list_command(listed_ops);
   if (devices.parsed()) return devices_command();
   if (shader.parsed()) return shader_command(shader_options);

@@ -3,7 +3,6 @@
 
 #include "cmd/cli.hpp"
 #include "cmd/outcome.hpp"
-#include "kernels/vulkan/backend.hpp"
 
 namespace {
 
@@ -20,8 +19,7 @@ int main(int argc, char** argv) {
     return static_cast<int>(vkdrift::run_command_line(argc, argv));
   } catch (const vkdrift::UsageError& error) {
     return fail(error, ExitCode::bad_usage);
-  } catch (const vkdrift::NoSuchDevice& error) {
-    return fail(error, ExitCode::bad_usage);
+
   } catch (const std::exception& error) {
     return fail(error, ExitCode::environment);
   }

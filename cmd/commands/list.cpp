@@ -64,7 +64,7 @@ ExitCode list_command(const std::vector<std::string>& names) {
       std::cout << schema << '\n';
     }
   }
-  std::cout << "Every variant runs on vulkan and cpu, in f32, f16-storage and f16. "
+  std::cout << "Every built-in variant runs on vulkan and cpu, in f32, f16-storage and f16. "
                "Parameters apply to vulkan, unless they say more.\n";
   return ExitCode::ok;
 }

@@ -1,5 +1,6 @@
 #include "cmd/commands/rerun.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cctype>
 #include <string_view>
@@ -46,6 +47,9 @@ std::string rerun_command(const RunOptions& options, const Row& row) {
   if (selection.seed != 0) add("--seed", std::to_string(selection.seed));
   if (!options.device.empty()) add("--device", options.device);
   for (const std::string& file : options.known_failure_files) add("--known-failures", file);
+  if (options.repeat > 1) add("--repeat", std::to_string(options.repeat));
+  if (options.timeout_seconds != default_timeout_seconds)
+    add("--timeout", fmt::format("{}", options.timeout_seconds));
   if (options.validation_layers) command += " --validation-layers";
   if (options.no_timing) command += " --no-timing";
   return command;

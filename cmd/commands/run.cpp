@@ -2,111 +2,68 @@
 
 #include <csignal>
 #include <iostream>
-#include <optional>
-#include <set>
-#include <span>
-#include <system_error>
-#include <utility>
-
 #include "cmd/commands/rerun.hpp"
-#include "cmd/config/loader.hpp"
-#include "cmd/engine/backends.hpp"
-#include "cmd/engine/bandwidth.hpp"
-#include "cmd/engine/evaluator.hpp"
+#include "cmd/commands/setup.hpp"
+#include "cmd/engine/interrupt.hpp"
+#include "cmd/engine/own_variants.hpp"
+#include "cmd/engine/supervisor.hpp"
+#include "cmd/judge/verdict.hpp"
+#include "cmd/report/sweep.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/results/atomic_file.hpp"
 #include "cmd/results/json.hpp"
-#include "cmd/results/output_folder.hpp"
-#include "cmd/version.hpp"
-#include "kernels/cpu/backend.hpp"
 
 namespace vkdrift {
+
 namespace {
-
-std::vector<Case> load_cases(const RunOptions& options, ThreadPool& pool) {
-  ConfigLoader loader(options.selection.seed, pool);
-  if (options.configs.empty()) loader.add_embedded_suite();
-  for (const std::string& path : options.configs) loader.add_path(path);
-  for (const std::string& file : options.known_failure_files) loader.add_known_failures(file);
-  return loader.finish();
-}
-
-void refuse_overwriting_inputs(const RunOptions& options, const std::vector<Case>& cases) {
-  std::set<std::string> inputs(options.known_failure_files.begin(),
-                               options.known_failure_files.end());
-  for (const Case& source : cases) {
-    inputs.insert(source.config);
-    for (const auto& input : source.inputs) inputs.insert(input.second.file());
-    if (source.expected) inputs.insert(source.expected->file());
-  }
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(input, options.json_file, absent)) {
-      throw UsageError("--json would overwrite " + input +
-                       ", which this run reads; name another file");
-    }
-  }
-}
 
 class Run {
  public:
   /// Checks all that can be checked without a device.
   explicit Run(const RunOptions& options)
       : options_(options),
-        cases_(load_cases(options, pool_)),
+        cases_(load_cases(options)),
         trials_(expand_trials(cases_, options.selection)),
         progress_(trials_.size()),
-        results_{.tool_version = tool_version(),
-                 .tool_commit = tool_commit(),
-                 .cpu = cpu_name(),
-                 .threads = pool_.size(),
-                 .seed = options.selection.seed} {
-    refuse_overwriting_inputs(options, cases_);
-    try {
-      if (!options.outputs_folder.empty())
-        outputs_.emplace(options.outputs_folder, options.json_file);
-      if (!options.json_file.empty()) check_writable(options.json_file);
-    } catch (const std::system_error& error) {
-      throw UsageError(error.what());
-    }
+        results_(blank_results(options)) {
+    check_own_variants(trials_);
+    worker_options_ = worker_options(options);
+    check_output_file("--json", options.json_file, options, cases_);
   }
 
   ExitCode execute() {
     // A pager that quits must not take the files with it.
-    if (outputs_ || !options_.json_file.empty()) std::signal(SIGPIPE, SIG_IGN);
-    {
-      const Backends backends = open_backends(trials_, vulkan_options(), pool_);
-      record_devices(backends);
-      run_trials(backends);
+    if (worker_options_.outputs || !options_.json_file.empty()) std::signal(SIGPIPE, SIG_IGN);
+    defer_interrupts();
+    bool closed_cleanly = false;
+    try {
+      Supervisor supervisor(trials_, worker_options_);
+      record_devices(supervisor);
+      run_trials(supervisor);
+      closed_cleanly = supervisor.finish();
+    } catch (const Interrupted&) {
+      results_.interrupted = true;
+      print_case();
     }
     const auto rerun = [this](const Row& row) { return rerun_command(options_, row); };
     print(render_ending(results_.rows, rerun, palette_));
-    if (!options_.json_file.empty()) {
-      write_atomically(options_.json_file, {results_to_json(results_)});
-    }
-    // Leaks are reported only as the device closes, after the last row.
-    return validation_messages_.empty() ? exit_code_of(results_.rows) : ExitCode::environment;
+    write_results();
+    if (results_.interrupted)
+      std::cerr << "vkdrift: interrupted after " << results_.rows.size() << " of " << trials_.size()
+                << " rows\n";
+    obey_interrupt();
+    if (!closed_cleanly) std::cerr << "vkdrift: the device did not close cleanly\n";
+    return closed_cleanly ? exit_code_of(results_.rows) : ExitCode::environment;
   }
 
  private:
-  VulkanOptions vulkan_options() {
-    VulkanOptions vulkan{.device = options_.device};
-    if (options_.validation_layers) {
-      vulkan.on_validation_message = [this](const std::string& message) {
-        progress_.clear();
-        std::cerr << "vkdrift: " << validation_messages_.emplace_back(message) << '\n';
-      };
-    }
-    return vulkan;
-  }
-
-  void record_devices(const Backends& backends) {
-    for (const auto& entry : backends) {
-      DeviceRecord& record = results_.devices.emplace_back(record_of(*entry.second));
-      if (options_.no_timing) continue;
+  void record_devices(Supervisor& supervisor) {
+    results_.devices = supervisor.devices();
+    for (std::size_t i = 0; i < results_.devices.size() && !options_.no_timing; ++i) {
+      DeviceRecord& record = results_.devices[i];
       progress_.show(0, "copy bandwidth of " + record.name);
       try {
-        record.copy_gb_per_s = measure_copy_bandwidth(*entry.second, timer_, pool_);
+        record.copy_gb_per_s = supervisor.copy_bandwidth(i);
       } catch (const std::exception& error) {
         // Rows with smaller tensors may still run.
         progress_.clear();
@@ -117,36 +74,34 @@ class Run {
     print(render_devices(results_.devices, palette_));
   }
 
-  void run_trials(const Backends& backends) {
-    Evaluator evaluator(pool_, options_.no_timing ? nullptr : &timer_);
-    std::size_t case_start = 0;
+  void run_trials(Supervisor& supervisor) {
+    const Effort effort{.clock = options_.no_timing ? Effort::Clock::none : Effort::Clock::samples,
+                        .runs = options_.repeat};
+    std::size_t sweep_start = 0;
     for (std::size_t i = 0; i < trials_.size(); ++i) {
-      const Trial& trial = trials_[i];
-      progress_.show(i + 1, trial.id);
-      const std::size_t messages_before = validation_messages_.size();
-      Evaluation evaluation = evaluator.evaluate(trial, *backends.at(trial.backend));
-      if (validation_messages_.size() > messages_before) {
-        evaluation.row.status = Status::error;
-        evaluation.row.reason = validation_messages_[messages_before];
-      }
-      save_output(i + 1, evaluation);
-      results_.rows.push_back(std::move(evaluation.row));
-
-      if (i + 1 == trials_.size() || trials_[i + 1].source != trial.source) {
-        print(render_case(std::span(results_.rows).subspan(case_start), palette_));
-        case_start = i + 1;
-      }
+      progress_.show(i + 1, trials_[i].id);
+      results_.rows.push_back(supervisor.evaluate(i, effort, options_.timeout_seconds));
+      const Case& source = *trials_[i].source;
+      const Case* next = i + 1 < trials_.size() ? trials_[i + 1].source : nullptr;
+      if (next != &source) print_case();
+      if (next != nullptr && next->name == source.name && next->suite == source.suite) continue;
+      print(render_sweep(std::span(results_.rows).subspan(sweep_start), palette_));
+      sweep_start = i + 1;
     }
   }
 
-  void save_output(std::size_t row_number, Evaluation& evaluation) const {
-    if (!outputs_ || !evaluation.output) return;
-    try {
-      evaluation.row.output_file = outputs_->save(row_number, *evaluation.output);
-    } catch (const std::system_error& error) {
-      evaluation.row.status = Status::error;
-      evaluation.row.reason = error.what();
-    }
+  /// The rows since the last call.
+  void print_case() {
+    if (printed_ < results_.rows.size())
+      print(render_case(std::span(results_.rows).subspan(printed_), palette_));
+    printed_ = results_.rows.size();
+  }
+
+  void write_results() const {
+    if (options_.json_file.empty()) return;
+    // An old file is worth more than one without a row.
+    if (results_.rows.empty() && std::filesystem::is_regular_file(options_.json_file)) return;
+    write_atomically(options_.json_file, {results_to_json(results_)});
   }
 
   void print(const std::string& text) const {
@@ -155,15 +110,13 @@ class Run {
   }
 
   const RunOptions& options_;
-  ThreadPool pool_;
   std::vector<Case> cases_;
   std::vector<Trial> trials_;
   Palette palette_ = Palette::for_standard_output();
   Progress progress_;
-  Timer timer_;
-  std::optional<OutputFolder> outputs_;
-  std::vector<std::string> validation_messages_;
+  WorkerOptions worker_options_;
   Results results_;
+  std::size_t printed_ = 0;
 };
 
 }  // namespace

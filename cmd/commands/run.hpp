@@ -8,12 +8,16 @@
 
 namespace vkdrift {
 
+constexpr double default_timeout_seconds = 600;
+
 struct RunOptions {
   std::string program;  ///< as it was invoked
   std::vector<std::string> configs;
   Selection selection;
   std::string device;
   bool no_timing = false;
+  std::size_t repeat = 1;
+  double timeout_seconds = default_timeout_seconds;
   bool validation_layers = false;
   std::vector<std::string> known_failure_files;
   std::string json_file;

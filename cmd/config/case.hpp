@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "cmd/config/tensor_source.hpp"
 #include "cmd/judge/tolerance.hpp"
 #include "cmd/judge/verdict.hpp"
@@ -24,15 +25,31 @@ struct Case {
   std::string config;  ///< the path as it was given; empty for the embedded suite
   std::string suite;
   std::string name;
+  std::string place;  ///< in the config
+  Params sweep;       ///< its point, if the config sweeps the case
   const Op* op = nullptr;
   Problem problem;
   std::map<std::string, TensorSource, std::less<>> inputs;
   std::optional<TensorSource> expected;
+  std::optional<VariantChoice> reference;  ///< for a user's op
   std::vector<VariantChoice> variants;
   std::vector<BackendKind> backends;
   std::vector<Precision> precisions;
   std::map<std::string, Tolerance, std::less<>> tolerances;  ///< by precision name
   std::vector<KnownFailure> known_failures;
+
+  // What `op` and `variants` point to, where the config brings them.
+  std::shared_ptr<const Op> own_op;
+  std::vector<std::shared_ptr<const Variant>> own_variants;
+  std::vector<std::string> shader_files;
+
+  /// One of the op's or of the case's own, or null.
+  [[nodiscard]] const Variant* find_variant(std::string_view variant_name) const {
+    for (const auto& variant : own_variants) {
+      if (variant->name == variant_name) return variant.get();
+    }
+    return find_named(op->variants, variant_name);
+  }
 };
 
 }  // namespace vkdrift

@@ -13,8 +13,11 @@
 #include "cmd/config/embedded.hpp"
 #include "cmd/config/parse_case.hpp"
 #include "cmd/config/parse_judging.hpp"
+#include "cmd/config/parse_names.hpp"
+#include "cmd/config/parse_variants.hpp"
 #include "cmd/outcome.hpp"
 #include "kernels/ops/catalog.hpp"
+#include "kernels/own/shader_files.hpp"
 
 namespace vkdrift {
 namespace {
@@ -44,7 +47,6 @@ void check_top_level(const Node& root) {
   }
   root.allow_only({"version", "name", "description", "defaults", "cases", "$schema"});
   if (const auto description = root.find("description")) std::ignore = description->string();
-  if (const auto defaults = root.find("defaults")) check_defaults(*defaults);
 }
 
 /// A name is easier to find in a long file than a position.
@@ -55,6 +57,15 @@ std::string with_case_name(const Node& node, std::string_view message) {
 }
 
 }  // namespace
+
+ConfigLoader::ConfigLoader(std::int64_t seed, ThreadPool& pool)
+    : seed_(seed), pool_(pool), shader_files_(std::make_shared<ShaderFiles>()) {}
+
+Names ConfigLoader::variant_names() const {
+  Names names = all_variant_names();
+  names.insert(names.end(), own_variant_names_.begin(), own_variant_names_.end());
+  return names;
+}
 
 void ConfigLoader::add_path(const fs::path& path) {
   std::error_code ignored;
@@ -101,28 +112,34 @@ void ConfigLoader::add_text(std::string_view text, const fs::path& file) {
 
 void ConfigLoader::add_config(const Node& root, const fs::path& file) {
   check_top_level(root);
+  for (std::string& own : own_variant_names(root)) own_variant_names_.insert(std::move(own));
+  if (const auto defaults = root.find("defaults")) check_defaults(*defaults, variant_names());
   const std::optional<Node> name = root.find("name");
   const std::string suite = name ? parse_name(*name) : file.stem().string();
   const CaseContext context{.folder = file.parent_path(),
                             .defaults = root.find("defaults"),
                             .seed = seed_,
-                            .pool = pool_};
+                            .pool = pool_,
+                            .shader_files = shader_files_,
+                            .variant_names = variant_names()};
   const Node list = root.require("cases", "a list of cases");
   const std::vector<Node> nodes = list.list();
   if (nodes.empty()) list.fail("the list is empty; add a case");
 
   for (const Node& node : nodes) {
     try {
-      Case parsed = parse_case(node, context);
-      parsed.config = file.string();
-      parsed.suite = suite;
+      std::vector<Case> points = parse_case(node, context);
       const auto [earlier, is_new] = places_by_id_.emplace(
-          suite + "/" + parsed.name, fmt::format("{} of {}", node.path(), file.string()));
+          suite + "/" + points.front().name, fmt::format("{} of {}", node.path(), file.string()));
       if (!is_new) {
         node.fail(fmt::format("the name '{}' is already that of {}; rename one", earlier->first,
                               earlier->second));
       }
-      cases_.push_back(std::move(parsed));
+      for (Case& point : points) {
+        point.config = file.string();
+        point.suite = suite;
+        cases_.push_back(std::move(point));
+      }
     } catch (const ConfigError& error) {
       report(file, with_case_name(node, error.what()));
     }
@@ -131,7 +148,7 @@ void ConfigLoader::add_config(const Node& root, const fs::path& file) {
 
 void ConfigLoader::add_known_failures(const fs::path& file) {
   try {
-    const auto entries = parse_known_failures(Node::parse(read_text(file)), all_variant_names());
+    const auto entries = parse_known_failures(Node::parse(read_text(file)), variant_names());
     known_failures_.insert(known_failures_.end(), entries.begin(), entries.end());
   } catch (const ConfigError& error) {
     report(file, error.what());
@@ -146,12 +163,15 @@ void ConfigLoader::report(const fs::path& file, std::string_view message) {
   }
 }
 
-std::vector<Case> ConfigLoader::finish() {
-  if (mistakes_.size() == 1) throw UsageError(mistakes_.front());
-  if (!mistakes_.empty()) {
+void refuse_mistakes(const std::vector<std::string>& mistakes) {
+  if (mistakes.size() == 1) throw UsageError(mistakes.front());
+  if (!mistakes.empty())
     throw UsageError(
-        fmt::format("{} mistakes:\n  {}", mistakes_.size(), fmt::join(mistakes_, "\n  ")));
-  }
+        fmt::format("{} mistakes:\n  {}", mistakes.size(), fmt::join(mistakes, "\n  ")));
+}
+
+std::vector<Case> ConfigLoader::finish() {
+  refuse_mistakes(mistakes_);
   for (Case& loaded : cases_) {
     loaded.known_failures.insert(loaded.known_failures.end(), known_failures_.begin(),
                                  known_failures_.end());

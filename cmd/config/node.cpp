@@ -7,6 +7,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
+#include "kernels/own/scope.hpp"
 
 namespace vkdrift {
 
@@ -14,9 +15,9 @@ namespace {
 
 /// The library would keep the last of two equal keys and say nothing.
 void refuse_repeated_keys(std::string_view text) {
-  using Event = nlohmann::json::parse_event_t;
+  using Event = nlohmann::ordered_json::parse_event_t;
   std::vector<std::set<std::string>> open_objects;
-  const auto watch = [&](int /*depth*/, Event event, const nlohmann::json& parsed) {
+  const auto watch = [&](int /*depth*/, Event event, const nlohmann::ordered_json& parsed) {
     if (event == Event::object_start) open_objects.emplace_back();
     if (event == Event::object_end) open_objects.pop_back();
     if (event == Event::key && !open_objects.back().insert(parsed.get<std::string>()).second) {
@@ -26,7 +27,7 @@ void refuse_repeated_keys(std::string_view text) {
     // Keeping the objects would make a watched parse quadratic in their number.
     return event != Event::object_end;
   };
-  std::ignore = nlohmann::json::parse(text, watch);
+  std::ignore = nlohmann::ordered_json::parse(text, watch);
 }
 
 }  // namespace
@@ -34,7 +35,7 @@ void refuse_repeated_keys(std::string_view text) {
 Node Node::parse(std::string_view text) {
   try {
     refuse_repeated_keys(text);
-    return {std::make_shared<const Json>(Json::parse(text)), ""};
+    return {std::make_shared<const Json>(Json::parse(text)), "", nullptr};
   } catch (const Json::exception& error) {
     // Past the library's own tag, the message has the line, the column and what was expected.
     const std::string_view message = error.what();
@@ -58,6 +59,13 @@ bool Node::is_object() const { return value_->is_object(); }
 bool Node::is_list() const { return value_->is_array(); }
 bool Node::is_string() const { return value_->is_string(); }
 bool Node::is_bool() const { return value_->is_boolean(); }
+bool Node::is_null() const { return value_->is_null(); }
+
+Node Node::with_scope(std::shared_ptr<const Scope> scope) const {
+  return {value_, path_, std::move(scope)};
+}
+
+std::string Node::dump() const { return value_->dump(); }
 
 std::string Node::string() const {
   expect(is_string(), "a string");
@@ -70,14 +78,20 @@ bool Node::boolean() const {
 }
 
 double Node::number() const {
+  try {
+    if (scope_ && is_string()) return scope_->number(string());
+  } catch (const ExpressionError& error) {
+    fail(error.what());
+  }
   expect(value_->is_number(), "a number");
   return value_->get<double>();
 }
 
 std::int64_t Node::integer() const {
-  expect(value_->is_number() && std::trunc(number()) == number(), "a whole number");
+  expect((value_->is_number() || (scope_ && is_string())) && std::trunc(number()) == number(),
+         "a whole number");
   expect(std::abs(number()) < 0x1p63, "a whole number that fits in 63 bits");
-  return value_->get<std::int64_t>();
+  return is_string() ? static_cast<std::int64_t>(number()) : value_->get<std::int64_t>();
 }
 
 std::int64_t Node::integer(std::int64_t low, std::int64_t high) const {
@@ -100,7 +114,7 @@ std::vector<Node> Node::list() const {
   std::vector<Node> items;
   items.reserve(value_->size());
   for (const Json& item : *value_) {
-    items.push_back({{value_, &item}, fmt::format("{}[{}]", path_, items.size())});
+    items.push_back({{value_, &item}, fmt::format("{}[{}]", path_, items.size()), scope_});
   }
   return items;
 }
@@ -112,7 +126,7 @@ std::vector<Node> Node::one_or_more() const {
 }
 
 Node Node::member(const std::string& key, const Json& value) const {
-  return {{value_, &value}, path_.empty() ? key : path_ + "." + key};
+  return {{value_, &value}, path_.empty() ? key : path_ + "." + key, scope_};
 }
 
 std::vector<std::pair<std::string, Node>> Node::members() const {

@@ -21,6 +21,8 @@ class ConfigError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class Scope;
+
 /// A JSON value that knows its place in the document. Asking it for what it is not throws a
 /// ConfigError that names the place.
 class Node {
@@ -30,10 +32,17 @@ class Node {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[noreturn]] void fail(std::string_view message) const;
 
+  /// Within the result, a string where a number belongs is an expression.
+  [[nodiscard]] Node with_scope(std::shared_ptr<const Scope> scope) const;
+
+  /// As JSON.
+  [[nodiscard]] std::string dump() const;
+
   [[nodiscard]] bool is_object() const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] bool is_string() const;
   [[nodiscard]] bool is_bool() const;
+  [[nodiscard]] bool is_null() const;
 
   [[nodiscard]] std::string string() const;
   [[nodiscard]] bool boolean() const;
@@ -61,16 +70,18 @@ class Node {
   void allow_only(const Names& keys, std::string_view what = "key") const;
 
  private:
-  using Json = nlohmann::json;
+  // Ordered, since the inputs of a user's op are bound in the order given.
+  using Json = nlohmann::ordered_json;
 
-  Node(std::shared_ptr<const Json> value, std::string path)
-      : value_(std::move(value)), path_(std::move(path)) {}
+  Node(std::shared_ptr<const Json> value, std::string path, std::shared_ptr<const Scope> scope)
+      : value_(std::move(value)), path_(std::move(path)), scope_(std::move(scope)) {}
 
   [[nodiscard]] Node member(const std::string& key, const Json& value) const;
   void expect(bool holds, std::string_view wanted) const;
 
   std::shared_ptr<const Json> value_;  ///< shares ownership of the whole document
   std::string path_;
+  std::shared_ptr<const Scope> scope_;
 };
 
 }  // namespace vkdrift

@@ -7,16 +7,21 @@
 #include <utility>
 
 #include "cmd/config/parse_judging.hpp"
+#include "cmd/config/parse_names.hpp"
+#include "cmd/config/parse_own_op.hpp"
+#include "cmd/config/parse_own_variant.hpp"
+#include "cmd/config/parse_sweep.hpp"
 #include "cmd/config/parse_tensor.hpp"
 #include "cmd/config/parse_variants.hpp"
 #include "kernels/ops/catalog.hpp"
+#include "kernels/own/scope.hpp"
 
 namespace vkdrift {
 namespace {
 
 Names keys_with_defaults() {
-  return {"description", "attrs",   "variants",  "backends",
-          "precision",   "emulate", "tolerance", "known_failures"};
+  return {"description", "attrs",     "variants",       "backends", "precision",
+          "emulate",     "tolerance", "known_failures", "sweep"};
 }
 
 void refuse_unimplemented(const Node& node) {
@@ -48,26 +53,28 @@ AttrValue parse_attr(const Node& node, const AttrSpec& spec) {
   return values.front();
 }
 
-template <typename Items>
-auto parse_choices(const Node& node, std::string_view what, const Items& items) {
-  std::vector<typename Items::value_type> chosen;
-  for (const Node& name : node.one_or_more()) chosen.push_back(name.pick(what, items));
-  return chosen;
-}
-
 class CaseParser {
  public:
-  CaseParser(const Node& node, const CaseContext& context) : node_(node), context_(context) {}
+  CaseParser(const Node& node, const CaseContext& context, const Params& point)
+      : node_(node), defaults_(context.defaults), context_(context) {
+    case_.place = node.path();
+    case_.sweep = point;
+    if (point.empty()) return;
+    const auto scope = std::make_shared<Scope>();
+    scope->add(point);
+    node_ = node.with_scope(scope);
+    if (defaults_) defaults_ = defaults_->with_scope(scope);
+  }
 
   Case parse() {
     refuse_unimplemented(node_);
-    Names keys{"name", "op", "inputs", "expected"};
+    Names keys{"name", "op", "inputs", "expected", "output", "reference"};
     for (const std::string_view key : keys_with_defaults()) keys.push_back(key);
     node_.allow_only(keys);
 
     case_.name = parse_name(node_.require("name", "unique in the config"));
     if (const auto description = setting("description")) std::ignore = description->string();
-    case_.op = &node_.require("op", "one from `vkdrift list`").pick("op", catalog());
+    parse_op();
     parse_inputs();
     parse_attrs();
     validate_problem();
@@ -81,7 +88,27 @@ class CaseParser {
   /// The case's own value replaces the default whole.
   [[nodiscard]] std::optional<Node> setting(const std::string& key) const {
     if (auto own = node_.find(key)) return own;
-    return context_.defaults ? context_.defaults->find(key) : std::nullopt;
+    return defaults_ ? defaults_->find(key) : std::nullopt;
+  }
+
+  [[nodiscard]] bool has_own_variant() const {
+    const std::optional<Node> variants = setting("variants");
+    const std::vector<Node> entries = variants ? variants->one_or_more() : std::vector<Node>{};
+    return std::any_of(entries.begin(), entries.end(), is_own_variant);
+  }
+
+  void parse_op() {
+    const Node name = node_.require("op", "one from `vkdrift list`");
+    if (find_named(catalog(), name.string()) == nullptr && has_own_variant()) {
+      case_.own_op = parse_own_op(node_, context_.folder);
+      case_.op = case_.own_op.get();
+      return;
+    }
+    case_.op = &name.pick("op", catalog());
+    for (const char* key : {"output", "reference"}) {
+      if (const auto extra = node_.find(key))
+        extra->fail("it is for ops outside the catalog; remove it, or rename the op");
+    }
   }
 
   void parse_inputs() {
@@ -146,12 +173,13 @@ class CaseParser {
 
   void parse_rows() {
     if (const auto variants = setting("variants")) {
-      case_.variants = parse_variants(*variants, *case_.op);
+      parse_variants(*variants, context_, case_);
     } else {
       for (const Variant& variant : case_.op->variants) {
         if (variant.applies_to(case_.problem)) case_.variants.push_back({.variant = &variant});
       }
     }
+    if (const auto reference = node_.find("reference")) parse_reference(*reference, case_);
     const std::optional<Node> backends = setting("backends");
     case_.backends = backends ? parse_choices(*backends, "back end", all_backends)
                               : std::vector(all_backends.begin(), all_backends.end());
@@ -165,29 +193,22 @@ class CaseParser {
       case_.tolerances = parse_tolerances(*tolerance);
     if (const auto known = setting("known_failures")) {
       // A default list serves cases of several ops.
-      const bool own = node_.find("known_failures").has_value();
+      Names own = names_of(case_.op->variants);
+      for (const auto& variant : case_.own_variants) own.push_back(variant->name);
       case_.known_failures =
-          parse_known_failures(*known, own ? names_of(case_.op->variants) : all_variant_names());
+          parse_known_failures(*known, node_.find("known_failures") ? own : context_.variant_names);
     }
   }
 
-  const Node& node_;
+  Node node_;
+  std::optional<Node> defaults_;
   const CaseContext& context_;
   Case case_;
 };
 
 }  // namespace
 
-std::string parse_name(const Node& node) {
-  std::string name = node.string();
-  if (name.empty()) node.fail("the name is empty; write one");
-  if (std::any_of(name.begin(), name.end(), [](unsigned char c) { return std::iscntrl(c); })) {
-    node.fail("the name holds a control character; remove it");
-  }
-  return name;
-}
-
-void check_defaults(const Node& node) {
+void check_defaults(const Node& node, const Names& variant_names) {
   refuse_unimplemented(node);
   if (const auto expected = node.find("expected")) {
     expected->fail("an expected tensor belongs to one case; move it there");
@@ -197,12 +218,26 @@ void check_defaults(const Node& node) {
     parse_choices(*backends, "back end", all_backends);
   if (const auto names = node.find("precision")) parse_choices(*names, "precision", all_precisions);
   if (const auto tolerance = node.find("tolerance")) parse_tolerances(*tolerance);
-  if (const auto known = node.find("known_failures"))
-    parse_known_failures(*known, all_variant_names());
+  if (const auto known = node.find("known_failures")) parse_known_failures(*known, variant_names);
 }
 
-Case parse_case(const Node& node, const CaseContext& context) {
-  return CaseParser(node, context).parse();
+std::vector<Case> parse_case(const Node& node, const CaseContext& context) {
+  std::optional<Node> sweep = node.find("sweep");
+  if (!sweep && context.defaults) sweep = context.defaults->find("sweep");
+  const auto parse_extent = [](const std::string& name, const Node& value) {
+    check_identifier(name, value);
+    return value.integer();
+  };
+  std::vector<Case> cases;
+  for (const Params& point : sweep ? parse_sweep(*sweep, parse_extent) : std::vector<Params>{{}}) {
+    try {
+      cases.push_back(CaseParser(node, context, point).parse());
+    } catch (const ConfigError& error) {
+      if (point.empty()) throw;
+      throw ConfigError(fmt::format("{} (at {})", error.what(), format_params(point, ", ")));
+    }
+  }
+  return cases;
 }
 
 }  // namespace vkdrift

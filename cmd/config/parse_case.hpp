@@ -10,6 +10,8 @@
 
 namespace vkdrift {
 
+class ShaderFiles;
+
 /// What a case takes from the config around it and from the run.
 struct CaseContext {
   std::filesystem::path folder;
@@ -17,15 +19,15 @@ struct CaseContext {
   /// For making the inputs whose values have to be checked.
   std::int64_t seed;
   ThreadPool& pool;
+  std::shared_ptr<ShaderFiles> shader_files;
+  /// All that a default list of known failures may name.
+  Names variant_names;
 };
 
-/// A suite's or a case's name.
-std::string parse_name(const Node& node);
-
 /// Checks `defaults`. What depends on the op is checked with each case that uses it.
-void check_defaults(const Node& node);
+void check_defaults(const Node& node, const Names& variant_names);
 
-/// Leaves `config` and `suite` to the caller.
-Case parse_case(const Node& node, const CaseContext& context);
+/// One for each point of the case's sweep. Leaves `config` and `suite` to the caller.
+std::vector<Case> parse_case(const Node& node, const CaseContext& context);
 
 }  // namespace vkdrift

@@ -80,6 +80,11 @@ TensorSource parse_file(const Node& tensor, const Node& file, const std::filesys
 
 }  // namespace
 
+TensorType parse_tensor_type(const Node& node) {
+  return {.dtype = parse_dtype(node.require("dtype", "f32, i32 or bool")),
+          .shape = parse_shape(node.require("shape", "a list; [] is a scalar"))};
+}
+
 TensorSource parse_tensor(const Node& node, std::string_view name,
                           const std::filesystem::path& folder) {
   node.allow_only({"dtype", "shape", "data", "fill", "random", "file"});
@@ -92,8 +97,7 @@ TensorSource parse_tensor(const Node& node, std::string_view name,
   }
   if (const auto file = node.find("file")) return parse_file(node, *file, folder);
 
-  const TensorType type{.dtype = parse_dtype(node.require("dtype", "f32, i32 or bool")),
-                        .shape = parse_shape(node.require("shape", "a list; [] is a scalar"))};
+  const TensorType type = parse_tensor_type(node);
   if (const auto data = node.find("data")) return {type, parse_data(*data, type)};
   if (const auto fill = node.find("fill")) return {type, parse_element(*fill, type.dtype)};
   return {type, parse_random(node.require("random", "an object"), type.dtype, name)};

@@ -13,4 +13,7 @@ namespace vkdrift {
 TensorSource parse_tensor(const Node& node, std::string_view name,
                           const std::filesystem::path& folder);
 
+/// An object's `dtype` and `shape`.
+TensorType parse_tensor_type(const Node& node);
+
 }  // namespace vkdrift

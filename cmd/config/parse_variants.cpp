@@ -1,62 +1,97 @@
 #include "cmd/config/parse_variants.hpp"
 
 #include <fmt/core.h>
-
-#include <utility>
+#include "cmd/config/parse_names.hpp"
+#include "cmd/config/parse_own_variant.hpp"
+#include "cmd/config/parse_sweep.hpp"
+#include "kernels/own/scope.hpp"
+#include "kernels/own/variant.hpp"
 
 namespace vkdrift {
+
 namespace {
 
-constexpr std::size_t max_sweep = 100000;
-
-ParamValue parse_param(const Node& node, const Parameter& parameter) {
-  if (parameter.choices.empty()) return node.integer(parameter.low, parameter.high);
-  return std::string(node.pick(parameter.name, parameter.choices));
+const Variant& add_own_variant(const Node& entry, const CaseContext& context, Case& target) {
+  OwnDescription description = parse_own_variant(entry, target, context.folder);
+  for (const OwnPass& pass : description.passes)
+    target.shader_files.push_back(pass.shader.string());
+  auto variant = make_own_variant(std::move(description), context.shader_files);
+  if (target.find_variant(variant->name) != nullptr) {
+    entry.fail(fmt::format("another variant of the case or its op is named '{}'; rename this one",
+                           variant->name));
+  }
+  return *target.own_variants.emplace_back(std::move(variant));
 }
 
-std::vector<Params> parse_sweep(const Node& node, const Variant& variant) {
-  node.allow_only(names_of(variant.parameters), fmt::format("{} parameter", variant.name));
-  std::vector<Params> points{{}};
-  for (const auto& [name, values] : node.members()) {
-    const Parameter& parameter = *find_named(variant.parameters, name);
-    const std::vector<Node> choices = values.one_or_more();
-    if (points.size() * choices.size() > max_sweep) {
-      node.fail(
-          fmt::format("the sweep is above the limit of {} points; list fewer values", max_sweep));
-    }
-    std::vector<Params> extended;
-    for (const Params& point : points) {
-      for (const Node& choice : choices) {
-        extended.push_back(point);
-        extended.back()[name] = parse_param(choice, parameter);
-      }
-    }
-    points = std::move(extended);
+std::vector<Params> parse_params(const Node& node, const Variant& variant, const Case& target) {
+  if (variant.is_own) {
+    return parse_sweep(node, [&](const std::string& name, const Node& value) -> ParamValue {
+      check_identifier(name, value);
+      if (target.sweep.contains(name)) value.fail("the case's sweep has this name; rename one");
+      if (value.is_string()) return parse_name(value);
+      return value.integer();
+    });
   }
-  return points;
+  node.allow_only(names_of(variant.parameters), fmt::format("{} parameter", variant.name));
+  return parse_sweep(node, [&](const std::string& name, const Node& value) -> ParamValue {
+    const Parameter& parameter = *find_named(variant.parameters, name);
+    if (parameter.choices.empty()) return value.integer(parameter.low, parameter.high);
+    return std::string(value.pick(parameter.name, parameter.choices));
+  });
+}
+
+void keep_where(const Node& condition, const Case& target, std::vector<Params>& points) {
+  Scope scope;
+  scope.add(target.problem);
+  scope.add(target.sweep);
+  try {
+    std::erase_if(points, [&](const Params& point) {
+      scope.add(point);
+      return scope.number(condition.string()) == 0;
+    });
+  } catch (const ExpressionError& error) {
+    condition.fail(error.what());
+  }
+  if (points.empty() && target.sweep.empty()) condition.fail("it holds for no point; loosen it");
 }
 
 }  // namespace
 
-std::vector<VariantChoice> parse_variants(const Node& node, const Op& op) {
-  const std::string what = fmt::format("{} variant", op.name);
-  std::vector<VariantChoice> choices;
+void parse_variants(const Node& node, const CaseContext& context, Case& target) {
+  const std::string what = fmt::format("{} variant", target.op->name);
   for (const Node& entry : node.one_or_more()) {
     if (!entry.is_object()) {
-      choices.push_back({.variant = &entry.pick(what, op.variants)});
+      target.variants.push_back({.variant = &entry.pick(what, target.op->variants)});
       continue;
     }
-    if (const auto shader = entry.find("shader")) {
-      shader->fail("this release runs only built-in variants; name one from `vkdrift list`");
-    }
-    entry.allow_only({"name", "params"});
-    const Variant& variant = entry.require("name", "a variant's").pick(what, op.variants);
+    if (!is_own_variant(entry)) entry.allow_only({"name", "params", "where", "shader"});
+    const Variant& variant =
+        is_own_variant(entry)
+            ? add_own_variant(entry, context, target)
+            : entry.require("name", "a variant's").pick(what, target.op->variants);
     const std::optional<Node> params = entry.find("params");
-    for (Params& point : params ? parse_sweep(*params, variant) : std::vector<Params>{{}}) {
-      choices.push_back({.variant = &variant, .params = std::move(point)});
+    std::vector<Params> points =
+        params ? parse_params(*params, variant, target) : std::vector<Params>{{}};
+    if (const auto condition = entry.find("where")) keep_where(*condition, target, points);
+    for (Params& point : points)
+      target.variants.push_back({.variant = &variant, .params = std::move(point)});
+  }
+}
+
+std::vector<std::string> own_variant_names(const Node& root) {
+  std::vector<Node> holders = root.require("cases", "a list of cases").list();
+  if (const auto defaults = root.find("defaults")) holders.push_back(*defaults);
+  std::vector<std::string> names;
+  for (const Node& holder : holders) {
+    const std::optional<Node> variants =
+        holder.is_object() ? holder.find("variants") : std::nullopt;
+    if (!variants) continue;
+    for (const Node& entry : variants->is_list() ? variants->list() : std::vector{*variants}) {
+      const std::optional<Node> name = is_own_variant(entry) ? entry.find("name") : std::nullopt;
+      if (name && name->is_string()) names.push_back(name->string());
     }
   }
-  return choices;
+  return names;
 }
 
 }  // namespace vkdrift

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <vector>
-
-#include "cmd/config/case.hpp"
-#include "cmd/config/node.hpp"
+#include "cmd/config/parse_case.hpp"
 
 namespace vkdrift {
 
-/// A `variants` list, with its sweeps expanded.
-std::vector<VariantChoice> parse_variants(const Node& node, const Op& op);
+/// Adds a `variants` list to a case that has its problem, with the sweeps expanded.
+void parse_variants(const Node& node, const CaseContext& context, Case& target);
+
+/// The names of the variants in a config that bring their own shaders.
+std::vector<std::string> own_variant_names(const Node& root);
 
 }  // namespace vkdrift

@@ -5,29 +5,11 @@
 #include <new>
 #include <utility>
 
+#include "cmd/engine/inspection.hpp"
 #include "cmd/judge/verdict.hpp"
 
 namespace vkdrift {
 namespace {
-
-Row blank_row(const Trial& trial, const DeviceInfo& device) {
-  const Case& source = *trial.source;
-  Row row{.id = trial.id,
-          .config = source.config,
-          .suite = source.suite,
-          .case_name = source.name,
-          .op = std::string(source.op->name),
-          .backend = std::string(name_of(trial.backend)),
-          .device = device.name,
-          .variant = std::string(trial.variant->name),
-          .precision = std::string(trial.precision.name),
-          .params = trial.params};
-  for (const InputSpec& spec : source.op->inputs) {
-    const auto given = source.problem.inputs.find(spec.name);
-    if (given != source.problem.inputs.end()) row.inputs.emplace_back(*given);
-  }
-  return row;
-}
 
 void set_verdict(Row& row, Verdict verdict) {
   row.status = verdict.status;
@@ -43,12 +25,48 @@ std::vector<KnownFailure> known_failures_of(const Row& row, const Case& source,
   return matching;
 }
 
+std::vector<std::string> warnings_of(const Workload& workload, const Execution& execution,
+                                     const Effort& effort) {
+  std::vector<std::string> warnings;
+  if (workload.passes_zeros())
+    warnings.emplace_back(
+        "an output of all zeros would pass; choose other inputs or a tighter tolerance");
+  if (!execution.is_guarded())
+    warnings.emplace_back("a buffer is at the device's limit, so there is no room for guard zones");
+  if (effort.clock == Effort::Clock::none) return warnings;
+  for (const std::string& name : workload.constant_inputs()) {
+    warnings.push_back("'" + name +
+                       "' is constant, which some memory moves faster; time random data");
+  }
+  return warnings;
+}
+
 }  // namespace
 
-Evaluation Evaluator::evaluate(const Trial& trial, Backend& backend) {
-  Evaluation evaluation{.row = blank_row(trial, backend.device())};
+Row blank_row(const Trial& trial, const std::string& device) {
+  const Case& source = *trial.source;
+  Row row{.id = trial.id,
+          .config = source.config,
+          .suite = source.suite,
+          .case_name = source.name,
+          .op = std::string(source.op->name),
+          .backend = std::string(name_of(trial.backend)),
+          .device = device,
+          .variant = std::string(trial.variant->name),
+          .precision = std::string(trial.precision.name),
+          .sweep = source.sweep,
+          .params = trial.params};
+  for (const InputSpec& spec : source.op->inputs) {
+    const auto given = source.problem.inputs.find(spec.name);
+    if (given != source.problem.inputs.end()) row.inputs.emplace_back(*given);
+  }
+  return row;
+}
+
+Evaluation Evaluator::evaluate(const Trial& trial, Backend& backend, const Effort& effort) {
+  Evaluation evaluation{.row = blank_row(trial, backend.device().name)};
   try {
-    run(trial, backend, evaluation);
+    run(trial, backend, effort, evaluation);
   } catch (const std::bad_alloc&) {
     set_verdict(evaluation.row, {Status::error, "the host is out of memory"});
   } catch (const std::exception& error) {
@@ -57,7 +75,8 @@ Evaluation Evaluator::evaluate(const Trial& trial, Backend& backend) {
   return evaluation;
 }
 
-void Evaluator::run(const Trial& trial, Backend& backend, Evaluation& evaluation) {
+void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
+                    Evaluation& evaluation) {
   Row& row = evaluation.row;
   const PlanResult planned = trial.variant->plan({.problem = trial.source->problem,
                                                   .precision = trial.precision,
@@ -73,19 +92,42 @@ void Evaluator::run(const Trial& trial, Backend& backend, Evaluation& evaluation
     return;
   }
 
-  const Workload& workload = workload_for(trial);
+  const Workload& workload = workload_for(trial, backend);
+  if (!workload.can_judge()) {
+    set_verdict(row, {Status::skipped,
+                      R"("expected" is for other inputs than this seed's; add a "reference")"});
+    return;
+  }
   if (trial.source->expected) row.expected_used = workload.uses_expected();
+
   const auto execution = backend.prepare(plan, workload.inputs());
   execution->run();
-  const Tensor& output = evaluation.output.emplace(execution->read(plan.output()));
-  const Drift& drift = row.drift.emplace(workload.check(output));
-  set_verdict(row, verdict_of(drift, known_failures_of(row, *trial.source, backend.device())));
-  if (timer_ != nullptr) row.time = timer_->time(*execution, plan, backend.device());
+  if (effort.clock == Effort::Clock::glance) {
+    row.time = Timing{.median_ns = timer_.glance(*execution, backend.device())};
+    if (row.time->median_ns > effort.cutoff_ns) {
+      set_verdict(row, {Status::skipped, "too slow to be worth checking"});
+      return;
+    }
+    execution->reset(Poison::nan);
+    execution->run();
+  }
+
+  Inspection found = inspect(*execution, plan, workload,
+                             {.runs = effort.runs, .varies_poison = trial.variant->is_own});
+  set_verdict(row, verdict_of(found.drift, known_failures_of(row, *trial.source, backend.device()),
+                              found.faults));
+  row.drift = std::move(found.drift);
+  row.faults = std::move(found.faults);
+  row.warnings = warnings_of(workload, *execution, effort);
+  if (effort.runs > 1) row.repeats = found.repeats;
+  evaluation.output = std::move(found.output);
+  if (effort.clock == Effort::Clock::samples)
+    row.time = timer_.time(*execution, plan, backend.device());
 }
 
-const Workload& Evaluator::workload_for(const Trial& trial) {
+const Workload& Evaluator::workload_for(const Trial& trial, Backend& backend) {
   if (workload_ && workload_->serves(trial)) return *workload_;
-  return workload_.emplace(trial, pool_);
+  return workload_.emplace(trial, pool_, &backend);
 }
 
 }  // namespace vkdrift

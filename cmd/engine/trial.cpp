@@ -28,7 +28,7 @@ std::vector<VariantChoice> variants_of(const Case& source, const std::vector<std
   if (names.empty()) return source.variants;
   std::vector<VariantChoice> choices;
   for (const std::string& name : names) {
-    const Variant* variant = find_named(source.op->variants, name);
+    const Variant* variant = source.find_variant(name);
     if (variant == nullptr) continue;
     const std::size_t before = choices.size();
     std::copy_if(source.variants.begin(), source.variants.end(), std::back_inserter(choices),
@@ -36,16 +36,6 @@ std::vector<VariantChoice> variants_of(const Case& source, const std::vector<std
     if (choices.size() == before) choices.push_back({.variant = variant});
   }
   return choices;
-}
-
-std::string id_of(const Trial& trial) {
-  std::string id = fmt::format("{}/{}/{}/{}/{}", trial.source->suite, trial.source->name,
-                               name_of(trial.backend), trial.variant->name, trial.precision.name);
-  char separator = '/';
-  for (const auto& [name, value] : trial.params) {
-    id += fmt::format("{}{}={}", std::exchange(separator, ','), name, format_param(value));
-  }
-  return id;
 }
 
 Params params_on(BackendKind backend, const VariantChoice& choice) {
@@ -65,6 +55,7 @@ void add_trials(const Case& source, const Selection& selection, std::vector<Tria
   for (const Precision& precision : precisions.empty() ? source.precisions : precisions) {
     for (const BackendKind backend : backends.empty() ? source.backends : backends) {
       for (const VariantChoice& choice : variants) {
+        if (choice.variant->is_own && backend != BackendKind::vulkan) continue;
         Trial trial{.source = &source,
                     .backend = backend,
                     .variant = choice.variant,
@@ -80,14 +71,30 @@ void add_trials(const Case& source, const Selection& selection, std::vector<Tria
 
 }  // namespace
 
-std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection& selection) {
-  for (const std::string& name : selection.variants) {
-    pick_named("--variant", name, all_variant_names());
+std::string id_of(const Trial& trial) {
+  std::string id = fmt::format("{}/{}/{}/{}/{}", trial.source->suite, trial.source->name,
+                               name_of(trial.backend), trial.variant->name, trial.precision.name);
+  for (const Params* part : {&trial.source->sweep, &trial.params}) {
+    if (!part->empty()) id += "/" + format_params(*part, ",");
   }
+  return id;
+}
+
+std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection& selection) {
+  Names variants = all_variant_names();
+  for (const Case& source : cases) {
+    for (const auto& own : source.own_variants) {
+      if (std::find(variants.begin(), variants.end(), own->name) == variants.end())
+        variants.push_back(own->name);
+    }
+  }
+  for (const std::string& name : selection.variants) pick_named("--variant", name, variants);
   std::vector<Trial> trials;
   for (const Case& source : cases) add_trials(source, selection, trials);
   if (trials.empty()) {
-    throw UsageError("no case's op has a variant named by --variant; see `vkdrift list`");
+    throw UsageError(
+        "no case's op has a chosen variant on a chosen back end; see `vkdrift list`. A shader of "
+        "your own runs only on vulkan");
   }
   if (selection.filters.empty()) return trials;
 

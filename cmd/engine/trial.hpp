@@ -19,6 +19,8 @@ struct Trial {
   std::int64_t seed = 0;
 };
 
+std::string id_of(const Trial& trial);
+
 /// The flags that choose rows. An empty list leaves the choice to each case.
 struct Selection {
   std::vector<std::string> backends;

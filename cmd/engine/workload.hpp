@@ -4,14 +4,17 @@
 #include <optional>
 
 #include "cmd/engine/trial.hpp"
+#include "cmd/judge/drift.hpp"
 #include "cmd/results/row.hpp"
+#include "kernels/plan/backend.hpp"
 
 namespace vkdrift {
 
 /// A case's inputs in one precision, with what their output is held to. All variants share it.
 class Workload {
  public:
-  Workload(const Trial& trial, ThreadPool& pool);
+  /// `backend` runs the reference variant of a user's op.
+  Workload(const Trial& trial, ThreadPool& pool, Backend* backend = nullptr);
 
   // The reference points at the inputs.
   Workload(const Workload&) = delete;
@@ -20,17 +23,31 @@ class Workload {
   [[nodiscard]] bool serves(const Trial& trial) const;
   [[nodiscard]] const NamedTensors& inputs() const { return inputs_; }
 
-  [[nodiscard]] bool uses_expected() const { return expected_.has_value(); }
+  [[nodiscard]] bool uses_expected() const { return uses_expected_; }
+
+  /// False for a user's op whose only answer is an expected tensor for other inputs.
+  [[nodiscard]] bool can_judge() const { return expected_ || !trial_.source->own_op; }
+
+  /// Whether an output of zeros would pass, so that the case tests little.
+  [[nodiscard]] bool passes_zeros() const { return passes_zeros_; }
+
+  /// The inputs of several elements that are all the same.
+  [[nodiscard]] std::vector<std::string> constant_inputs() const;
 
   /// Compares in parallel. The figures do not depend on the number of threads.
   [[nodiscard]] Drift check(const Tensor& output) const;
 
  private:
+  [[nodiscard]] Standard standard() const;
+  [[nodiscard]] bool try_zeros() const;
+
   Trial trial_;
   ThreadPool& pool_;
   NamedTensors inputs_;
   std::optional<Tensor> expected_;
   std::unique_ptr<Reference> reference_;
+  bool uses_expected_ = false;
+  bool passes_zeros_ = false;
 };
 
 }  // namespace vkdrift

@@ -85,7 +85,9 @@ DriftTally DriftTally::of(const Tensor& output, const Standard& standard, std::s
     output.read(first, std::span(got).first(count));
     standard.reference.read(first, std::span(reference).first(count));
     for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t mismatches = tally.drift_.mismatches;
       tally.add(output, standard, first + i, got[i], reference[i]);
+      if (tally.drift_.mismatches > mismatches) tally.places_.add(first + i, output.shape());
     }
   }
   tally.drift_.elements = end - begin;
@@ -164,6 +166,7 @@ void DriftTally::merge(const DriftTally& later) {
     drift_.*count += later.drift_.*count;
   }
   keep_if_worse(later.worst_);
+  places_.merge(later.places_);
   finite_ += later.finite_;
   error_sum_ += later.error_sum_;
   square_sum_ += later.square_sum_;
@@ -171,6 +174,7 @@ void DriftTally::merge(const DriftTally& later) {
 
 Drift DriftTally::finish(const Shape& shape) const {
   Drift drift = drift_;
+  drift.where = places_.describe(shape);
   if (finite_ > 0) {
     drift.bias = error_sum_ / static_cast<double>(finite_);
     drift.rms = std::sqrt(square_sum_ / static_cast<double>(finite_));

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "cmd/judge/tolerance.hpp"
+#include "cmd/judge/wrong_places.hpp"
 #include "cmd/results/row.hpp"
 #include "kernels/tensor/reference.hpp"
 
@@ -43,6 +44,7 @@ class DriftTally {
 
   Drift drift_;
   Element worst_;
+  WrongPlaces places_;
   std::size_t finite_ = 0;
   double error_sum_ = 0;
   double square_sum_ = 0;

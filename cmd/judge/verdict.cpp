@@ -19,8 +19,8 @@ std::string describe_mismatches(const Drift& drift) {
   mention(drift.nan_mismatches, "with NaN on one side");
   mention(drift.inf_mismatches, "with an unmatched infinity");
   mention(drift.unwritten, "never written");
-  return fmt::format("{} of {} elements wrong: {}", drift.mismatches, drift.elements,
-                     fmt::join(kinds, ", "));
+  return fmt::format("{} of {} elements wrong{}: {}", drift.mismatches, drift.elements,
+                     drift.where.empty() ? "" : " (" + drift.where + ")", fmt::join(kinds, ", "));
 }
 
 }  // namespace
@@ -41,9 +41,12 @@ bool KnownFailure::matches(const Row& row, const std::string& driver) const {
          like(driver_glob, driver);
 }
 
-Verdict verdict_of(const Drift& drift, std::span<const KnownFailure> known) {
-  if (drift.mismatches > 0) {
-    if (known.empty()) return {Status::fail, describe_mismatches(drift)};
+Verdict verdict_of(const Drift& drift, std::span<const KnownFailure> known,
+                   std::span<const std::string> faults) {
+  std::vector<std::string> causes(faults.begin(), faults.end());
+  if (drift.mismatches > 0) causes.insert(causes.begin(), describe_mismatches(drift));
+  if (!causes.empty()) {
+    if (known.empty()) return {Status::fail, fmt::format("{}", fmt::join(causes, "; "))};
     return {Status::known_failure, known.front().why};
   }
   const auto strict = std::find_if(known.begin(), known.end(),

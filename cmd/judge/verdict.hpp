@@ -31,8 +31,9 @@ struct Verdict {
   std::string reason;
 };
 
-/// `known` are the entries that match the row.
-Verdict verdict_of(const Drift& drift, std::span<const KnownFailure> known);
+/// `known` are the entries that match the row, and `faults` what its guards found.
+Verdict verdict_of(const Drift& drift, std::span<const KnownFailure> known,
+                   std::span<const std::string> faults = {});
 
 ExitCode exit_code_of(const std::vector<Row>& rows);
 

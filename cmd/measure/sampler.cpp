@@ -20,6 +20,7 @@ constexpr double max_samples = 31;
 struct Schedule {
   std::size_t batch = 1;
   int samples = 0;
+  double fastest_seconds = 0;
 };
 
 /// `wanted / each` within limits. A coarse timer can make `each` zero.
@@ -41,6 +42,7 @@ Schedule warm_up(const TimedWork& work, double warm_up_seconds) {
   }
   const double per_sample = per_run * static_cast<double>(schedule.batch);
   schedule.samples = static_cast<int>(fit(budget_seconds, per_sample, min_samples, max_samples));
+  schedule.fastest_seconds = per_run;
   return schedule;
 }
 
@@ -59,6 +61,10 @@ class Collector : public benchmark::BenchmarkReporter {
 };
 
 }  // namespace
+
+double fastest_run(const TimedWork& work, double warm_up_seconds) {
+  return warm_up(work, warm_up_seconds).fastest_seconds * 1e9;
+}
 
 Samples take_samples(const TimedWork& work, double warm_up_seconds) {
   const Schedule schedule = warm_up(work, warm_up_seconds);

@@ -17,6 +17,9 @@ struct Samples {
 /// Enough for caches, and for a driver that compiles on first use.
 constexpr double short_warm_up_seconds = 0.01;
 
+/// The least time of one run during a warm-up, in nanoseconds. It is cheap, and good for ranking.
+double fastest_run(const TimedWork& work, double warm_up_seconds);
+
 /// Warms up, picks a batch that dwarfs the timer's floor, and has Google Benchmark take samples.
 Samples take_samples(const TimedWork& work, double warm_up_seconds = short_warm_up_seconds);
 

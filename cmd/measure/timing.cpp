@@ -7,12 +7,20 @@
 
 namespace vkdrift {
 
+double Timer::warm_up_seconds(const DeviceInfo& device) {
+  return device.type == "cpu" ? short_warm_up_seconds
+                              : gpu_warm_up_.seconds_at(std::chrono::steady_clock::now());
+}
+
+double Timer::glance(Execution& execution, const DeviceInfo& device) {
+  return fastest_run([&](std::size_t repeats) { return execution.time(Phase::op, repeats); },
+                     warm_up_seconds(device));
+}
+
 Timing Timer::time(Execution& execution, const Plan& plan, const DeviceInfo& device) {
   const auto sample = [&](Phase phase) {
-    const bool loads_gpu = device.type != "cpu";
     return take_samples([&](std::size_t repeats) { return execution.time(phase, repeats); },
-                        loads_gpu ? gpu_warm_up_.seconds_at(std::chrono::steady_clock::now())
-                                  : short_warm_up_seconds);
+                        warm_up_seconds(device));
   };
   const auto median_of = [&](Phase phase) -> std::optional<double> {
     if (!plan.has(phase)) return std::nullopt;

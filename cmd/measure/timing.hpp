@@ -12,7 +12,11 @@ class Timer {
   /// Times each phase of an Execution that has run once.
   Timing time(Execution& execution, const Plan& plan, const DeviceInfo& device);
 
+  /// The op's time in nanoseconds, from a warm-up alone.
+  double glance(Execution& execution, const DeviceInfo& device);
+
  private:
+  double warm_up_seconds(const DeviceInfo& device);
   WarmUpPolicy gpu_warm_up_;
 };
 

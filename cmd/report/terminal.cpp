@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <set>
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/table.hpp"
 
@@ -15,21 +16,6 @@ namespace {
 Tone tone_of(Status status) {
   if (needs_attention(status)) return Tone::bad;
   return status == Status::pass ? Tone::good : Tone::warning;
-}
-
-std::string case_title(const Row& row, const Palette& palette) {
-  std::vector<std::string> inputs;
-  inputs.reserve(row.inputs.size());
-  for (const auto& input : row.inputs) inputs.push_back(format_type(input.second));
-  return fmt::format("{}  {}({})\n", palette.paint(row.suite + "/" + row.case_name, Tone::strong),
-                     row.op, fmt::join(inputs, ", "));
-}
-
-std::string variant_label(const Row& row) {
-  std::string label = row.variant;
-  for (const auto& [name, value] : row.params)
-    label += fmt::format(" {}={}", name, format_param(value));
-  return label;
 }
 
 std::string note_of(const Row& row) {
@@ -42,6 +28,10 @@ std::string note_of(const Row& row) {
   if (row.time && row.time->pack_ns && row.time->unpack_ns) {
     notes.push_back(fmt::format("+ pack {}, unpack {}", format_duration(*row.time->pack_ns),
                                 format_duration(*row.time->unpack_ns)));
+  }
+  if (row.repeats) {
+    notes.push_back(fmt::format("{} runs: {} distinct, {} failing", row.repeats->runs,
+                                row.repeats->distinct_outputs, row.repeats->failing_runs));
   }
   if (row.expected_used == false) notes.emplace_back("inputs changed, so `expected` is not used");
   if (row.drift && row.drift->flushed > 0) {
@@ -103,7 +93,7 @@ std::vector<Cell> cells_of(const Row& row, const Group& group) {
 std::string render_failure(const Row& row, const RerunCommand& rerun, const Palette& palette) {
   std::string text = fmt::format("{} {}\n  {}\n", palette.paint(name_of(row.status), Tone::bad),
                                  row.id, row.reason);
-  if (row.status == Status::fail && row.drift && row.drift->worst) {
+  if (row.status == Status::fail && row.drift && row.drift->mismatches > 0 && row.drift->worst) {
     const WorstElement& worst = *row.drift->worst;
     text += fmt::format("  worst at {}: got {:.10g}, want {:.10g}, allowed error {:.3g}\n",
                         format_shape(worst.index), worst.got, worst.want, worst.bound);
@@ -124,6 +114,29 @@ std::string render_devices(const std::vector<DeviceRecord>& devices, const Palet
   return text + '\n';
 }
 
+std::string variant_label(const Row& row) {
+  return row.params.empty() ? row.variant : row.variant + " " + format_params(row.params, " ");
+}
+
+std::string render_case_title(const Row& row, const Palette& palette) {
+  std::vector<std::string> inputs;
+  inputs.reserve(row.inputs.size());
+  for (const auto& input : row.inputs) inputs.push_back(format_type(input.second));
+  const std::string point = row.sweep.empty() ? "" : " " + format_params(row.sweep, " ");
+  return fmt::format("{}  {}({})\n",
+                     palette.paint(row.suite + "/" + row.case_name + point, Tone::strong), row.op,
+                     fmt::join(inputs, ", "));
+}
+
+std::string render_warnings(std::span<const Row> rows, const Palette& palette) {
+  std::set<std::string> warnings;
+  for (const Row& row : rows) warnings.insert(row.warnings.begin(), row.warnings.end());
+  std::string text;
+  for (const std::string& warning : warnings)
+    text += fmt::format("  {} {}\n", palette.paint("warning:", Tone::warning), warning);
+  return text;
+}
+
 std::string render_case(std::span<const Row> rows, const Palette& palette) {
   using enum Align;
   Table table({left, left, left, right, right, right, right, right, right, left});
@@ -136,7 +149,8 @@ std::string render_case(std::span<const Row> rows, const Palette& palette) {
   for (const Group& group : groups_of(rows)) {
     for (const Row* row : group) table.add(cells_of(*row, group));
   }
-  return case_title(rows[0], palette) + table.render(palette) + '\n';
+  return render_case_title(rows[0], palette) + table.render(palette) +
+         render_warnings(rows, palette) + '\n';
 }
 
 std::string render_ending(const std::vector<Row>& rows, const RerunCommand& rerun,
@@ -153,8 +167,8 @@ std::string render_ending(const std::vector<Row>& rows, const RerunCommand& reru
     parts.push_back(palette.paint(fmt::format("{} {}", counts[i], status_names[i]),
                                   tone_of(static_cast<Status>(i))));
   }
-  return text + fmt::format("{} row{}: {}\n", rows.size(), rows.size() == 1 ? "" : "s",
-                            fmt::join(parts, ", "));
+  return text + fmt::format("{} row{}{}{}\n", rows.size(), rows.size() == 1 ? "" : "s",
+                            rows.empty() ? "" : ": ", fmt::join(parts, ", "));
 }
 
 }  // namespace vkdrift

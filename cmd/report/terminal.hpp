@@ -14,6 +14,14 @@ namespace vkdrift {
 
 std::string render_devices(const std::vector<DeviceRecord>& devices, const Palette& palette);
 
+/// The variant's name and parameters.
+std::string variant_label(const Row& row);
+
+std::string render_case_title(const Row& row, const Palette& palette);
+
+/// Each of the rows' warnings once.
+std::string render_warnings(std::span<const Row> rows, const Palette& palette);
+
 /// `rows` are those of one case.
 std::string render_case(std::span<const Row> rows, const Palette& palette);
 

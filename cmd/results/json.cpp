@@ -40,6 +40,7 @@ Json to_json(const Drift& drift) {
                      {"want", number(drift.worst->want)},
                      {"bound", number(drift.worst->bound)}};
   }
+  if (!drift.where.empty()) json["where"] = drift.where;
   return json;
 }
 
@@ -55,6 +56,13 @@ Json to_json(const Timing& time) {
   return json;
 }
 
+Json to_json(const Params& params) {
+  Json json = Json::object();
+  for (const auto& [name, value] : params)
+    json[name] = std::visit([](const auto& held) { return Json(held); }, value);
+  return json;
+}
+
 Json to_json(const Row& row) {
   Json json{{"id", row.id},
             {"suite", row.suite},
@@ -65,17 +73,22 @@ Json to_json(const Row& row) {
             {"device", row.device},
             {"variant", row.variant},
             {"precision", row.precision},
-            {"params", Json::object()},
+            {"params", to_json(row.params)},
             {"status", name_of(row.status)},
             {"reason", row.reason}};
   for (const auto& [name, type] : row.inputs) {
     json["inputs"][name] = {{"dtype", name_of(type.dtype)}, {"shape", type.shape}};
   }
-  for (const auto& [name, value] : row.params) {
-    json["params"][name] = std::visit([](const auto& held) { return Json(held); }, value);
-  }
+  if (!row.sweep.empty()) json["sweep"] = to_json(row.sweep);
   if (row.expected_used) json["expected_used"] = *row.expected_used;
   if (row.drift) json["drift"] = to_json(*row.drift);
+  if (!row.faults.empty()) json["faults"] = row.faults;
+  if (!row.warnings.empty()) json["warnings"] = row.warnings;
+  if (row.repeats) {
+    json["repeats"] = {{"runs", row.repeats->runs},
+                       {"distinct_outputs", row.repeats->distinct_outputs},
+                       {"failing_runs", row.repeats->failing_runs}};
+  }
   if (row.time) json["time"] = to_json(*row.time);
   if (!row.output_file.empty()) json["output_file"] = row.output_file;
   return json;
@@ -113,12 +126,13 @@ std::string results_to_json(const Results& results) {
   "version": {},
   "tool": {},
   "host": {},
-  "seed": {},
+  "seed": {},{}
   "devices": {},
   "results": {}
 }}
 )",
                      format_version, dump(tool), dump(host), results.seed,
+                     results.interrupted ? "\n  \"interrupted\": true," : "",
                      one_per_line(results.devices), one_per_line(results.rows));
 }
 

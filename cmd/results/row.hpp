@@ -52,6 +52,13 @@ struct Drift {
   std::size_t unwritten = 0;
   std::size_t flushed = 0;
   std::optional<WorstElement> worst;  ///< absent for an empty output
+  std::string where;                  ///< the mismatches lie, in words
+};
+
+struct Repeats {
+  std::size_t runs = 0;
+  std::size_t distinct_outputs = 0;
+  std::size_t failing_runs = 0;
 };
 
 struct Timing {
@@ -76,11 +83,15 @@ struct Row {
   std::string device;
   std::string variant;
   std::string precision;
+  Params sweep;
   Params params;
   Status status = Status::error;
   std::string reason;
   std::optional<bool> expected_used;  ///< absent unless the case has an expected tensor
   std::optional<Drift> drift;
+  std::vector<std::string> faults;  ///< what the guards found
+  std::vector<std::string> warnings;
+  std::optional<Repeats> repeats;
   std::optional<Timing> time;
   std::string output_file;
 };
@@ -100,6 +111,7 @@ struct Results {
   std::string cpu;
   std::size_t threads = 0;
   std::int64_t seed = 0;
+  bool interrupted = false;
   std::vector<DeviceRecord> devices;
   std::vector<Row> rows;
 };

@@ -14,17 +14,33 @@
 namespace vkdrift {
 namespace {
 
-Tensor initial_contents(const Buffer& buffer, const NamedTensors& inputs) {
-  if (buffer.role == Role::input) return input_for(buffer, inputs).clone();
-  if (buffer.role == Role::constant) return Tensor::filled(buffer.type, buffer.constant);
-  Tensor tensor(buffer.memory_type());
+constexpr std::size_t guard_size = 4096;
+
+Tensor guarded_tensor(const Buffer& buffer, const NamedTensors& inputs) {
+  Tensor tensor(buffer.memory_type(), guard_size);
+  const auto copy = [&](const Tensor& from) {
+    std::copy(from.bytes().begin(), from.bytes().end(), tensor.bytes().begin());
+  };
+  if (buffer.role == Role::input) copy(input_for(buffer, inputs));
+  if (buffer.role == Role::constant) copy(Tensor::filled(buffer.type, buffer.constant));
+  return tensor;
+}
+
+void poison_elements(Tensor& tensor) {
   const std::uint32_t word = poison_word(tensor.dtype());
   tensor.visit([&]<typename Element>(Element* elements) {
     Element poison;
     std::memcpy(static_cast<void*>(&poison), &word, sizeof(poison));
     std::fill_n(elements, tensor.count(), poison);
   });
-  return tensor;
+}
+
+/// Calls `visit(zone, offset)` for the zones before and after a guarded tensor.
+template <typename Visit>
+void for_each_zone(Tensor& tensor, Visit visit) {
+  for (const auto offset : {-static_cast<std::int64_t>(guard_size), std::ssize(tensor.bytes())}) {
+    visit(std::span(tensor.bytes().data() + offset, guard_size), offset);
+  }
 }
 
 void zero_fill(std::span<Tensor* const> tensors, ThreadPool& pool) {
@@ -34,12 +50,13 @@ void zero_fill(std::span<Tensor* const> tensors, ThreadPool& pool) {
   });
 }
 
-class CpuExecution : public Execution {
+class CpuExecution final : public Execution {
  public:
   CpuExecution(ThreadPool& pool, const LiveCount& live, const Plan& plan,
                const NamedTensors& inputs)
-      : pool_(pool), tokens_(plan.buffers.size(), live.token()) {
-    for (const Buffer& buffer : plan.buffers) buffers_.push_back(initial_contents(buffer, inputs));
+      : pool_(pool), plan_(plan), tokens_(plan.buffers.size(), live.token()) {
+    for (const Buffer& buffer : plan.buffers) buffers_.push_back(guarded_tensor(buffer, inputs));
+    reset(Poison::nan);
     for (const Pass& pass : plan.passes) {
       if (std::holds_alternative<Dispatch>(pass.work)) {
         throw std::logic_error("a CPU plan holds a shader");
@@ -67,6 +84,26 @@ class CpuExecution : public Execution {
 
   Tensor read(BufferId buffer) override { return buffers_.at(buffer).clone(); }
 
+  void reset(Poison poison) override {
+    poison_ = poison;
+    for (BufferId id = 0; id < buffers_.size(); ++id) {
+      if (!plan_.buffers[id].is_given()) poison_elements(buffers_[id]);
+      for_each_zone(buffers_[id], [&](std::span<std::byte> zone, std::int64_t offset) {
+        fill_zone(zone, offset, word_of(id));
+      });
+    }
+  }
+
+  [[nodiscard]] bool is_guarded() const override { return true; }
+
+  StrayWrites stray_writes(BufferId id) override {
+    StrayWrites strays;
+    for_each_zone(buffers_.at(id), [&](std::span<std::byte> zone, std::int64_t offset) {
+      strays.scan(zone, offset, buffers_[id].dtype(), word_of(id));
+    });
+    return strays;
+  }
+
  private:
   struct Step {
     Phase phase;
@@ -74,7 +111,13 @@ class CpuExecution : public Execution {
     std::vector<Tensor*> tensors;
   };
 
+  [[nodiscard]] std::uint32_t word_of(BufferId id) const {
+    return guard_word(buffers_[id].dtype(), id, poison_);
+  }
+
   ThreadPool& pool_;
+  const Plan& plan_;
+  Poison poison_ = Poison::nan;
   std::vector<LiveCount::Token> tokens_;
   std::vector<Tensor> buffers_;
   std::vector<Step> steps_;

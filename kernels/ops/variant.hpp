@@ -29,6 +29,8 @@ struct Parameter {
   std::span<const std::string_view> choices;
   /// Most parameters tune shaders, and the CPU has no use for them.
   bool on_cpu = false;
+  /// Whether `tune` varies it unasked.
+  bool is_tuned = true;
 
   [[nodiscard]] ParamValue default_value() const {
     if (choices.empty()) return fallback;
@@ -40,7 +42,8 @@ constexpr Parameter constants_parameter(ConstantForm fallback) {
   return {.name = "constants",
           .summary = "how workgroup and tile sizes reach the shader",
           .fallback = static_cast<std::int64_t>(fallback),
-          .choices = constant_form_names};
+          .choices = constant_form_names,
+          .is_tuned = false};
 }
 
 constexpr Parameter workgroup_size_parameter(std::int64_t fallback) {
@@ -94,6 +97,8 @@ struct Variant {
   std::function<PlanResult(const PlanRequest&)> build;
   /// The only output dtype that the variant makes sense for, if there is one.
   std::optional<DType> only_for;
+  /// A user's shaders, which have no CPU side.
+  bool is_own = false;
 
   [[nodiscard]] bool applies_to(const Problem& problem) const {
     return !only_for || *only_for == problem.output.dtype;

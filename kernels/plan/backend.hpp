@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "kernels/plan/guards.hpp"
 #include "kernels/plan/limits.hpp"
 #include "kernels/plan/plan.hpp"
 
@@ -18,7 +19,7 @@ struct DeviceInfo {
   std::string timer;  ///< "timestamps" or "host"
 };
 
-/// A Plan with its buffers on a device: inputs uploaded, everything else poisoned.
+/// A Plan with its buffers on a device: inputs uploaded, everything else poisoned as by reset(nan).
 /// The Plan and the Backend must outlive it.
 class Execution {
  public:
@@ -33,6 +34,15 @@ class Execution {
 
   /// A buffer's elements as they lie in memory.
   virtual Tensor read(BufferId buffer) = 0;
+
+  /// Fills the guard zones, and poisons the scratch and output buffers again.
+  virtual void reset(Poison poison) = 0;
+
+  /// False where the zones would take a buffer past the device's limit.
+  [[nodiscard]] virtual bool is_guarded() const = 0;
+
+  /// What was written to a buffer's guard zones since the last reset.
+  virtual StrayWrites stray_writes(BufferId buffer) = 0;
 };
 
 /// A device and its caches. It executes any Plan and knows no op. Failures are exceptions.

@@ -24,7 +24,7 @@ struct Launch {
   DType arithmetic = DType::f32;  ///< the shader's `value` type
   std::size_t invocations = 0;
   std::size_t workgroup_size = 64;
-  std::map<std::string, std::string> defines;
+  Defines defines;
   Arguments arguments;
   /// Both travel in the plan's ConstantForm. The compiler knows the first in every form.
   std::map<std::string, std::size_t> array_sizes;
@@ -59,13 +59,13 @@ class PlanBuilder {
   void add(std::string label, std::vector<Binding> bindings, Kernel kernel);
 
   void zero(std::string label, BufferId buffer);
+  void add_pass(std::string label, std::vector<Binding> bindings, Work work);
 
   /// Checks the Plan and gives it away.
   Plan finish();
 
  private:
   BufferId add_buffer(Buffer buffer);
-  void add_pass(std::string label, std::vector<Binding> bindings, Work work);
 
   /// Tells the shader each binding's format, as shaders/include/tensors.glsl expects, and folds
   /// the workgroups into two dimensions where one is too short.

@@ -5,15 +5,22 @@
 #include <string>
 #include <vector>
 
+#include <cstdint>
+#include <memory>
 #include "kernels/tensor/shape.hpp"
 
 namespace vkdrift {
 
+using Spirv = std::vector<std::uint32_t>;
+using Defines = std::map<std::string, std::string>;
+
 /// A source in shaders/, with the macros and the specialisation constants that it is built with.
 struct ShaderId {
   std::string source;
-  std::map<std::string, std::string> defines;
+  Defines defines;
   std::map<std::string, double> specialisation;  ///< by name, or by `constant_id` in decimal
+  /// A user's shader comes compiled, and `source` only names it.
+  std::shared_ptr<const Spirv> own;
 
   auto operator<=>(const ShaderId&) const = default;
 };

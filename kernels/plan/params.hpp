@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <variant>
+#include <vector>
 
 namespace vkdrift {
 
@@ -14,6 +15,25 @@ using Params = std::map<std::string, ParamValue, std::less<>>;
 inline std::string format_param(const ParamValue& value) {
   const auto* name = std::get_if<std::string>(&value);
   return name != nullptr ? *name : std::to_string(std::get<std::int64_t>(value));
+}
+
+/// "a=1,b=x", in name order.
+inline std::string format_params(const Params& params, std::string_view separator) {
+  std::string text;
+  for (const auto& [name, value] : params) {
+    text.append(text.empty() ? "" : separator).append(name).append("=").append(format_param(value));
+  }
+  return text;
+}
+
+/// Each point, once with each value.
+inline std::vector<Params> with_each(const std::vector<Params>& points, const std::string& name,
+                                     const std::vector<ParamValue>& values) {
+  std::vector<Params> extended;
+  for (const Params& point : points) {
+    for (const ParamValue& value : values) extended.emplace_back(point)[name] = value;
+  }
+  return extended;
 }
 
 }  // namespace vkdrift

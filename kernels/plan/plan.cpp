@@ -42,13 +42,10 @@ std::size_t Plan::essential_bytes() const {
 }
 
 void check_plan(const Plan& plan) {
-  const auto is_given = [](const Buffer& buffer) {
-    return buffer.role == Role::input || buffer.role == Role::constant;
-  };
   std::vector<bool> defined;
   defined.reserve(plan.buffers.size());
   for (const Buffer& buffer : plan.buffers) {
-    defined.push_back(is_given(buffer) || buffer.type.count() == 0);
+    defined.push_back(buffer.is_given() || buffer.type.count() == 0);
   }
   for (const Pass& pass : plan.passes) {
     for (const Binding& binding : pass.bindings) {
@@ -57,7 +54,7 @@ void check_plan(const Plan& plan) {
         throw std::logic_error(
             fmt::format("pass '{}' reads '{}' before it is written", pass.label, buffer.name));
       }
-      if (binding.writes && is_given(buffer)) {
+      if (binding.writes && buffer.is_given()) {
         throw std::logic_error(
             fmt::format("pass '{}' writes the input '{}'", pass.label, buffer.name));
       }

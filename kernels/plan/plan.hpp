@@ -48,6 +48,7 @@ struct Buffer {
   /// The elements as they lie in memory, a packed layout's padding lanes included.
   [[nodiscard]] TensorType memory_type() const;
   [[nodiscard]] std::size_t padded_size() const;
+  [[nodiscard]] bool is_given() const { return role == Role::input || role == Role::constant; }
 };
 
 struct Binding {

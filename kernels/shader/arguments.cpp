@@ -1,6 +1,6 @@
 #include "kernels/shader/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <set>
@@ -40,7 +40,9 @@ void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& i
       throw ShaderError(fmt::format("pass '{}' and its shader disagree on whether '{}' is an image",
                                     pass.label, wanted.name));
     }
-    if (wanted.writable != given.writes || (given.reads && !wanted.readable)) {
+    // A user's shader may leave out `readonly`. A guard notices if it then writes an input.
+    const bool is_own = std::get<Dispatch>(pass.work).shader.own != nullptr;
+    if (!is_own && (wanted.writable != given.writes || (given.reads && !wanted.readable))) {
       throw ShaderError(fmt::format("pass '{}' and its shader disagree on the access to '{}'",
                                     pass.label, wanted.name));
     }
@@ -49,15 +51,19 @@ void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& i
 
 PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface& interface) {
   std::set<std::string> used;
+  std::vector<std::string> members;
   const auto pack = [&](const ArgumentBlock& block) {
     std::vector<std::byte> bytes(block.size);
     for (const Member& member : block.members) {
-      const auto given = arguments.find(member.name);
+      auto given = arguments.find(block.name + "." + member.name);
+      if (given == arguments.end()) given = arguments.find(member.name);
       if (given == arguments.end()) {
-        throw ShaderError(fmt::format("'{} {}' has no value", member.type, member.name));
+        throw ShaderError(
+            fmt::format("'{} {}' has no value; give it one", member.type, member.name));
       }
       pack_member(member, given->second.values, bytes);
-      used.insert(member.name);
+      used.insert(given->first);
+      members.push_back(member.name);
     }
     return bytes;
   };
@@ -66,7 +72,8 @@ PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface
     packed.uniform_blocks.push_back(pack(block));
   for (const auto& given : arguments) {
     if (!used.contains(given.first)) {
-      throw ShaderError(fmt::format("'{}' is not in the shader", given.first));
+      throw ShaderError(fmt::format("'{}' is not in the shader, whose members are [{}]",
+                                    given.first, fmt::join(members, ", ")));
     }
   }
   return packed;

@@ -17,7 +17,7 @@ struct PackedArguments {
   std::vector<std::vector<std::byte>> uniform_blocks;  ///< in the interface's order
 };
 
-/// Lays the arguments out by member name. Throws ShaderError on any mismatch.
+/// Lays the arguments out by member name, or by "Block.member". Throws ShaderError on any mismatch.
 PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface& interface);
 
 }  // namespace vkdrift

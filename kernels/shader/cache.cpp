@@ -7,9 +7,14 @@ namespace vkdrift {
 const CompiledShader& ShaderCache::get(const ShaderId& id) {
   auto found = shaders_.find(id);
   if (found == shaders_.end()) {
-    const ShaderId unspecialised{.source = id.source, .defines = id.defines};
-    CompiledShader shader{.spirv = id.specialisation.empty() ? compile_shader(id)
-                                                             : get(unspecialised).spirv};
+    CompiledShader shader;
+    if (id.own) {
+      shader.spirv = *id.own;
+    } else if (id.specialisation.empty()) {
+      shader.spirv = compile_shader(id);
+    } else {
+      shader.spirv = get({.source = id.source, .defines = id.defines}).spirv;
+    }
     shader.interface = reflect(shader.spirv, id.specialisation);
     found = shaders_.emplace(id, std::move(shader)).first;
   }

@@ -1,22 +1,30 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <stdexcept>
 #include <vector>
 
-#include "kernels/plan/plan.hpp"
+#include "kernels/plan/dispatch.hpp"
 
 namespace vkdrift {
-
-using Spirv = std::vector<std::uint32_t>;
 
 class ShaderError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// Compiles GLSL for Vulkan 1.1. The optimiser is left out, so the driver sees the arithmetic as
-/// it was written.
+/// Compiles an embedded shader for Vulkan 1.1. The optimiser is left out, so the driver sees the
+/// arithmetic as it was written.
 Spirv compile_shader(const ShaderId& shader);
+
+/// A user's GLSL, compiled likewise, or SPIR-V as it is. Either way it is validated. An #include is
+/// sought beside the file that has it, then in `include_folders`, then among the embedded sources.
+Spirv load_shader(const std::filesystem::path& file, const Defines& defines,
+                  const std::vector<std::filesystem::path>& include_folders);
+
+constexpr int spirv_minor_version(const Spirv& spirv) {
+  return static_cast<int>(spirv[1] >> 8U & 0xffU);
+}
 
 }  // namespace vkdrift

@@ -6,22 +6,14 @@
 #include <algorithm>
 #include <set>
 
+#include "kernels/shader/features.hpp"
 #include "kernels/shader/numbers.hpp"
+#include "kernels/shader/statistics.hpp"
 
 namespace vkdrift {
 namespace {
 
 using Type = spirv_cross::SPIRType;
-
-const std::map<spv::Capability, std::string>& feature_of_capability() {
-  static const std::map<spv::Capability, std::string> features{
-      {spv::CapabilityStorageBuffer16BitAccess, "storageBuffer16BitAccess"},
-      {spv::CapabilityStorageBuffer8BitAccess, "storageBuffer8BitAccess"},
-      {spv::CapabilityFloat16, "shaderFloat16"},
-      {spv::CapabilityAtomicFloat32AddEXT, "shaderBufferFloat32AtomicAdd"},
-      {spv::CapabilityGroupNonUniformArithmetic, "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT"}};
-  return features;
-}
 
 NumberType number_of(const Type& type) {
   const std::size_t size = type.width / 8;
@@ -107,40 +99,43 @@ class Reflector : public spirv_cross::Compiler {
     return constants;
   }
 
+  [[nodiscard]] std::string entry_point() const {
+    const auto entries = get_entry_points_and_stages();
+    if (entries.size() != 1 || entries[0].execution_model != spv::ExecutionModelGLCompute) {
+      throw ShaderError("it must have one entry point, a compute shader; compile that one alone");
+    }
+    return entries[0].name;
+  }
+
   [[nodiscard]] std::vector<Resource> resources() const {
     const auto all = get_shader_resources();
+    for (const auto* others :
+         {&all.separate_images, &all.separate_samplers, &all.acceleration_structures}) {
+      if (!others->empty())
+        refuse(others->front(), "a separate texture or sampler, or a texel buffer");
+    }
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Resource> by_place;
+    const auto add = [&](const Resource& resource) {
+      // Some engines declare one buffer several times, with different element types.
+      Resource& kept =
+          by_place.try_emplace({resource.set, resource.number}, resource).first->second;
+      kept.readable |= resource.readable;
+      kept.writable |= resource.writable;
+      kept.stride = std::max(kept.stride, resource.stride);
+    };
+    for (const auto& one : all.storage_buffers) add(buffer_of(one));
+    for (const auto& one : all.sampled_images) add(image_of(one, ResourceKind::sampled_image));
+    for (const auto& one : all.storage_images) add(image_of(one, ResourceKind::storage_image));
     std::vector<Resource> result;
-    const auto add = [&](const spirv_cross::Resource& one, ResourceKind kind, std::string element,
-                         const spirv_cross::Bitset& flags) {
-      result.push_back({.number = get_decoration(one.id, spv::DecorationBinding),
-                        .name = one.name,
-                        .kind = kind,
-                        .element = std::move(element),
-                        .readable = !flags.get(spv::DecorationNonReadable),
-                        .writable = kind != ResourceKind::sampled_image &&
-                                    !flags.get(spv::DecorationNonWritable)});
-    };
-    const auto texel_of = [&](const spirv_cross::Resource& image) {
-      return type_name(get_type(get_type(image.base_type_id).image.type));
-    };
-    for (const auto& one : all.storage_buffers) {
-      add(one, ResourceKind::buffer,
-          type_name(get_type(get_type(one.base_type_id).member_types.back())),
-          get_buffer_block_flags(one.id));
-    }
-    for (const auto& one : all.sampled_images)
-      add(one, ResourceKind::sampled_image, texel_of(one), {});
-    for (const auto& one : all.storage_images) {
-      add(one, ResourceKind::storage_image, texel_of(one), get_decoration_bitset(one.id));
-    }
-    std::sort(result.begin(), result.end(),
-              [](const auto& a, const auto& b) { return a.number < b.number; });
+    result.reserve(by_place.size());
+    for (const auto& entry : by_place) result.push_back(entry.second);
     return result;
   }
 
   [[nodiscard]] ArgumentBlock block_of(const spirv_cross::Resource& resource) const {
     const Type& type = get_type(resource.base_type_id);
-    ArgumentBlock block{.number = get_decoration(resource.id, spv::DecorationBinding),
+    ArgumentBlock block{.set = get_decoration(resource.id, spv::DecorationDescriptorSet),
+                        .number = get_decoration(resource.id, spv::DecorationBinding),
                         .name = resource.name,
                         .size = round_up(get_declared_struct_size(type), 4)};
     add_members(type, "", {0}, block.members);
@@ -155,6 +150,8 @@ class Reflector : public spirv_cross::Compiler {
       size[axis] = constants[axis].id != 0U
                        ? evaluate_constant_u32(constants[axis].id)
                        : get_execution_mode_argument(spv::ExecutionModeLocalSize, axis);
+      if (size[axis] == 0)
+        throw ShaderError("its workgroup size is 0; set the constant that gives it");
     }
     return size;
   }
@@ -170,6 +167,45 @@ class Reflector : public spirv_cross::Compiler {
   }
 
  private:
+  [[noreturn]] void refuse(const spirv_cross::Resource& one, std::string_view what) const {
+    throw ShaderError(fmt::format(
+        "binding {} ('{}') is {}, which vkdrift cannot supply; use a buffer or a 2D image",
+        get_decoration(one.id, spv::DecorationBinding), one.name, what));
+  }
+
+  [[nodiscard]] Resource resource_of(const spirv_cross::Resource& one, const Type& element,
+                                     const spirv_cross::Bitset& flags) const {
+    if (!get_type(one.type_id).array.empty()) refuse(one, "an array of descriptors");
+    return {.set = get_decoration(one.id, spv::DecorationDescriptorSet),
+            .number = get_decoration(one.id, spv::DecorationBinding),
+            .name = one.name,
+            .element = type_name(element),
+            .scalar = element.basetype == Type::Struct ? "struct" : glsl_name(number_of(element)),
+            .readable = !flags.get(spv::DecorationNonReadable),
+            .writable = !flags.get(spv::DecorationNonWritable)};
+  }
+
+  [[nodiscard]] Resource buffer_of(const spirv_cross::Resource& one) const {
+    const Type& block = get_type(one.base_type_id);
+    const Type& last = get_type(block.member_types.back());
+    Resource buffer = resource_of(one, last, get_buffer_block_flags(one.id));
+    buffer.least_size = get_declared_struct_size(block);
+    if (!last.array.empty())
+      buffer.stride = type_struct_member_array_stride(block, block.member_types.size() - 1);
+    return buffer;
+  }
+
+  [[nodiscard]] Resource image_of(const spirv_cross::Resource& one, ResourceKind kind) const {
+    const auto& type = get_type(one.base_type_id).image;
+    if (type.dim != spv::Dim2D || type.arrayed || type.ms)
+      refuse(one, "an image that is not plain 2D");
+    Resource image = resource_of(one, get_type(type.type), get_decoration_bitset(one.id));
+    image.kind = kind;
+    if (type.format == spv::ImageFormatRgba16f) image.scalar = "float16_t";
+    image.writable &= kind == ResourceKind::storage_image;
+    return image;
+  }
+
   [[nodiscard]] std::size_t extent_of(const Type& type, std::size_t axis) const {
     return type.array_size_literal[axis] ? type.array[axis]
                                          : evaluate_constant_u32(type.array[axis]);
@@ -215,9 +251,13 @@ class Reflector : public spirv_cross::Compiler {
 
 }  // namespace
 
-ShaderInterface reflect(const Spirv& spirv, const std::map<std::string, double>& specialisation) {
+ShaderInterface reflect(const Spirv& spirv,
+                        const std::map<std::string, double>& specialisation) try {
   Reflector reflector(spirv);
-  ShaderInterface result{.spec_constants = reflector.specialise(specialisation)};
+  ShaderInterface result{.entry_point = reflector.entry_point(),
+                         .spec_constants = reflector.specialise(specialisation),
+                         .has_atomics = statistics_of(spirv).atomics > 0,
+                         .features = features_needed_by(spirv)};
   result.resources = reflector.resources();
   result.workgroup_size = reflector.workgroup_size();
   result.shared_bytes = reflector.shared_bytes();
@@ -226,11 +266,9 @@ ShaderInterface reflect(const Spirv& spirv, const std::map<std::string, double>&
     result.push_constants = reflector.block_of(block);
   for (const auto& block : all.uniform_buffers)
     result.uniform_blocks.push_back(reflector.block_of(block));
-  for (const spv::Capability capability : reflector.get_declared_capabilities()) {
-    const auto found = feature_of_capability().find(capability);
-    if (found != feature_of_capability().end()) result.features.push_back(found->second);
-  }
   return result;
+} catch (const spirv_cross::CompilerError& error) {
+  throw ShaderError(fmt::format("SPIRV-Cross cannot reflect it: {}", error.what()));
 }
 
 }  // namespace vkdrift

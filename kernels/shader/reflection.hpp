@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "kernels/shader/compiler.hpp"
 
 namespace vkdrift {
@@ -14,10 +15,14 @@ enum class ResourceKind : std::uint8_t { buffer, sampled_image, storage_image };
 
 /// A binding that takes a tensor.
 struct Resource {
+  std::uint32_t set = 0;
   std::uint32_t number = 0;
   std::string name;
   ResourceKind kind = ResourceKind::buffer;
-  std::string element;  ///< its GLSL type
+  std::string element;         ///< its GLSL type
+  std::string scalar;          ///< that of the element's components
+  std::size_t stride = 4;      ///< the bytes that a buffer's length is rounded up to
+  std::size_t least_size = 0;  ///< the bytes of a buffer's members of fixed size
   bool readable = true;
   bool writable = true;
 };
@@ -38,6 +43,7 @@ struct Member {
 
 /// The push constants, or a uniform block.
 struct ArgumentBlock {
+  std::uint32_t set = 0;
   std::uint32_t number = 0;
   std::string name;
   std::vector<Member> members;
@@ -53,17 +59,27 @@ struct SpecConstant {
 
 /// What a compute shader asks of its caller and of the device.
 struct ShaderInterface {
-  std::vector<Resource> resources;  ///< by number
+  std::string entry_point;
+  std::vector<Resource> resources;  ///< by set and number
   ArgumentBlock push_constants;
   std::vector<ArgumentBlock> uniform_blocks;
   std::vector<SpecConstant> spec_constants;
   std::array<std::size_t, 3> workgroup_size{};
   std::size_t shared_bytes = 0;
+  bool has_atomics = false;
   /// Optional Vulkan features, by their names in the specification.
   std::vector<std::string> features;
+
+  /// At least one.
+  [[nodiscard]] std::size_t set_count() const {
+    std::size_t last = resources.empty() ? 0 : resources.back().set;
+    for (const ArgumentBlock& block : uniform_blocks) last = std::max<std::size_t>(last, block.set);
+    return last + 1;
+  }
 };
 
-/// Sizes are those after specialisation. Throws ShaderError for a constant that the shader lacks.
+/// Sizes are those after specialisation. Throws ShaderError for a constant that the shader lacks,
+/// and for a kind of binding that vkdrift cannot supply.
 ShaderInterface reflect(const Spirv& spirv, const std::map<std::string, double>& specialisation);
 
 }  // namespace vkdrift

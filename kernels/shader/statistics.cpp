@@ -1,7 +1,7 @@
 #include "kernels/shader/statistics.hpp"
 
 #include <algorithm>
-#include <spirv_cross/spirv.hpp>
+#include "kernels/shader/instructions.hpp"
 
 namespace vkdrift {
 
@@ -30,15 +30,12 @@ void tally(spv::Op op, SpirvStatistics& statistics) {
 }  // namespace
 
 SpirvStatistics statistics_of(const Spirv& spirv) {
-  constexpr std::size_t header_words = 5;
   SpirvStatistics statistics;
   bool in_functions = false;
-  for (std::size_t at = header_words; at < spirv.size();
-       at += std::max(spirv[at] >> spv::WordCountShift, 1U)) {
-    const auto op = static_cast<spv::Op>(spirv[at] & spv::OpCodeMask);
+  for_each_instruction(spirv, [&](spv::Op op, std::span<const std::uint32_t> /*words*/) {
     in_functions = in_functions || op == spv::OpFunction;
     if (in_functions) tally(op, statistics);
-  }
+  });
   return statistics;
 }
 

@@ -31,8 +31,10 @@ std::string format_type(const TensorType& type) {
   return fmt::format("{} {}", name_of(type.dtype), format_shape(type.shape));
 }
 
-Tensor::Tensor(TensorType type)
-    : type_(std::move(type)), count_(type_.count()), memory_(allocate(type_.byte_size())) {}
+Tensor::Tensor(TensorType type, std::size_t margin)
+    : type_(std::move(type)),
+      count_(type_.count()),
+      memory_(allocate(type_.byte_size() + 2 * margin) + margin, Free{margin}) {}
 
 Tensor Tensor::filled(TensorType type, double value) {
   Tensor tensor(std::move(type));

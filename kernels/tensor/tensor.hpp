@@ -46,8 +46,8 @@ To element_cast(From value) {
 /// Row-major values in host memory. Moves are free; a copy must be asked for.
 class Tensor {
  public:
-  /// The values start undefined.
-  explicit Tensor(TensorType type);
+  /// The values start undefined. `margin` bytes on either side of them are the caller's to use.
+  explicit Tensor(TensorType type, std::size_t margin = 0);
 
   static Tensor filled(TensorType type, double value);
   static Tensor from_values(TensorType type, std::span<const double> values);
@@ -102,7 +102,8 @@ class Tensor {
 
  private:
   struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
+    std::size_t margin;
+    void operator()(std::byte* memory) const { std::free(memory - margin); }
   };
 
   template <typename Self, typename Visitor>

@@ -15,16 +15,18 @@ vk::raii::DescriptorPool create_pool(const Device& device, const ShaderInterface
   }
   return device.handle().createDescriptorPool(
       {.flags = vk::DescriptorPoolCreateFlagBits::eFreeDescriptorSet,
-       .maxSets = 1,
+       .maxSets = static_cast<std::uint32_t>(interface.set_count()),
        .poolSizeCount = static_cast<std::uint32_t>(sizes.size()),
        .pPoolSizes = sizes.data()});
 }
 
-vk::raii::DescriptorSet allocate_set(const Device& device, vk::DescriptorPool pool,
-                                     const Pipeline& pipeline) {
-  auto sets = device.handle().allocateDescriptorSets(
-      {.descriptorPool = pool, .descriptorSetCount = 1, .pSetLayouts = &*pipeline.set_layout});
-  return std::move(sets.front());
+std::vector<vk::raii::DescriptorSet> allocate_sets(const Device& device, vk::DescriptorPool pool,
+                                                   const Pipeline& pipeline) {
+  const auto layouts = handles_of(pipeline.set_layouts);
+  return device.handle().allocateDescriptorSets(
+      {.descriptorPool = pool,
+       .descriptorSetCount = static_cast<std::uint32_t>(layouts.size()),
+       .pSetLayouts = layouts.data()});
 }
 
 }  // namespace
@@ -32,32 +34,31 @@ vk::raii::DescriptorSet allocate_set(const Device& device, vk::DescriptorPool po
 BoundDispatch::BoundDispatch(const Device& device, Memory& memory, Pipelines& pipelines,
                              const Plan& plan, const Pass& pass, const DeviceTensors& tensors)
     : dispatch_(std::get<Dispatch>(pass.work)),
-      pipeline_(pipelines.get(dispatch_.shader)),
+      pipeline_(pipelines.get(dispatch_.shader, tensors.margins())),
       pool_(create_pool(device, *pipeline_.interface)),
-      descriptors_(allocate_set(device, *pool_, pipeline_)) {
+      sets_(allocate_sets(device, *pool_, pipeline_)) {
   const ShaderInterface& interface = *pipeline_.interface;
   check_bindings(plan, pass, interface);
-  const auto bind = [&](std::uint32_t number, vk::DescriptorType type, vk::Buffer buffer,
-                        vk::ImageView view) {
-    const vk::DescriptorBufferInfo buffer_info{.buffer = buffer, .range = VK_WHOLE_SIZE};
+  const auto bind = [&](const auto& place, vk::DescriptorType type,
+                        const vk::DescriptorBufferInfo& range, vk::ImageView view) {
     const vk::DescriptorImageInfo image_info{.sampler = pipelines.sampler(),
                                              .imageView = view,
                                              .imageLayout = vk::ImageLayout::eGeneral};
-    const vk::WriteDescriptorSet write{.dstSet = *descriptors_,
-                                       .dstBinding = number,
+    const vk::WriteDescriptorSet write{.dstSet = *sets_[place.set],
+                                       .dstBinding = place.number,
                                        .descriptorCount = 1,
                                        .descriptorType = type,
                                        .pImageInfo = view ? &image_info : nullptr,
-                                       .pBufferInfo = buffer ? &buffer_info : nullptr};
+                                       .pBufferInfo = view ? nullptr : &range};
     device.handle().updateDescriptorSets(write, {});
   };
   for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
     const Resource& resource = interface.resources[slot];
     const BufferId id = pass.bindings[slot].buffer;
     if (resource.kind == ResourceKind::buffer) {
-      bind(resource.number, descriptor_type(resource.kind), tensors.buffer(id), {});
+      bind(resource, descriptor_type(resource.kind), tensors.range(id, resource.stride), {});
     } else {
-      bind(resource.number, descriptor_type(resource.kind), {}, tensors.view(id));
+      bind(resource, descriptor_type(resource.kind), {}, tensors.view(id));
     }
   }
   PackedArguments packed = pack_arguments(dispatch_.arguments, interface);
@@ -65,14 +66,15 @@ BoundDispatch::BoundDispatch(const Device& device, Memory& memory, Pipelines& pi
   for (std::size_t i = 0; i < packed.uniform_blocks.size(); ++i) {
     const DeviceBuffer& block =
         uniform_blocks_.emplace_back(memory.uniform_block(packed.uniform_blocks[i]));
-    bind(interface.uniform_blocks[i].number, vk::DescriptorType::eUniformBuffer, *block.buffer, {});
+    bind(interface.uniform_blocks[i], vk::DescriptorType::eUniformBuffer,
+         {.buffer = *block.buffer, .range = VK_WHOLE_SIZE}, {});
   }
 }
 
 void BoundDispatch::record(const vk::raii::CommandBuffer& commands) const {
   commands.bindPipeline(vk::PipelineBindPoint::eCompute, *pipeline_.handle);
-  commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *pipeline_.layout, 0, *descriptors_,
-                              {});
+  commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *pipeline_.layout, 0,
+                              handles_of(sets_), {});
   if (!push_constants_.empty()) {
     commands.pushConstants<std::byte>(*pipeline_.layout, vk::ShaderStageFlagBits::eCompute, 0,
                                       push_constants_);

@@ -21,7 +21,7 @@ class BoundDispatch {
   std::vector<std::byte> push_constants_;
   std::vector<DeviceBuffer> uniform_blocks_;
   vk::raii::DescriptorPool pool_;
-  vk::raii::DescriptorSet descriptors_;
+  std::vector<vk::raii::DescriptorSet> sets_;
 };
 
 }  // namespace vkdrift

@@ -51,6 +51,7 @@ std::vector<Demand> dispatch_demands(const Capabilities& device, const Dispatch&
   std::vector<Demand> demands{
       {"maxComputeWorkGroupInvocations", size[0] * size[1] * size[2], device.max_invocations},
       {"maxComputeSharedMemorySize", shader.shared_bytes, device.max_shared_bytes},
+      {"maxBoundDescriptorSets", shader.set_count(), device.max_descriptor_sets},
       {"maxPushConstantsSize", shader.push_constants.size, device.max_push_bytes},
       {"maxPerStageDescriptorStorageBuffers", static_cast<std::size_t>(buffers),
        device.max_storage_buffers}};

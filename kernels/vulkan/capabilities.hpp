@@ -31,6 +31,7 @@ struct Capabilities {
   std::size_t max_shared_bytes = 0;
   std::size_t max_push_bytes = 0;
   std::size_t max_storage_buffers = 0;
+  std::size_t max_descriptor_sets = 0;
   std::size_t max_buffer_range = 0;
   std::size_t max_image_size = 0;
   std::size_t max_allocation = 0;

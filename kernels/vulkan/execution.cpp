@@ -17,7 +17,7 @@ class VulkanExecution : public Execution {
  public:
   VulkanExecution(const Device& device, Memory& memory, Pipelines& pipelines, const Plan& plan,
                   const NamedTensors& inputs)
-      : device_(device), plan_(plan), tensors_(device, memory, plan, inputs) {
+      : device_(device), plan_(plan), tensors_(device, memory, pipelines, plan, inputs) {
     for (const Pass& pass : plan.passes) {
       if (std::holds_alternative<HostCall>(pass.work)) {
         throw std::logic_error("a Vulkan plan holds a CPU pass");
@@ -44,6 +44,9 @@ class VulkanExecution : public Execution {
   }
 
   Tensor read(BufferId buffer) override { return tensors_.read(buffer); }
+  void reset(Poison poison) override { tensors_.reset(poison); }
+  [[nodiscard]] bool is_guarded() const override { return tensors_.margins() != Margins{}; }
+  StrayWrites stray_writes(BufferId buffer) override { return tensors_.stray_writes(buffer); }
 
  private:
   void record_passes(const vk::raii::CommandBuffer& commands, std::optional<Phase> only) const {
@@ -54,7 +57,7 @@ class VulkanExecution : public Execution {
       if (std::holds_alternative<Dispatch>(pass.work)) {
         dispatches_.at(&pass).record(commands);
       } else {
-        commands.fillBuffer(tensors_.buffer(pass.bindings.front().buffer), 0, VK_WHOLE_SIZE, 0);
+        tensors_.record_fill(commands, pass.bindings.front().buffer, 0);
       }
     }
   }

@@ -28,8 +28,10 @@ vk::BufferImageCopy all_texels(const DeviceImage& image) {
   return {.imageSubresource = {.aspectMask = colour, .layerCount = 1}, .imageExtent = image.extent};
 }
 
+}  // namespace
+
 /// By way of a buffer, since clearing need not keep a NaN's payload.
-void initialise(const Device& device, const Memory& memory, const DeviceImage& image,
+void fill_image(const Device& device, const Memory& memory, const DeviceImage& image,
                 std::uint32_t word) {
   const DeviceBuffer source = memory.allocate(image.byte_size);
   device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
@@ -41,17 +43,15 @@ void initialise(const Device& device, const Memory& memory, const DeviceImage& i
                                             .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                             .image = *image.image,
                                             .subresourceRange = whole_image};
-    commands.pipelineBarrier(vk::PipelineStageFlagBits::eTopOfPipe,
+    commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
                              vk::PipelineStageFlagBits::eTransfer, {}, {}, {}, to_general);
     commands.copyBufferToImage(*source.buffer, *image.image, vk::ImageLayout::eGeneral,
                                all_texels(image));
   }));
 }
 
-}  // namespace
-
 DeviceImage create_image(const Device& device, const Memory& memory, ImageExtent extent,
-                         DType dtype, std::uint32_t word) {
+                         DType dtype) {
   using Usage = vk::ImageUsageFlagBits;
   const vk::Extent3D size{static_cast<std::uint32_t>(extent.width),
                           static_cast<std::uint32_t>(extent.height), 1};
@@ -68,15 +68,12 @@ DeviceImage create_image(const Device& device, const Memory& memory, ImageExtent
                                                               .viewType = vk::ImageViewType::e2D,
                                                               .format = format_for(dtype),
                                                               .subresourceRange = whole_image});
-  DeviceImage result{
-      .memory = std::move(backing),
-      .image = std::move(image),
-      .view = std::move(view),
-      .extent = size,
-      .byte_size = extent.width * extent.height * PackedLayout::lanes * size_of(dtype),
-      .token = memory.token()};
-  initialise(device, memory, result, word);
-  return result;
+  return {.memory = std::move(backing),
+          .image = std::move(image),
+          .view = std::move(view),
+          .extent = size,
+          .byte_size = extent.width * extent.height * PackedLayout::lanes * size_of(dtype),
+          .token = memory.token()};
 }
 
 DeviceBuffer copy_to_buffer(const Device& device, const Memory& memory, const DeviceImage& image) {

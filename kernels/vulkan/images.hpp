@@ -15,9 +15,12 @@ struct DeviceImage {
   LiveCount::Token token;
 };
 
-/// Every texel starts as `word`, repeated.
 DeviceImage create_image(const Device& device, const Memory& memory, ImageExtent extent,
-                         DType dtype, std::uint32_t word);
+                         DType dtype);
+
+/// Every texel becomes `word`, repeated. Call it before any other use.
+void fill_image(const Device& device, const Memory& memory, const DeviceImage& image,
+                std::uint32_t word);
 
 /// The texels row after row.
 DeviceBuffer copy_to_buffer(const Device& device, const Memory& memory, const DeviceImage& image);

@@ -74,7 +74,7 @@ Instance::Instance(ValidationHandler handler)
 
 void Instance::create_instance() {
   const vk::ApplicationInfo application{.pApplicationName = "vkdrift",
-                                        .apiVersion = VK_API_VERSION_1_2};
+                                        .apiVersion = VK_API_VERSION_1_3};
   vk::InstanceCreateInfo info{.pApplicationInfo = &application};
   std::vector<const char*> extensions;
 

@@ -70,9 +70,10 @@ DeviceBuffer Memory::uniform_block(std::span<const std::byte> contents) {
   return buffer;
 }
 
-void Memory::upload(std::span<const std::byte> bytes, const DeviceBuffer& target) {
+void Memory::upload(std::span<const std::byte> bytes, const DeviceBuffer& target,
+                    std::size_t offset) {
   for (std::size_t done = 0; done < bytes.size(); done += staging_size) {
-    const vk::BufferCopy region{.dstOffset = done,
+    const vk::BufferCopy region{.dstOffset = offset + done,
                                 .size = std::min(staging_size, bytes.size() - done)};
     std::memcpy(mapped_, &bytes[done], region.size);
     device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
@@ -81,9 +82,9 @@ void Memory::upload(std::span<const std::byte> bytes, const DeviceBuffer& target
   }
 }
 
-void Memory::download(const DeviceBuffer& source, std::span<std::byte> bytes) {
+void Memory::download(const DeviceBuffer& source, std::span<std::byte> bytes, std::size_t offset) {
   for (std::size_t done = 0; done < bytes.size(); done += staging_size) {
-    const vk::BufferCopy region{.srcOffset = done,
+    const vk::BufferCopy region{.srcOffset = offset + done,
                                 .size = std::min(staging_size, bytes.size() - done)};
     device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
       commands.copyBuffer(*source.buffer, *staging_.buffer, region);

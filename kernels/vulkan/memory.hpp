@@ -27,8 +27,8 @@ class Memory {
   [[nodiscard]] LiveCount::Token token() const { return live_.token(); }
   [[nodiscard]] std::size_t live_buffers() const { return live_.value(); }
 
-  void upload(std::span<const std::byte> bytes, const DeviceBuffer& target);
-  void download(const DeviceBuffer& source, std::span<std::byte> bytes);
+  void upload(std::span<const std::byte> bytes, const DeviceBuffer& target, std::size_t offset = 0);
+  void download(const DeviceBuffer& source, std::span<std::byte> bytes, std::size_t offset = 0);
 
  private:
   const Device& device_;

@@ -52,6 +52,7 @@ void describe_limits(const vk::PhysicalDeviceLimits& limits, Capabilities& devic
   device.max_shared_bytes = limits.maxComputeSharedMemorySize;
   device.max_push_bytes = limits.maxPushConstantsSize;
   device.max_storage_buffers = limits.maxPerStageDescriptorStorageBuffers;
+  device.max_descriptor_sets = limits.maxBoundDescriptorSets;
   device.max_buffer_range = limits.maxStorageBufferRange;
   device.max_image_size = limits.maxImageDimension2D;
   device.timestamp_period_ns = limits.timestampPeriod;
@@ -87,9 +88,17 @@ void describe_memory(const vk::raii::PhysicalDevice& physical, Capabilities& dev
 void describe_subgroups(const vk::raii::PhysicalDevice& physical, Capabilities& device) {
   const auto subgroups = query<vk::PhysicalDeviceSubgroupProperties>(physical);
   device.subgroup_size = subgroups.subgroupSize;
-  if ((subgroups.supportedStages & vk::ShaderStageFlagBits::eCompute) &&
-      (subgroups.supportedOperations & vk::SubgroupFeatureFlagBits::eArithmetic)) {
-    device.features.insert("VK_SUBGROUP_FEATURE_ARITHMETIC_BIT");
+  if (!(subgroups.supportedStages & vk::ShaderStageFlagBits::eCompute)) return;
+  using enum vk::SubgroupFeatureFlagBits;
+  for (const auto& [bit, name] : {std::pair(eVote, "VOTE"),
+                                  {eArithmetic, "ARITHMETIC"},
+                                  {eBallot, "BALLOT"},
+                                  {eShuffle, "SHUFFLE"},
+                                  {eShuffleRelative, "SHUFFLE_RELATIVE"},
+                                  {eClustered, "CLUSTERED"},
+                                  {eQuad, "QUAD"}}) {
+    if (subgroups.supportedOperations & bit)
+      device.features.insert(fmt::format("VK_SUBGROUP_FEATURE_{}_BIT", name));
   }
 }
 
@@ -106,14 +115,27 @@ OptionalFeatures::OptionalFeatures(const vk::raii::PhysicalDevice& physical) {
     return true;
   };
   link(storage16_);
+  link(variable_pointers_);
+  if (is_1_2(physical)) {
+    link(scalar_layout_);
+    link(subgroup_types_);
+    link(memory_model_);
+  }
+  if (physical.getProperties().apiVersion >= VK_API_VERSION_1_3) link(maintenance4_);
   if (is_1_2(physical) || enable(VK_KHR_8BIT_STORAGE_EXTENSION_NAME)) link(storage8_);
   if (is_1_2(physical) || enable(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME)) link(float16_);
   if (enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) link(atomic_float_);
   enable("VK_KHR_portability_subset");
 
   (*physical).getFeatures2(&head_, *physical.getDispatcher());
-  // No core feature is needed, and robustBufferAccess would slow every load.
-  head_.features = vk::PhysicalDeviceFeatures{};
+  // Not all of them, since robustBufferAccess would slow every load.
+  const vk::PhysicalDeviceFeatures offered = head_.features;
+  head_.features = vk::PhysicalDeviceFeatures{
+      .shaderStorageImageReadWithoutFormat = offered.shaderStorageImageReadWithoutFormat,
+      .shaderStorageImageWriteWithoutFormat = offered.shaderStorageImageWriteWithoutFormat,
+      .shaderFloat64 = offered.shaderFloat64,
+      .shaderInt64 = offered.shaderInt64,
+      .shaderInt16 = offered.shaderInt16};
 }
 
 std::set<std::string> OptionalFeatures::names() const {
@@ -124,6 +146,20 @@ std::set<std::string> OptionalFeatures::names() const {
   add(storage16_.storageBuffer16BitAccess, "storageBuffer16BitAccess");
   add(storage8_.storageBuffer8BitAccess, "storageBuffer8BitAccess");
   add(float16_.shaderFloat16, "shaderFloat16");
+  add(head_.features.shaderFloat64, "shaderFloat64");
+  add(head_.features.shaderInt16, "shaderInt16");
+  add(head_.features.shaderInt64, "shaderInt64");
+  add(head_.features.shaderStorageImageReadWithoutFormat, "shaderStorageImageReadWithoutFormat");
+  add(head_.features.shaderStorageImageWriteWithoutFormat, "shaderStorageImageWriteWithoutFormat");
+  add(storage16_.uniformAndStorageBuffer16BitAccess, "uniformAndStorageBuffer16BitAccess");
+  add(storage16_.storagePushConstant16, "storagePushConstant16");
+  add(storage8_.uniformAndStorageBuffer8BitAccess, "uniformAndStorageBuffer8BitAccess");
+  add(storage8_.storagePushConstant8, "storagePushConstant8");
+  add(float16_.shaderInt8, "shaderInt8");
+  add(variable_pointers_.variablePointersStorageBuffer, "variablePointersStorageBuffer");
+  add(variable_pointers_.variablePointers, "variablePointers");
+  add(memory_model_.vulkanMemoryModel, "vulkanMemoryModel");
+  add(memory_model_.vulkanMemoryModelDeviceScope, "vulkanMemoryModelDeviceScope");
   add(atomic_float_.shaderBufferFloat32AtomicAdd, "shaderBufferFloat32AtomicAdd");
   return result;
 }
@@ -143,6 +179,8 @@ Capabilities describe(const vk::raii::PhysicalDevice& physical) {
     device.info.driver = fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data());
   }
   device.features = OptionalFeatures(physical).names();
+  if (is_1_2(physical)) device.features.insert("Vulkan 1.2");
+  if (properties.apiVersion >= VK_API_VERSION_1_3) device.features.insert("Vulkan 1.3");
   describe_limits(properties.limits, device);
   describe_queue(physical, device);
   describe_memory(physical, device);

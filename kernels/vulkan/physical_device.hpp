@@ -28,6 +28,11 @@ class OptionalFeatures {
   vk::PhysicalDevice8BitStorageFeatures storage8_;
   vk::PhysicalDeviceShaderFloat16Int8Features float16_;
   vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float_;
+  vk::PhysicalDeviceVariablePointersFeatures variable_pointers_;
+  vk::PhysicalDeviceScalarBlockLayoutFeatures scalar_layout_;
+  vk::PhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroup_types_;
+  vk::PhysicalDeviceVulkanMemoryModelFeatures memory_model_;
+  vk::PhysicalDeviceMaintenance4Features maintenance4_;
   std::vector<const char*> extensions_;
 };
 

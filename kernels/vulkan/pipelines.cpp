@@ -8,35 +8,44 @@ namespace {
 
 constexpr auto compute_stage = vk::ShaderStageFlagBits::eCompute;
 
-vk::raii::DescriptorSetLayout create_set_layout(const vk::raii::Device& device,
-                                                const ShaderInterface& interface) {
-  std::vector<vk::DescriptorSetLayoutBinding> bindings;
-  const auto add = [&](std::uint32_t number, vk::DescriptorType type) {
-    bindings.push_back({.binding = number,
-                        .descriptorType = type,
-                        .descriptorCount = 1,
-                        .stageFlags = compute_stage});
+std::vector<vk::raii::DescriptorSetLayout> create_set_layouts(const vk::raii::Device& device,
+                                                              const ShaderInterface& interface) {
+  std::vector<std::vector<vk::DescriptorSetLayoutBinding>> sets(interface.set_count());
+  const auto add = [&](const auto& place, vk::DescriptorType type) {
+    sets[place.set].push_back({.binding = place.number,
+                               .descriptorType = type,
+                               .descriptorCount = 1,
+                               .stageFlags = compute_stage});
   };
   for (const Resource& resource : interface.resources)
-    add(resource.number, descriptor_type(resource.kind));
+    add(resource, descriptor_type(resource.kind));
   for (const ArgumentBlock& block : interface.uniform_blocks)
-    add(block.number, vk::DescriptorType::eUniformBuffer);
-  return device.createDescriptorSetLayout(
-      {.bindingCount = static_cast<std::uint32_t>(bindings.size()), .pBindings = bindings.data()});
+    add(block, vk::DescriptorType::eUniformBuffer);
+  std::vector<vk::raii::DescriptorSetLayout> layouts;
+  layouts.reserve(sets.size());
+  for (const auto& bindings : sets) {
+    layouts.push_back(device.createDescriptorSetLayout(
+        {.bindingCount = static_cast<std::uint32_t>(bindings.size()),
+         .pBindings = bindings.data()}));
+  }
+  return layouts;
 }
 
-Pipeline create_pipeline(const vk::raii::Device& device, const CompiledShader& shader) {
-  vk::raii::DescriptorSetLayout set_layout = create_set_layout(device, shader.interface);
+Pipeline create_pipeline(const vk::raii::Device& device, const CompiledShader& shader,
+                         Margins margins) {
+  auto set_layouts = create_set_layouts(device, shader.interface);
+  const auto sets = handles_of(set_layouts);
   const vk::PushConstantRange push{
       .stageFlags = compute_stage,
       .size = static_cast<std::uint32_t>(shader.interface.push_constants.size)};
   vk::raii::PipelineLayout layout =
-      device.createPipelineLayout({.setLayoutCount = 1,
-                                   .pSetLayouts = &*set_layout,
+      device.createPipelineLayout({.setLayoutCount = static_cast<std::uint32_t>(sets.size()),
+                                   .pSetLayouts = sets.data(),
                                    .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
                                    .pPushConstantRanges = &push});
+  const Spirv spirv = with_margins(shader.spirv, margins);
   const vk::raii::ShaderModule code = device.createShaderModule(
-      {.codeSize = shader.spirv.size() * sizeof(std::uint32_t), .pCode = shader.spirv.data()});
+      {.codeSize = spirv.size() * sizeof(std::uint32_t), .pCode = spirv.data()});
   std::vector<vk::SpecializationMapEntry> entries;
   std::vector<std::uint64_t> values;
   for (const SpecConstant& constant : shader.interface.spec_constants) {
@@ -50,14 +59,14 @@ Pipeline create_pipeline(const vk::raii::Device& device, const CompiledShader& s
       .pMapEntries = entries.data(),
       .dataSize = values.size() * sizeof(values[0]),
       .pData = values.data()};
-  vk::raii::Pipeline handle =
-      device.createComputePipeline(nullptr, {.stage = {.stage = compute_stage,
-                                                       .module = *code,
-                                                       .pName = "main",
-                                                       .pSpecializationInfo = &specialisation},
-                                             .layout = *layout});
+  vk::raii::Pipeline handle = device.createComputePipeline(
+      nullptr, {.stage = {.stage = compute_stage,
+                          .module = *code,
+                          .pName = shader.interface.entry_point.c_str(),
+                          .pSpecializationInfo = &specialisation},
+                .layout = *layout});
   return {.interface = &shader.interface,
-          .set_layout = std::move(set_layout),
+          .set_layouts = std::move(set_layouts),
           .layout = std::move(layout),
           .handle = std::move(handle)};
 }
@@ -70,10 +79,13 @@ vk::DescriptorType descriptor_type(ResourceKind kind) {
                                              : vk::DescriptorType::eStorageImage;
 }
 
-const Pipeline& Pipelines::get(const ShaderId& id) {
-  auto found = pipelines_.find(id);
+const Pipeline& Pipelines::get(const ShaderId& id, Margins margins) {
+  auto found = pipelines_.find({id, margins});
   if (found == pipelines_.end()) {
-    found = pipelines_.emplace(id, create_pipeline(device_.handle(), shaders_.get(id))).first;
+    found = pipelines_
+                .emplace(std::pair(id, margins),
+                         create_pipeline(device_.handle(), shaders_.get(id), margins))
+                .first;
   }
   return found->second;
 }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kernels/shader/cache.hpp"
+#include "kernels/shader/margins.hpp"
 #include "kernels/vulkan/device.hpp"
 
 namespace vkdrift {
@@ -11,10 +12,19 @@ vk::DescriptorType descriptor_type(ResourceKind kind);
 
 struct Pipeline {
   const ShaderInterface* interface;
-  vk::raii::DescriptorSetLayout set_layout;
+  std::vector<vk::raii::DescriptorSetLayout> set_layouts;
   vk::raii::PipelineLayout layout;
   vk::raii::Pipeline handle;
 };
+
+/// The plain handles of owned objects.
+template <typename Owner>
+auto handles_of(const std::vector<Owner>& owners) {
+  std::vector<std::decay_t<decltype(*owners[0])>> handles;
+  handles.reserve(owners.size());
+  for (const Owner& owner : owners) handles.push_back(*owner);
+  return handles;
+}
 
 /// Builds each shader's pipeline once, with layouts from its reflection. Its entries never move.
 class Pipelines {
@@ -22,7 +32,8 @@ class Pipelines {
   Pipelines(const Device& device, ShaderCache& shaders)
       : device_(device), shaders_(shaders), sampler_(device.handle().createSampler({})) {}
 
-  const Pipeline& get(const ShaderId& id);
+  const Pipeline& get(const ShaderId& id, Margins margins);
+  const ShaderInterface& interface_of(const ShaderId& id) { return shaders_.get(id).interface; }
 
   /// For every sampled image. It filters nothing.
   [[nodiscard]] vk::Sampler sampler() const { return *sampler_; }
@@ -31,7 +42,7 @@ class Pipelines {
   const Device& device_;
   ShaderCache& shaders_;
   vk::raii::Sampler sampler_;
-  std::map<ShaderId, Pipeline> pipelines_;
+  std::map<std::pair<ShaderId, Margins>, Pipeline> pipelines_;
 };
 
 }  // namespace vkdrift

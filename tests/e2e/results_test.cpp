@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cmd/results/json.hpp"
 #include "kernels/tensor/npy.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/test.hpp"
@@ -76,6 +77,13 @@ TEST_CASE(
   CHECK(values_of(output_of(rows[6])) == std::vector<double>{0});
   CHECK(!rows[7].contains("output_file"));
   for (const Json& row : rows) CHECK(!row.contains("time"));
+}
+
+TEST_CASE("stored results are read whole") {
+  for (const char* file : {"tests/fixtures/results-v1.json", "results/h100.json"}) {
+    const std::string stored = read_file(file);
+    CHECK(Json::parse(results_to_json(results_from_json(stored))) == Json::parse(stored));
+  }
 }
 
 TEST_CASE("non-finite numbers are strings") {

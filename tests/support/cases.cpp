@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cmd/config/loader.hpp"
+#include "cmd/engine/own_variants.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"
 
@@ -41,12 +42,17 @@ Plan plan_of(const Trial& trial, const Limits& limits) {
                                              .limits = limits}));
 }
 
-std::vector<Evaluation> evaluate_case(std::string_view members, const Selection& selection) {
-  const std::vector<Case> cases = load_config(config_of(members));
-  Evaluator evaluator(pool(), nullptr);
+namespace {
+
+std::vector<Evaluation> evaluate_all(const std::vector<Case>& cases, const Selection& selection,
+                                     const Effort& effort) {
+  const std::vector<Trial> trials = expand_trials(cases, selection);
+  check_own_variants(trials);
+  Timer timer;
+  Evaluator evaluator(pool(), timer);
   std::vector<Evaluation> evaluations;
-  for (const Trial& trial : expand_trials(cases, selection)) {
-    Evaluation evaluation = evaluator.evaluate(trial, backend(trial.backend));
+  for (const Trial& trial : trials) {
+    Evaluation evaluation = evaluator.evaluate(trial, backend(trial.backend), effort);
     if (!evaluation.row.reason.starts_with("the device lacks")) {
       evaluations.push_back(std::move(evaluation));
     }
@@ -54,6 +60,20 @@ std::vector<Evaluation> evaluate_case(std::string_view members, const Selection&
   CHECK(take_validation_messages() == "");
   REQUIRE(!evaluations.empty());
   return evaluations;
+}
+
+}  // namespace
+
+std::vector<Evaluation> evaluate_case(std::string_view members, const Selection& selection) {
+  return evaluate_all(load_config(config_of(members)), selection, {});
+}
+
+std::vector<Evaluation> evaluate_file(const std::filesystem::path& file, Selection selection,
+                                      const Effort& effort) {
+  ConfigLoader loader(selection.seed, pool());
+  loader.add_path(file);
+  selection.backends = {"vulkan"};
+  return evaluate_all(loader.finish(), selection, effort);
 }
 
 void check_passes(const Row& row) {

@@ -30,6 +30,10 @@ std::vector<Evaluation> evaluate_case(std::string_view members, const Selection&
 void check_all_give(std::string_view members, const std::vector<double>& values,
                     const Selection& selection = {});
 
+/// The same for a config file with users' shaders, on Vulkan. Throws UsageError.
+std::vector<Evaluation> evaluate_file(const std::filesystem::path& file, Selection selection = {},
+                                      const Effort& effort = {});
+
 /// Checks that every row passes.
 void check_all_pass(std::string_view members, const Selection& selection = {});
 

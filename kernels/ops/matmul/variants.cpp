@@ -15,7 +15,8 @@ constexpr Parameter accumulator{
     .name = "accumulator",
     .summary = "the format of float products and sums; auto is the precision's",
     .choices = accumulator_names,
-    .on_cpu = true};
+    .on_cpu = true,
+    .is_tuned = false};
 constexpr Parameter constants = constants_parameter(ConstantForm::literal);
 
 constexpr Parameter tile_parameter(std::string_view name, std::string_view summary,

@@ -2,6 +2,8 @@
 #include <map>
 #include <string>
 
+#include "cmd/config/loader.hpp"
+#include "cmd/engine/inspection.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/devices.hpp"
@@ -10,16 +12,6 @@
 
 namespace vkdrift::test {
 namespace {
-
-void check_inputs_unchanged(Execution& execution, const Plan& plan, const NamedTensors& inputs) {
-  for (BufferId id = 0; id < plan.buffers.size(); ++id) {
-    if (plan.buffers[id].role != Role::input) continue;
-    const Tensor after = execution.read(id);
-    const auto before = inputs.at(plan.buffers[id].name).bytes();
-    CHECK_MESSAGE(std::equal(before.begin(), before.end(), after.bytes().begin()),
-                  plan.buffers[id].name, " was changed");
-  }
-}
 
 /// A second run starts from what the first left behind, as every timed run does.
 void check_trial(const Trial& trial, const Workload& workload) {
@@ -34,11 +26,11 @@ void check_trial(const Trial& trial, const Workload& workload) {
   CHECK(device.live_buffers() == plan.buffers.size());
   for (int run = 0; run < 2; ++run) {
     execution->run();
-    Row row{.id = trial.id, .drift = workload.check(execution->read(plan.output()))};
-    row.status = verdict_of(required(row.drift), {}).status;
-    check_passes(row);
+    const Inspection found = inspect(*execution, plan, workload, {});
+    const Verdict verdict = verdict_of(found.drift, {}, found.faults);
+    check_passes(
+        {.id = trial.id, .status = verdict.status, .reason = verdict.reason, .drift = found.drift});
   }
-  check_inputs_unchanged(*execution, plan, workload.inputs());
   execution.reset();
   CHECK(device.live_buffers() == 0);
 }
@@ -70,6 +62,35 @@ TEST_CASE("every variant passes random cases, leaves its inputs alone and frees 
     const std::size_t count = ceil_div(cases_per_family, family_sizes[family_of(op)]);
     for (std::size_t i = 0; i < count; ++i) check_random_case(op, seed++);
   }
+}
+
+TEST_CASE("no sound variant fails under another seed") {
+  ConfigLoader loader(0, pool());
+  loader.add_path("configs/benchmarks/soundness.json");
+  const std::vector<Case> cases = loader.finish();
+  for (const Op& op : catalog()) {
+    CHECK_MESSAGE(
+        std::any_of(cases.begin(), cases.end(), [&](const Case& one) { return one.op == &op; }),
+        op.name);
+  }
+  const std::int64_t seeds = std::stoll(environment("VKDRIFT_TEST_SEED_COUNT", "2"));
+  const std::int64_t first = std::stoll(environment("VKDRIFT_TEST_SEED", "0"));
+  Timer timer;
+  Evaluator evaluator(pool(), timer);
+  double most_used = 0;
+  std::size_t rows = 0;
+  for (std::int64_t seed = first; seed < first + seeds; ++seed) {
+    INFO("seed ", seed);
+    for (const Trial& trial : expand_trials(cases, {.seed = seed})) {
+      const Row row = evaluator.evaluate(trial, backend(trial.backend)).row;
+      if (row.reason.starts_with("the device lacks")) continue;
+      check_passes(row);
+      most_used = std::max(most_used, required(row.drift).bound_used);
+      ++rows;
+    }
+  }
+  MESSAGE(rows, " rows used up to ", most_used, " of a bound");
+  CHECK(take_validation_messages() == "");
 }
 
 TEST_CASE(

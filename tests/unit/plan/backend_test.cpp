@@ -29,6 +29,28 @@ TEST_CASE("an output starts poisoned, so what a kernel skips shows") {
   }
 }
 
+TEST_CASE("a write past the end shows in the guard zone, until a reset") {
+  for (const BackendKind kind : all_backends) {
+    for (const DType dtype : {DType::f32, DType::f16, DType::i32, DType::boolean}) {
+      Backend& device = backend(kind);
+      PlanBuilder builder(device.limits());
+      builder.add(
+          "too many",
+          {reading(builder.constant("one", dtype, 1)), writing(builder.output({dtype, {8}}))},
+          tile_kernel({dtype, {11}}));
+      const Plan plan = builder.finish();
+      if (device.why_unsupported(plan)) continue;
+      const auto execution = device.prepare(plan, {});
+      execution->run();
+      CHECK(execution->stray_writes(plan.output()).count == 3);
+      CHECK(execution->stray_writes(plan.output()).first == 8);
+      execution->reset(Poison::lowest);
+      CHECK(execution->stray_writes(plan.output()).count == 0);
+      CHECK(is_poison(execution->read(plan.output()), 0));
+    }
+  }
+}
+
 TEST_CASE("a tensor larger than the staging buffer arrives whole") {
   const TensorType type{DType::i32, {9000001}};
   NamedTensors inputs;

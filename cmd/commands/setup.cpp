@@ -1,0 +1,73 @@
+#include "cmd/commands/setup.hpp"
+
+#include <fmt/core.h>
+#include <iostream>
+#include <set>
+#include "cmd/config/loader.hpp"
+#include "cmd/report/console.hpp"
+#include "cmd/results/atomic_file.hpp"
+#include "cmd/version.hpp"
+#include "kernels/cpu/backend.hpp"
+
+namespace vkdrift {
+
+std::vector<Case> load_cases(const RunOptions& options) {
+  ThreadPool pool;
+  ConfigLoader loader(options.selection.seed, pool);
+  if (options.configs.empty()) loader.add_embedded_suite();
+  for (const std::string& path : options.configs) loader.add_path(path);
+  for (const std::string& file : options.known_failure_files) loader.add_known_failures(file);
+  return loader.finish();
+}
+
+void check_output_file(std::string_view flag, const std::string& file, const RunOptions& options,
+                       const std::vector<Case>& cases) {
+  if (file.empty()) return;
+  std::set<std::string> inputs(options.known_failure_files.begin(),
+                               options.known_failure_files.end());
+  for (const Case& source : cases) {
+    inputs.insert(source.config);
+    inputs.insert(source.shader_files.begin(), source.shader_files.end());
+    for (const auto& input : source.inputs) inputs.insert(input.second.file());
+    if (source.expected) inputs.insert(source.expected->file());
+  }
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, file, absent)) {
+      throw UsageError(fmt::format("{} would overwrite {}, which this run reads; name another file",
+                                   flag, input));
+    }
+  }
+  try {
+    check_writable(file);
+  } catch (const std::system_error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+WorkerOptions worker_options(const RunOptions& options) {
+  WorkerOptions worker{.vulkan = {.device = options.device}};
+  if (options.validation_layers) {
+    worker.vulkan.on_validation_message = [](const std::string& message) {
+      Progress(0).clear();
+      std::cerr << "vkdrift: " << message << '\n';
+    };
+  }
+  try {
+    if (!options.outputs_folder.empty())
+      worker.outputs.emplace(options.outputs_folder, options.json_file);
+  } catch (const std::system_error& error) {
+    throw UsageError(error.what());
+  }
+  return worker;
+}
+
+Results blank_results(const RunOptions& options) {
+  return {.tool_version = tool_version(),
+          .tool_commit = tool_commit(),
+          .cpu = cpu_name(),
+          .threads = available_threads(),
+          .seed = options.selection.seed};
+}
+
+}  // namespace vkdrift

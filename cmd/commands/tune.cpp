@@ -1,0 +1,105 @@
+#include "cmd/commands/tune.hpp"
+
+#include <chrono>
+#include <iostream>
+#include "cmd/commands/setup.hpp"
+#include "cmd/config/tuned_config.hpp"
+#include "cmd/diagnose/tune.hpp"
+#include "cmd/engine/interrupt.hpp"
+#include "cmd/engine/own_variants.hpp"
+#include "cmd/engine/supervisor.hpp"
+#include "cmd/judge/verdict.hpp"
+#include "cmd/report/terminal.hpp"
+#include "cmd/report/tuning.hpp"
+#include "cmd/results/atomic_file.hpp"
+#include "cmd/results/json.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+class TuneCommand {
+ public:
+  /// Checks all that can be checked without a device.
+  explicit TuneCommand(const TuneOptions& options)
+      : options_(options),
+        cases_(load_cases(options.rows)),
+        trials_(candidates_of(cases_, options.rows.selection)),
+        results_(blank_results(options.rows)) {
+    check_own_variants(trials_);
+    check_output_file("--json", options.rows.json_file, options.rows, cases_);
+    check_output_file("--output", options.output_file, options.rows, cases_);
+    if (!options.output_file.empty())
+      config_.emplace(options.rows.configs.at(0), options.output_file);
+  }
+
+  ExitCode execute() {
+    defer_interrupts();
+    try {
+      Supervisor supervisor(trials_, worker_options(options_.rows));
+      results_.devices = supervisor.devices();
+      std::cout << render_devices(results_.devices, palette_);
+      const std::vector<Contest> contests = contests_of(trials_);
+      for (std::size_t i = 0; i < contests.size(); ++i) {
+        // Time that one contest leaves goes to the rest.
+        const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
+        hold(supervisor, contests[i],
+             (options_.budget_seconds - spent.count()) / static_cast<double>(contests.size() - i));
+      }
+      if (!supervisor.finish()) exit_code_ = ExitCode::environment;
+    } catch (const Interrupted&) {
+      results_.interrupted = true;
+    }
+    write_files();
+    obey_interrupt();
+    return exit_code_;
+  }
+
+ private:
+  void hold(Supervisor& supervisor, Contest contest, double budget_seconds) {
+    const Progress progress(contest.end - contest.begin);
+    std::size_t screened = 0;
+    const auto evaluate = [&](std::size_t trial, const Effort& effort, double timeout_seconds) {
+      if (effort.clock == Effort::Clock::glance) ++screened;
+      progress.show(screened, trials_[trial].id);
+      return supervisor.evaluate(trial, effort, timeout_seconds);
+    };
+    const Tuning tuning =
+        tune(trials_, contest,
+             {budget_seconds, options_.rows.timeout_seconds, options_.rows.repeat}, evaluate);
+    progress.clear();
+    std::cout << render_tuning(tuning, palette_) << std::flush;
+    results_.rows.insert(results_.rows.end(), tuning.finalists.begin(), tuning.finalists.end());
+    if (const Row* winner = tuning.winner()) {
+      winners_.push_back(*winner);
+    } else {
+      exit_code_ = std::max({exit_code_, ExitCode::failed, exit_code_of(tuning.tried)});
+    }
+  }
+
+  void write_files() const {
+    if (!options_.rows.json_file.empty() && !results_.rows.empty())
+      write_atomically(options_.rows.json_file, {results_to_json(results_)});
+    if (winners_.empty()) return;
+    if (config_) write_atomically(options_.output_file, {config_->text(winners_)});
+    std::cout << (config_ ? "wrote " + options_.output_file
+                          : "--output FILE writes the winners as a config")
+              << '\n';
+  }
+
+  const TuneOptions& options_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::vector<Case> cases_;
+  std::vector<Trial> trials_;
+  std::optional<TunedConfig> config_;
+  Palette palette_ = Palette::for_standard_output();
+  Results results_;
+  std::vector<Row> winners_;
+  ExitCode exit_code_ = ExitCode::ok;
+};
+
+}  // namespace
+
+ExitCode tune_command(const TuneOptions& options) { return TuneCommand(options).execute(); }
+
+}  // namespace vkdrift

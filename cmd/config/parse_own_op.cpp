@@ -1,0 +1,52 @@
+#include "cmd/config/parse_own_op.hpp"
+
+#include "cmd/config/parse_names.hpp"
+#include "cmd/config/parse_tensor.hpp"
+#include "kernels/ops/catalog.hpp"
+#include "kernels/own/op.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+TensorType parse_output(const Node& node, const std::filesystem::path& folder) {
+  const std::optional<Node> expected = node.find("expected");
+  if (expected && !node.find("output")) return parse_tensor(*expected, "expected", folder).type;
+  const Node output = node.require("output", "its dtype and shape");
+  output.allow_only({"dtype", "shape"});
+  return parse_tensor_type(output);
+}
+
+}  // namespace
+
+std::shared_ptr<const Op> parse_own_op(const Node& node, const std::filesystem::path& folder) {
+  const Node name = node.require("op", "a name");
+  if (!node.find("expected") && !node.find("reference")) {
+    name.fail(unknown_name("op", name.string(), names_of(catalog())) +
+              R"(. For an op of your own, add "expected" or "reference")");
+  }
+  std::vector<std::string> inputs;
+  for (const auto& [input, tensor] :
+       node.require("inputs", "an object of tensors by name").members()) {
+    if (input.empty() || input == "output")
+      tensor.fail("an input cannot have this name; rename it");
+    inputs.push_back(input);
+  }
+  return make_own_op(parse_name(name), std::move(inputs), parse_output(node, folder));
+}
+
+void parse_reference(const Node& node, Case& target) {
+  const std::string name = node.string();
+  Names names;
+  for (const VariantChoice& choice : target.variants) {
+    if (choice.variant->name == name) {
+      target.reference = choice;
+      return;
+    }
+    if (names.empty() || names.back() != choice.variant->name)
+      names.push_back(choice.variant->name);
+  }
+  node.fail(unknown_name("variant", name, names));
+}
+
+}  // namespace vkdrift

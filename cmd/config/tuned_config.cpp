@@ -1,0 +1,140 @@
+#include "cmd/config/tuned_config.hpp"
+
+#include <fmt/core.h>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include "cmd/outcome.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+Json as_list(const Json& json) { return json.is_array() ? json : Json::array({json}); }
+
+class PathRewriter {
+ public:
+  PathRewriter(const fs::path& source, const fs::path& target)
+      : from_(fs::absolute(source).parent_path()), to_(fs::absolute(target).parent_path()) {}
+
+  void rewrite_case(Json& source) const {
+    for (Json& tensor : source["inputs"]) rewrite(tensor, "file");
+    if (source.contains("expected")) rewrite(source["expected"], "file");
+    if (!source.contains("variants")) return;
+    source["variants"] = as_list(source["variants"]);
+    for (Json& variant : source["variants"]) {
+      rewrite_pass(variant);
+      if (!variant.contains("passes")) continue;
+      variant["passes"] = as_list(variant["passes"]);
+      for (Json& pass : variant["passes"]) rewrite_pass(pass);
+    }
+  }
+
+ private:
+  void rewrite_pass(Json& pass) const {
+    rewrite(pass, "shader");
+    rewrite(pass, "include_dirs");
+  }
+
+  /// One path, or a list. Iterating a string yields itself.
+  void rewrite(Json& object, const char* key) const {
+    if (!object.contains(key)) return;
+    for (Json& item : object[key]) {
+      const fs::path path = item.get<std::string>();
+      if (path.is_relative()) item = fs::proximate(from_ / path, to_).generic_string();
+    }
+  }
+
+  fs::path from_;
+  fs::path to_;
+};
+
+Json to_json(const Params& params) {
+  Json json = Json::object();
+  for (const auto& [name, value] : params)
+    json[name] = std::visit([](const auto& held) { return Json(held); }, value);
+  return json;
+}
+
+/// A user's variant keeps its description, and a reference variant the first point of its sweep.
+Json variants_for(const Json& source, const Row& winner) {
+  Json variants = Json::array({{{"name", winner.variant}}});
+  for (Json entry : source.value("variants", Json::array())) {
+    if (!entry.contains("shader") && !entry.contains("passes")) continue;
+    if (entry["name"] == winner.variant) {
+      entry.erase("where");
+      variants[0] = entry;
+    } else if (entry["name"] == source.value("reference", "")) {
+      variants.push_back(entry);
+    }
+  }
+  if (!winner.params.empty()) variants[0]["params"] = to_json(winner.params);
+  return variants;
+}
+
+Json case_for(Json source, const Row& winner, bool shares_name) {
+  source["variants"] = variants_for(source, winner);
+  source["backends"] = {winner.backend};
+  source["precision"] = winner.precision;
+  source.erase("known_failures");
+  if (!winner.sweep.empty()) source["sweep"] = to_json(winner.sweep);
+  if (shares_name) {
+    source["name"] = fmt::format("{}-{}-{}{}{}", winner.case_name, winner.backend, winner.precision,
+                                 winner.sweep.empty() ? "" : "-", format_params(winner.sweep, ","));
+  }
+  return source;
+}
+
+/// Lists of numbers, and whatever else fits, stay on one line.
+std::string indented(const Json& json, const std::string& indent) {
+  constexpr std::size_t longest_line = 88;
+  std::string flat = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (flat.size() <= longest_line || !json.is_structured() ||
+      (json.is_array() && json[0].is_primitive()))
+    return flat;
+  std::string text = json.is_array() ? "[" : "{";
+  for (const auto& item : json.items()) {
+    text += fmt::format("{}\n  {}{}{}", text.size() > 1 ? "," : "", indent,
+                        json.is_array() ? "" : Json(item.key()).dump() + ": ",
+                        indented(item.value(), indent + "  "));
+  }
+  return text + "\n" + indent + (json.is_array() ? "]" : "}");
+}
+
+}  // namespace
+
+TunedConfig::TunedConfig(const fs::path& source, const fs::path& target) {
+  Json root = Json::parse(std::ifstream(source), nullptr, false);
+  if (!root.is_object())
+    throw UsageError(fmt::format("{} cannot be read again for --output; name one ordinary file",
+                                 source.string()));
+  const PathRewriter paths(source, target);
+  const Json defaults = root.value("defaults", Json::object());
+  for (Json& one : root["cases"]) {
+    for (const auto& setting : defaults.items()) {
+      if (!one.contains(setting.key())) one[setting.key()] = setting.value();
+    }
+    paths.rewrite_case(one);
+  }
+  root_ = std::make_shared<const Json>(std::move(root));
+}
+
+std::string TunedConfig::text(const std::vector<Row>& winners) const {
+  Json config{{"version", 1},
+              {"name", winners.at(0).suite + "-tuned"},
+              {"description", "Tuned on " + winners[0].device + "."},
+              {"cases", Json::array()}};
+  for (const Row& winner : winners) {
+    const auto is_namesake = [&](const Row& other) { return other.case_name == winner.case_name; };
+    for (const Json& source : root_->at("cases")) {
+      if (source["name"] != winner.case_name) continue;
+      config["cases"].push_back(
+          case_for(source, winner, std::count_if(winners.begin(), winners.end(), is_namesake) > 1));
+    }
+  }
+  return indented(config, "") + '\n';
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+#include "cmd/results/row.hpp"
+
+namespace vkdrift {
+
+/// Makes a config in which each case has just the winner of a tuning.
+class TunedConfig {
+ public:
+  /// `source` has been loaded without a mistake. Paths are rewritten to hold from `target`.
+  TunedConfig(const std::filesystem::path& source, const std::filesystem::path& target);
+
+  [[nodiscard]] std::string text(const std::vector<Row>& winners) const;
+
+ private:
+  std::shared_ptr<const nlohmann::ordered_json> root_;
+};
+
+}  // namespace vkdrift

@@ -1,0 +1,68 @@
+#include "cmd/diagnose/candidates.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace vkdrift {
+
+namespace {
+
+std::vector<ParamValue> range_of(const Parameter& parameter) {
+  constexpr std::int64_t reach = 8;
+  std::vector<ParamValue> values;
+  values.reserve(parameter.choices.size());
+  for (const std::string_view choice : parameter.choices) values.emplace_back(std::string(choice));
+  for (std::int64_t value = 1;
+       parameter.choices.empty() && value <= std::min(parameter.high, parameter.fallback * reach);
+       value *= 2) {
+    if (value >= parameter.low && value * reach >= parameter.fallback) values.emplace_back(value);
+  }
+  return values;
+}
+
+std::vector<Params> points_around(const Trial& trial) {
+  std::vector<Params> points{trial.params};
+  for (const Parameter& parameter : trial.variant->parameters) {
+    const bool applies = parameter.on_cpu || trial.backend == BackendKind::vulkan;
+    if (applies && parameter.is_tuned && !trial.params.contains(parameter.name)) {
+      points = with_each(points, std::string(parameter.name), range_of(parameter));
+    }
+  }
+  return points;
+}
+
+}  // namespace
+
+std::vector<Contest> contests_of(const std::vector<Trial>& trials) {
+  const auto key = [&](std::size_t i) {
+    return std::tie(trials[i].source, trials[i].backend, trials[i].precision);
+  };
+  std::vector<Contest> contests;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    if (i == 0 || key(i) != key(i - 1)) contests.push_back({i, i});
+    ++contests.back().end;
+  }
+  return contests;
+}
+
+std::vector<Trial> candidates_of(const std::vector<Case>& cases, const Selection& selection) {
+  std::map<std::pair<const Case*, const Variant*>, std::size_t> listed_points;
+  for (const Case& source : cases) {
+    for (const VariantChoice& choice : source.variants) ++listed_points[{&source, choice.variant}];
+  }
+  std::vector<Trial> widened;
+  for (const Trial& trial : expand_trials(cases, selection)) {
+    const bool is_yardstick = !trial.variant->is_own && !trial.source->own_variants.empty() &&
+                              trial.backend == BackendKind::vulkan;
+    if (is_yardstick && selection.variants.empty() && selection.filters.empty()) continue;
+    const bool is_swept = listed_points[{trial.source, trial.variant}] > 1;
+    for (Params& point : is_swept ? std::vector{trial.params} : points_around(trial)) {
+      Trial& candidate = widened.emplace_back(trial);
+      candidate.params = std::move(point);
+      candidate.id = id_of(candidate);
+    }
+  }
+  return widened;
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,134 @@
+#include "cmd/diagnose/tune.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include "cmd/diagnose/search.hpp"
+#include "cmd/judge/trade_off.hpp"
+#include "cmd/measure/statistics.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+constexpr double screening_share = 0.8;
+// Slower ones are not checked. Those below may still be worth their accuracy.
+constexpr double cutoff_ratio = 2;
+constexpr std::size_t fastest_finalists = 4;
+constexpr std::size_t most_finalists = 8;
+constexpr int least_rounds = 2;
+constexpr int most_rounds = 5;
+
+/// Adds a later round. A finalist that has not passed once stays so.
+void add_round(Row& total, Row later) {
+  if (total.time && later.time) {
+    Timing& time = *later.time;
+    time.samples_ns.insert(time.samples_ns.begin(), total.time->samples_ns.begin(),
+                           total.time->samples_ns.end());
+    const MedianEstimate estimate = estimate_median(time.samples_ns);
+    if (estimate.median > 0) time.gb_per_s *= time.median_ns / estimate.median;
+    time.median_ns = estimate.median;
+    time.ci95_ns = estimate.interval;
+  }
+  total = std::move(later);
+}
+
+class Tuner {
+ public:
+  Tuner(const std::vector<Trial>& trials, Contest contest, const TuneLimits& limits,
+        const EvaluateTrial& evaluate)
+      : trials_(trials), contest_(contest), limits_(limits), evaluate_(evaluate) {}
+
+  Tuning run() {
+    tuning_.candidates = contest_.end - contest_.begin;
+    screen();
+    hold_final(choose_finalists());
+    tuning_.seconds = elapsed();
+    return std::move(tuning_);
+  }
+
+ private:
+  [[nodiscard]] double elapsed() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+  void screen() {
+    std::vector<SearchPoint> points;
+    for (std::size_t i = contest_.begin; i < contest_.end; ++i)
+      points.push_back({std::string(trials_[i].variant->name), trials_[i].params});
+    Search search(points);
+    double best = HUGE_VAL;
+    while (const std::optional<std::size_t> point = search.next()) {
+      const bool has_winner = std::isfinite(best);
+      if (has_winner && elapsed() > screening_share * limits_.budget_seconds) return;
+      const double timeout = has_winner
+                                 ? std::min(limits_.timeout_seconds,
+                                            std::max(limits_.budget_seconds, 2 * slowest_pass_))
+                                 : limits_.timeout_seconds;
+      const double before = elapsed();
+      const Row& row = tuning_.tried.emplace_back(
+          evaluate_(contest_.begin + *point,
+                    {.clock = Effort::Clock::glance, .cutoff_ns = best * cutoff_ratio}, timeout));
+      trial_of_tried_.push_back(contest_.begin + *point);
+      if (row.status == Status::pass) slowest_pass_ = std::max(slowest_pass_, elapsed() - before);
+      best = std::min(best, passing_time(row));
+      if (row.status != Status::skipped) {
+        search.report(*point, passing_time(row));
+      } else if (row.time) {
+        search.report(*point, row.time->median_ns);
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<std::size_t> choose_finalists() const {
+    std::vector<std::size_t> chosen = by_speed(tuning_.tried);
+    chosen.resize(std::min(chosen.size(), fastest_finalists));
+    for (const std::size_t accurate : trade_off_front(tuning_.tried)) {
+      if (std::count(chosen.begin(), chosen.end(), accurate) > 0) continue;
+      // The most accurate one keeps its place.
+      if (chosen.size() == most_finalists) chosen.pop_back();
+      chosen.push_back(accurate);
+    }
+    for (std::size_t& position : chosen) position = trial_of_tried_[position];
+    return chosen;
+  }
+
+  /// In turns, so that a change in the device's clock or load falls on all alike.
+  void hold_final(const std::vector<std::size_t>& finalists) {
+    std::vector<Row>& rows = tuning_.finalists;
+    rows.resize(finalists.size());
+    double round_seconds = 0;
+    for (int round = 0; round < most_rounds && (round < least_rounds ||
+                                                elapsed() + round_seconds < limits_.budget_seconds);
+         ++round) {
+      const double before = elapsed();
+      for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+        const std::size_t i = round % 2 == 0 ? turn : rows.size() - 1 - turn;
+        if (round > 0 && rows[i].status != Status::pass) continue;
+        add_round(rows[i],
+                  evaluate_(finalists[i], {.clock = Effort::Clock::samples, .runs = limits_.runs},
+                            limits_.timeout_seconds));
+      }
+      round_seconds = elapsed() - before;
+    }
+    std::stable_sort(rows.begin(), rows.end(),
+                     [](const Row& a, const Row& b) { return passing_time(a) < passing_time(b); });
+  }
+
+  const std::vector<Trial>& trials_;
+  Contest contest_;
+  const TuneLimits& limits_;
+  const EvaluateTrial& evaluate_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double slowest_pass_ = 0;
+  std::vector<std::size_t> trial_of_tried_;
+  Tuning tuning_;
+};
+
+}  // namespace
+
+Tuning tune(const std::vector<Trial>& trials, Contest contest, const TuneLimits& limits,
+            const EvaluateTrial& evaluate) {
+  return Tuner(trials, contest, limits, evaluate).run();
+}
+
+}  // namespace vkdrift

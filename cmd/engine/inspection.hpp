@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cmd/engine/workload.hpp"
+#include "kernels/plan/backend.hpp"
+
+namespace vkdrift {
+
+struct InspectionOptions {
+  std::size_t runs = 1;
+  /// Also run with large values in the guard zones, for stray reads whose NaN a kernel drops.
+  bool varies_poison = false;
+};
+
+struct Inspection {
+  Tensor output;  ///< of the worst run
+  Drift drift;    ///< likewise
+  std::vector<std::string> faults;
+  Repeats repeats;
+};
+
+/// Judges the outputs and checks the guards of an Execution that has run once since its reset.
+Inspection inspect(Execution& execution, const Plan& plan, const Workload& workload,
+                   const InspectionOptions& options);
+
+}  // namespace vkdrift

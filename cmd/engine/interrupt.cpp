@@ -1,0 +1,32 @@
+#include "cmd/engine/interrupt.hpp"
+
+#include <csignal>
+#include <iostream>
+
+namespace vkdrift {
+
+namespace {
+
+volatile std::sig_atomic_t noted_signal = 0;
+
+void note(int signal) { noted_signal = signal; }
+
+}  // namespace
+
+void defer_interrupts() {
+  std::signal(SIGINT, note);
+  std::signal(SIGTERM, note);
+  // nohup's choice stands.
+  if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
+}
+
+bool was_interrupted() { return noted_signal != 0; }
+
+void obey_interrupt() {
+  if (!was_interrupted()) return;
+  std::cout.flush();
+  std::signal(noted_signal, SIG_DFL);
+  std::raise(noted_signal);
+}
+
+}  // namespace vkdrift

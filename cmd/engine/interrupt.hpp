@@ -1,0 +1,16 @@
+#pragma once
+
+namespace vkdrift {
+
+/// From now on Ctrl-C, SIGTERM and SIGHUP are only noted, so that finished rows can be saved.
+void defer_interrupts();
+
+bool was_interrupted();
+
+/// Ends the process by the noted signal, as shells and CI runners expect. Returns if there is none.
+void obey_interrupt();
+
+/// Unwinds from a wait. No std::exception, so that nothing takes it for a failure.
+struct Interrupted {};
+
+}  // namespace vkdrift

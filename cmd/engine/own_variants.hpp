@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cmd/engine/trial.hpp"
+#include "kernels/plan/backend.hpp"
+
+namespace vkdrift {
+
+/// Compiles and reflects the shaders of every user's variant among the trials, without a device.
+/// Throws a UsageError that lists the first mistake of each variant.
+void check_own_variants(const std::vector<Trial>& trials);
+
+/// The output of a case's reference variant for inputs in the trial's storage format. It computes
+/// in f32 if it can.
+Tensor run_reference_variant(const Trial& trial, const NamedTensors& inputs, Backend& backend);
+
+}  // namespace vkdrift

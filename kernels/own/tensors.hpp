@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include "kernels/ops/variant.hpp"
+#include "kernels/own/description.hpp"
+#include "kernels/own/scope.hpp"
+#include "kernels/shader/reflection.hpp"
+
+namespace vkdrift {
+
+/// The buffers of a user's variant. Where a binding asks for another element type or layout, it
+/// adds the passes that convert, timed as packing. Mistakes are InvalidProblem.
+class OwnTensors {
+ public:
+  OwnTensors(const PlanRequest& request, PlanBuilder& plan);
+
+  void add_scratch(const std::string& name, const TensorType& type);
+
+  /// Checks the binding against what the shader declares.
+  Binding bind(const OwnBinding& binding, const Resource& resource, bool has_atomics);
+
+  /// Adds the pass that gives a bound buffer its starting value.
+  void initialise(const OwnBinding& binding, BufferId buffer, const Scope& scope);
+
+  /// Brings the output back to its dense, stored form.
+  void finish(const std::string& place);
+
+ private:
+  struct Form {
+    DType dtype;
+    Layout layout;
+    Storage storage;
+
+    auto operator<=>(const Form&) const = default;
+  };
+
+  struct Entry {
+    TensorType type;
+    std::optional<BufferId> dense;  ///< for the op's own tensors
+    bool is_input = false;
+    bool is_written = false;
+    std::map<Form, BufferId> forms;
+  };
+
+  BufferId buffer_in(const Form& form, const OwnBinding& binding, Entry& entry);
+
+  PlanBuilder& plan_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace vkdrift

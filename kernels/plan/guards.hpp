@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include "kernels/plan/plan.hpp"
+
+namespace vkdrift {
+
+// Each buffer lies between two guard zones. A write to them is a fault, and what is read from them
+// spoils a result.
+
+/// What the zones hold. NaN spoils most results, but max and min may drop it.
+enum class Poison : std::uint8_t { nan, highest, lowest };
+
+/// It differs between buffers, so that a copy from one zone into another shows.
+std::uint32_t guard_word(DType dtype, BufferId buffer, Poison poison);
+
+/// Elements are counted from the buffer's start, so those before it are negative.
+struct StrayWrites {
+  std::size_t count = 0;
+  std::int64_t first = 0;
+
+  /// Adds the elements of a zone that no longer repeat `word`. It starts `offset` bytes into the
+  /// buffer.
+  void scan(std::span<const std::byte> zone, std::int64_t offset, DType dtype, std::uint32_t word);
+};
+
+/// Repeats `word` over a zone that starts `offset` bytes into the buffer.
+void fill_zone(std::span<std::byte> zone, std::int64_t offset, std::uint32_t word);
+
+}  // namespace vkdrift

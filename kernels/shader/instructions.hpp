@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <spirv_cross/spirv.hpp>
+#include "kernels/shader/compiler.hpp"
+
+namespace vkdrift {
+
+constexpr std::size_t spirv_header_words = 5;
+
+/// Calls `visit(opcode, words)` for each instruction of a valid module.
+template <typename Visit>
+void for_each_instruction(const Spirv& spirv, Visit visit) {
+  for (std::size_t at = spirv_header_words; at < spirv.size();) {
+    const std::size_t length = spirv[at] >> spv::WordCountShift;
+    visit(static_cast<spv::Op>(spirv[at] & spv::OpCodeMask), std::span(spirv).subspan(at, length));
+    at += length;
+  }
+}
+
+}  // namespace vkdrift

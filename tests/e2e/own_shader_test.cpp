@@ -1,0 +1,99 @@
+#include "tests/support/own_shader.hpp"
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include "tests/support/cases.hpp"
+#include "tests/support/test.hpp"
+
+namespace vkdrift::test {
+namespace {
+
+TEST_CASE("the guide's commands do what it says") {
+  Workspace workspace;
+  std::istringstream guide(read_file("docs/guide.md"));
+  std::string introduction;
+  std::size_t commands = 0;
+  for (std::string line; std::getline(guide, line);) {
+    if (!line.starts_with("```")) {
+      if (!line.empty()) introduction = line;
+      continue;
+    }
+    const std::string language = line.substr(3);
+    std::string block;
+    while (std::getline(guide, line) && line != "```") {
+      block += line + '\n';
+      if (language != "sh") continue;
+      const Finished finished = workspace.shell(line);
+      CHECK_MESSAGE(finished.exit_code == (line.ends_with("# exits 1") ? 1 : 0), line, "\n",
+                    finished.out, finished.err);
+      ++commands;
+    }
+    // A file's text follows its name, as in "Save it as `name`:".
+    if (language == "sh" || !introduction.ends_with("`:")) continue;
+    introduction.resize(introduction.size() - 2);
+    workspace.write(introduction.substr(introduction.rfind('`') + 1), block);
+  }
+  CHECK(commands >= 6);
+  CHECK_CONTAINS(read_file(workspace.path() / "tuned.json"), "row_sum.comp");
+}
+
+TEST_CASE("init writes into a new folder, and overwrites nothing") {
+  const Workspace workspace;
+  CHECK(workspace.shell("vkdrift init add new/folder && vkdrift run new/folder --no-timing")
+            .exit_code == 0);
+  const Finished again = workspace.shell(
+      "rm new/folder/add.json && echo mine >new/folder/add.comp && vkdrift init add new/folder");
+  CHECK(again.exit_code == 2);
+  CHECK_CONTAINS(again.err, "add.comp exists");
+  CHECK(workspace.shell("ls new/folder && cat new/folder/add.comp").out == "add.comp\nmine\n");
+}
+
+TEST_CASE_FIXTURE(OwnShader, "a shader's mistake exits 2 even without a driver") {
+  write_shader("oops");
+  write_config();
+  const Finished run =
+      shell("VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json vkdrift run c.json");
+  CHECK(run.exit_code == 2);
+  CHECK_CONTAINS(run.err, "c.json: cases[0].variants[0].shader: ./mine.comp:3: error");
+}
+
+TEST_CASE_FIXTURE(OwnShader,
+                  "tune lets no wrong candidate win, and its config runs from another folder") {
+  // Doing less is faster.
+  write_shader(add_buffers, "if (i < y.length() / PART) y[i] = a[i] + b[i];");
+  write_config(R"("params": {"part": [1, 2, 500]}, "defines": {"PART": "{part}"})");
+  const Finished tuned =
+      shell("mkdir out && vkdrift tune c.json --budget 600 --output out/t.json --json r.json");
+  CHECK(tuned.exit_code == 0);
+  CHECK_CONTAINS(tuned.out, "tried 3 of 3 candidates");
+  const Finished run = shell("cd out && vkdrift run t.json --no-timing");
+  CHECK_CONTAINS(run.out, "mine part=1 ");
+  CHECK_CONTAINS(run.out, "1 row: 1 pass");
+
+  const Finished hopeless = shell("vkdrift tune c.json --filter '*=2' --output none.json");
+  CHECK(hopeless.exit_code == 1);
+  CHECK_CONTAINS(hopeless.out, "no candidate passes");
+  CHECK(!std::filesystem::exists(path() / "none.json"));
+  CHECK(shell("vkdrift tune c.json --output mine.comp").exit_code == 2);
+}
+
+TEST_CASE_FIXTURE(OwnShader,
+                  "a swept case has a row for each point, and says which variant leads") {
+  write(
+      "c.json",
+      config_of(
+          R"("op": "scatter_nd", "sweep": {"n": [4, 64]}, "attrs": {"shape": ["n"]}, "backends": ["cpu"], "variants": ["cas", "gather"],
+      "inputs": {"indices": {"dtype": "i32", "shape": ["2 * n"], "random": {"high": "n"}}, "updates": {"dtype": "f32", "shape": ["2 * n"], "random": {}}})"));
+  const Finished run = shell("vkdrift run c.json --json r.json");
+  CHECK(run.exit_code == 0);
+  CHECK_CONTAINS(run.out, "suite/case n=64  scatter_nd(i32 [128], f32 [128])");
+  CHECK_CONTAINS(run.out, "the fastest along the sweep");
+  const auto last = nlohmann::json::parse(read_file(path() / "r.json"))["results"].at(3);
+  CHECK(last["id"] == "suite/case/cpu/gather/f32/n=64");
+  CHECK(last["sweep"]["n"] == 64);
+  CHECK(shell("vkdrift tune c.json --output t.json && vkdrift run t.json --no-timing | grep '2 "
+              "rows: 2 pass'")
+            .exit_code == 0);
+}
+
+}  // namespace
+}  // namespace vkdrift::test
