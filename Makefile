@@ -36,7 +36,7 @@ TEST_SOURCES := $(call files,tests,*.cpp)
 HEADERS := $(call files,kernels cmd tests,*.hpp)
 SHADERS := $(call files,shaders,*.comp) $(call files,shaders,*.glsl)
 SUITE := $(call files,configs/default,*.json)
-STARTERS := $(call files,configs/starters,*.in)
+STARTERS := $(call files,cmd/config/starters,*.in)
 GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp starters.cpp version.cpp)
 
 MAIN_OBJECT := $(BUILD)/cmd/main.o
@@ -115,7 +115,7 @@ $(BUILD)/generated/suite.cpp: FORCE
 	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_suite configs/default $(SUITE))
 
 $(BUILD)/generated/starters.cpp: FORCE
-	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_starters configs/starters $(STARTERS))
+	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_starters cmd/config/starters $(STARTERS))
 
 COMMIT = $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)
 $(BUILD)/generated/version.cpp: FORCE

@@ -69,7 +69,9 @@ WrongPlaces::Region WrongPlaces::by_index(std::size_t elements) const {
                          ? fmt::format("every fourth element, lane {}", lanes[0])
                          : fmt::format("lanes {} of every four", fmt::join(lanes, " and "));
   const Spread whole_vectors{
-      .low = indices_.low / 4 * 4, .high = std::min(indices_.high | 3U, elements - 1), .step = 1};
+      .low = indices_.low / 4 * 4,
+      .high = indices_.high + 4 >= elements ? elements - 1 : indices_.high | 3U,
+      .step = 1};
   if (const std::string range = whole_vectors.describe("index", elements); !range.empty())
     text += ", " + range;
   return {std::min(indices_.size(), ceil_div(whole_vectors.size(), 4) * lane_count), text};
@@ -85,9 +87,11 @@ std::string WrongPlaces::describe(const Shape& shape) const {
 
   const Region box = by_axes(shape);
   const Region run = by_index(elements);
-  Region region = box.size <= run.size ? box : run;
+  // Columns at intervals are better told as lanes.
+  Region region =
+      box.size < run.size || (box.size == run.size && axes_[shape.size() - 1].step < 2) ? box : run;
   // Whole rows at the end are as likely a dispatch that was cut short.
-  if (box.size == run.size && indices_.step == 1 && !box.text.empty())
+  if (box.size == run.size && region.size == indices_.high - indices_.low + 1 && !box.text.empty())
     region.text += "; " + run.text;
   // The ends of a sample fall a little short of its range.
   const bool is_all = region.size >= elements - std::min(elements / 2, 4 * elements / count_) &&

@@ -8,6 +8,7 @@
 
 #include "kernels/shader/features.hpp"
 #include "kernels/shader/numbers.hpp"
+#include "kernels/shader/rewrite.hpp"
 #include "kernels/shader/statistics.hpp"
 
 namespace vkdrift {
@@ -258,14 +259,17 @@ ShaderInterface reflect(const Spirv& spirv,
                          .spec_constants = reflector.specialise(specialisation),
                          .has_atomics = statistics_of(spirv).atomics > 0,
                          .features = features_needed_by(spirv)};
-  result.resources = reflector.resources();
   result.workgroup_size = reflector.workgroup_size();
-  result.shared_bytes = reflector.shared_bytes();
-  const auto all = reflector.get_shader_resources();
-  for (const auto& block : all.push_constant_buffers)
-    result.push_constants = reflector.block_of(block);
+
+  // SPIRV-Cross works out few expressions of constants, and not gl_WorkGroupSize.x.
+  const Reflector sized(
+      result.spec_constants.empty() ? spirv : frozen(with_defaults(spirv, result.spec_constants)));
+  result.resources = sized.resources();
+  result.shared_bytes = sized.shared_bytes();
+  const auto all = sized.get_shader_resources();
+  for (const auto& block : all.push_constant_buffers) result.push_constants = sized.block_of(block);
   for (const auto& block : all.uniform_buffers)
-    result.uniform_blocks.push_back(reflector.block_of(block));
+    result.uniform_blocks.push_back(sized.block_of(block));
   return result;
 } catch (const spirv_cross::CompilerError& error) {
   throw ShaderError(fmt::format("SPIRV-Cross cannot reflect it: {}", error.what()));

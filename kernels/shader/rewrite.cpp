@@ -8,14 +8,16 @@ namespace vkdrift {
 
 namespace {
 
-constexpr spv_target_env environment = SPV_ENV_VULKAN_1_1;
+constexpr spv_target_env environment = SPV_ENV_UNIVERSAL_1_6;
 
 Spirv run(spvtools::Optimizer& optimizer, const Spirv& spirv) {
   std::string messages;
   optimizer.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
                                    const char* message) { messages += message; });
   Spirv result;
-  if (!optimizer.Run(spirv.data(), spirv.size(), &result)) throw ShaderError(messages);
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  if (!optimizer.Run(spirv.data(), spirv.size(), &result, options)) throw ShaderError(messages);
   return result;
 }
 
@@ -33,12 +35,17 @@ Spirv with_defaults(const Spirv& spirv, const std::vector<SpecConstant>& constan
   return run(optimizer, spirv);
 }
 
-Spirv optimised(const Spirv& spirv) {
+Spirv frozen(const Spirv& spirv) {
   spvtools::Optimizer optimizer(environment);
   optimizer.RegisterPass(spvtools::CreateFreezeSpecConstantValuePass())
-      .RegisterPass(spvtools::CreateFoldSpecConstantOpAndCompositePass())
-      .RegisterPerformancePasses();
+      .RegisterPass(spvtools::CreateFoldSpecConstantOpAndCompositePass());
   return run(optimizer, spirv);
+}
+
+Spirv optimised(const Spirv& spirv) {
+  spvtools::Optimizer optimizer(environment);
+  optimizer.RegisterPerformancePasses();
+  return run(optimizer, frozen(spirv));
 }
 
 std::string disassemble(const Spirv& spirv) {

@@ -9,7 +9,10 @@ namespace vkdrift {
 /// Makes the specialisation constants' values their defaults.
 Spirv with_defaults(const Spirv& spirv, const std::vector<SpecConstant>& constants);
 
-/// As `spirv-opt -O` leaves it, with specialisation constants fixed at their defaults.
+/// With specialisation constants fixed at their defaults, and expressions of them worked out.
+Spirv frozen(const Spirv& spirv);
+
+/// As `spirv-opt -O` leaves it once it is frozen.
 Spirv optimised(const Spirv& spirv);
 
 std::string disassemble(const Spirv& spirv);

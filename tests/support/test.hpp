@@ -41,7 +41,7 @@ inline bool contains(std::string_view text, std::string_view part) {
 
 #define CHECK_CONTAINS(text, part)                                                \
   do {                                                                            \
-    const auto& checked_text = text;                                              \
+    const std::string checked_text{std::string_view(text)};                       \
     CHECK_MESSAGE(vkdrift::test::contains(checked_text, part), std::string(part), \
-                  " in: ", std::string(checked_text));                            \
+                  " in: ", checked_text);                                         \
   } while (false)

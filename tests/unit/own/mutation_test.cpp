@@ -224,7 +224,7 @@ TEST_CASE("every planted fault is caught, though a tolerance of 1e-3 lets many t
           edited(files.config,
                  {R"("backends")", R"("tolerance": {"abs": 1e-3, "rel": 1e-3}, "backends")"});
       const bool slips = required(first_row_of(files, mutant.op).drift).mismatches == 0;
-      if (slips) MESSAGE("SLIP");
+
       let_through += slips ? 1 : 0;
       ++planted;
     }

@@ -44,7 +44,8 @@ TEST_CASE("the ending has each failure's worst element and command, then the cou
        .status = Status::fail,
        .reason = "why",
        .drift =
-           Drift{.worst = WorstElement{.index = {3, 1}, .got = 0, .want = 1.5, .bound = 0.25}}}};
+           Drift{.mismatches = 1,
+                 .worst = WorstElement{.index = {3, 1}, .got = 0, .want = 1.5, .bound = 0.25}}}};
   CHECK(
       render_ending(rows, [](const Row& row) { return "again " + row.id; }, {}) ==
       "fail b\n  why\n  worst at [3, 1]: got 0, want 1.5, allowed error 0.25\n  rerun: again b\n\n"
