@@ -5,10 +5,10 @@
 #include <iostream>
 #include <limits>
 #include <sstream>
-#include "cmd/config/loader.hpp"
+#include "cmd/commands/setup.hpp"
 #include "cmd/config/names.hpp"
 #include "cmd/report/shader_summary.hpp"
-#include "kernels/cpu/thread_pool.hpp"
+
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/rewrite.hpp"
 #include "kernels/shader/translation.hpp"
@@ -30,44 +30,61 @@ ParamValue parse_param(const Parameter& parameter, std::string_view text) {
   return number;
 }
 
-Params parse_params(const Variant& variant, const std::vector<std::string>& settings) {
-  Params params;
-  for (const std::string_view setting : settings) {
-    const std::size_t equals = setting.find('=');
-    if (equals == std::string_view::npos) {
-      throw UsageError(fmt::format("--param takes NAME=VALUE, not '{}'", printable(setting)));
-    }
-    const Parameter& parameter = pick_named(fmt::format("{} parameter", variant.name),
-                                            setting.substr(0, equals), variant.parameters);
-    params[std::string(parameter.name)] = parse_param(parameter, setting.substr(equals + 1));
+/// A user's parameters are those that its config sets.
+void set_param(const Variant& variant, std::string_view name, std::string_view text,
+               Params& params) {
+  const std::string what = fmt::format("{} parameter", variant.name);
+  if (!variant.is_own) {
+    params[std::string(name)] = parse_param(pick_named(what, name, variant.parameters), text);
+    return;
   }
-  return params;
+  Names names;
+  for (const auto& param : params) names.emplace_back(param.first);
+  ParamValue& value = params.find(pick_named(what, name, names))->second;
+  const Parameter any_number{.name = name, .low = INT32_MIN, .high = INT32_MAX};
+  value = std::holds_alternative<std::string>(value) ? std::string(text)
+                                                     : parse_param(any_number, text);
 }
 
-Problem problem_in_config(const Op& op, const ShaderOptions& options) {
-  ThreadPool pool;
-  ConfigLoader loader(0, pool);
-  loader.add_path(options.config);
-  std::vector<Case> cases = loader.finish();
-  std::erase_if(cases, [&](const Case& one) { return one.op != &op; });
-  if (cases.empty()) throw UsageError(fmt::format("{} has no {} case", options.config, op.name));
-  if (options.case_name.empty()) return cases.front().problem;
-  return pick_named(fmt::format("{} case", op.name), options.case_name, cases).problem;
+Case case_in_config(const ShaderOptions& options) {
+  std::vector<Case> cases = load_cases({.configs = {options.config}});
+  std::erase_if(cases, [&](const Case& one) { return one.op->name != options.op; });
+  if (cases.empty())
+    throw UsageError(fmt::format("{} has no {} case", options.config, printable(options.op)));
+  return options.case_name.empty() ? cases.front()
+                                   : pick_named(options.op + " case", options.case_name, cases);
 }
 
 Plan plan_for(const ShaderOptions& options) {
-  const Op& op = pick_named("op", options.op, catalog());
+  Case source = options.config.empty() ? Case{.op = &pick_named("op", options.op, catalog())}
+                                       : case_in_config(options);
+  const Variant* found = source.find_variant(options.variant);
   const Variant& variant =
-      pick_named(fmt::format("{} variant", op.name), options.variant, op.variants);
-  const Problem problem =
-      options.config.empty() ? example_for(op, variant) : problem_in_config(op, options);
-  PlanResult planned =
-      variant.plan({.problem = problem,
-                    .precision = pick_named("--precision", options.precision, all_precisions),
-                    .params = parse_params(variant, options.params),
-                    .limits = {.work_budget = std::numeric_limits<std::size_t>::max()}});
-  if (const auto* declined = std::get_if<Declined>(&planned)) throw UsageError(declined->reason);
-  return std::get<Plan>(std::move(planned));
+      found != nullptr ? *found
+                       : pick_named(options.op + " variant", options.variant, source.op->variants);
+  if (options.config.empty()) source.problem = example_for(*source.op, variant);
+
+  const auto listed =
+      std::find_if(source.variants.begin(), source.variants.end(),
+                   [&](const VariantChoice& choice) { return choice.variant == &variant; });
+  Params params = listed != source.variants.end() ? listed->params : Params{};
+  for (const std::string_view setting : options.params) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string_view::npos)
+      throw UsageError(fmt::format("--param takes NAME=VALUE, not '{}'", printable(setting)));
+    set_param(variant, setting.substr(0, equals), setting.substr(equals + 1), params);
+  }
+  try {
+    PlanResult planned =
+        variant.plan({.problem = source.problem,
+                      .precision = pick_named("--precision", options.precision, all_precisions),
+                      .params = params,
+                      .limits = {.work_budget = std::numeric_limits<std::size_t>::max()}});
+    if (const auto* declined = std::get_if<Declined>(&planned)) throw UsageError(declined->reason);
+    return std::get<Plan>(std::move(planned));
+  } catch (const InvalidProblem& error) {
+    throw UsageError(fmt::format("{}: {}: {}", options.config, error.place(), error.what()));
+  }
 }
 
 std::string as_comment(const std::string& text, Target target) {

@@ -100,7 +100,7 @@ class CaseParser {
   void parse_op() {
     const Node name = node_.require("op", "one from `vkdrift list`");
     if (find_named(catalog(), name.string()) == nullptr && has_own_variant()) {
-      case_.own_op = parse_own_op(node_, context_.folder);
+      case_.own_op = parse_own_op(node_, case_.sweep, context_.folder);
       case_.op = case_.own_op.get();
       return;
     }

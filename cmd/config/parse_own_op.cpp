@@ -4,35 +4,41 @@
 #include "cmd/config/parse_tensor.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/op.hpp"
+#include "kernels/own/scope.hpp"
 
 namespace vkdrift {
 
 namespace {
 
-TensorType parse_output(const Node& node, const std::filesystem::path& folder) {
+TensorType parse_output(const Node& node, std::shared_ptr<const Scope> scope,
+                        const std::filesystem::path& folder) {
   const std::optional<Node> expected = node.find("expected");
   if (expected && !node.find("output")) return parse_tensor(*expected, "expected", folder).type;
   const Node output = node.require("output", "its dtype and shape");
   output.allow_only({"dtype", "shape"});
-  return parse_tensor_type(output);
+  return parse_tensor_type(output.with_scope(std::move(scope)));
 }
 
 }  // namespace
 
-std::shared_ptr<const Op> parse_own_op(const Node& node, const std::filesystem::path& folder) {
+std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep,
+                                       const std::filesystem::path& folder) {
   const Node name = node.require("op", "a name");
   if (!node.find("expected") && !node.find("reference")) {
     name.fail(unknown_name("op", name.string(), names_of(catalog())) +
               R"(. For an op of your own, add "expected" or "reference")");
   }
+  const auto scope = std::make_shared<Scope>();
+  scope->add(sweep);
   std::vector<std::string> inputs;
   for (const auto& [input, tensor] :
        node.require("inputs", "an object of tensors by name").members()) {
     if (input.empty() || input == "output")
       tensor.fail("an input cannot have this name; rename it");
     inputs.push_back(input);
+    scope->add(input, parse_tensor(tensor, input, folder).type.shape);
   }
-  return make_own_op(parse_name(name), std::move(inputs), parse_output(node, folder));
+  return make_own_op(parse_name(name), std::move(inputs), parse_output(node, scope, folder));
 }
 
 void parse_reference(const Node& node, Case& target) {

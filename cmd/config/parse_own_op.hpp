@@ -7,7 +7,8 @@ namespace vkdrift {
 
 /// The op of a case that names none of the catalog's: its inputs are the case's, and its output is
 /// given, or else like `expected`.
-std::shared_ptr<const Op> parse_own_op(const Node& node, const std::filesystem::path& folder);
+std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep,
+                                       const std::filesystem::path& folder);
 
 /// Finds the `reference` among the case's variants.
 void parse_reference(const Node& node, Case& target);

@@ -20,6 +20,15 @@ std::vector<ParamValue> range_of(const Parameter& parameter) {
   return values;
 }
 
+/// A variant that a user's shader is only compared with.
+bool is_yardstick(const Trial& trial) {
+  const Case& source = *trial.source;
+  if (source.reference)
+    return source.reference->variant == trial.variant && source.own_variants.size() > 1;
+  return !trial.variant->is_own && !source.own_variants.empty() &&
+         trial.backend == BackendKind::vulkan;
+}
+
 std::vector<Params> points_around(const Trial& trial) {
   std::vector<Params> points{trial.params};
   for (const Parameter& parameter : trial.variant->parameters) {
@@ -52,9 +61,7 @@ std::vector<Trial> candidates_of(const std::vector<Case>& cases, const Selection
   }
   std::vector<Trial> widened;
   for (const Trial& trial : expand_trials(cases, selection)) {
-    const bool is_yardstick = !trial.variant->is_own && !trial.source->own_variants.empty() &&
-                              trial.backend == BackendKind::vulkan;
-    if (is_yardstick && selection.variants.empty() && selection.filters.empty()) continue;
+    if (is_yardstick(trial) && selection.variants.empty() && selection.filters.empty()) continue;
     const bool is_swept = listed_points[{trial.source, trial.variant}] > 1;
     for (Params& point : is_swept ? std::vector{trial.params} : points_around(trial)) {
       Trial& candidate = widened.emplace_back(trial);

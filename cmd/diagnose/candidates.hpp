@@ -12,9 +12,9 @@ struct Contest {
 
 std::vector<Contest> contests_of(const std::vector<Trial>& trials);
 
-/// The selected trials, but that a case with a user's shader leaves its built-in variants out
-/// unless flags pick them. A built-in variant that is not swept gets a range for each parameter
-/// that is not set: every choice, or the powers of two around the default.
+/// The selected trials, but that a case with a user's shader leaves its built-in and reference
+/// variants out unless flags pick them. A built-in variant that is not swept gets a range for each
+/// parameter that is not set: every choice, or the powers of two around the default.
 std::vector<Trial> candidates_of(const std::vector<Case>& cases, const Selection& selection);
 
 }  // namespace vkdrift

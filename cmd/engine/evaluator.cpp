@@ -25,12 +25,20 @@ std::vector<KnownFailure> known_failures_of(const Row& row, const Case& source,
   return matching;
 }
 
-std::vector<std::string> warnings_of(const Workload& workload, const Execution& execution,
-                                     const Effort& effort) {
+std::vector<std::string> warnings_of(const Trial& trial, const Workload& workload,
+                                     const Execution& execution, const Effort& effort) {
   std::vector<std::string> warnings;
   if (workload.passes_zeros())
     warnings.emplace_back(
         "an output of all zeros would pass; choose other inputs or a tighter tolerance");
+  if (workload.expected_is_stale())
+    warnings.emplace_back(
+        R"(half storage rounds the inputs, and "expected" does not follow; add a "reference")");
+  const std::optional<VariantChoice>& reference = trial.source->reference;
+  if (reference && reference->variant == trial.variant && !workload.uses_expected()) {
+    warnings.push_back("'" + std::string(trial.variant->name) +
+                       "' is the reference, so it is held only to itself");
+  }
   if (!execution.is_guarded())
     warnings.emplace_back("a buffer is at the device's limit, so there is no room for guard zones");
   if (effort.clock == Effort::Clock::none) return warnings;
@@ -108,17 +116,18 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
       set_verdict(row, {Status::skipped, "too slow to be worth checking"});
       return;
     }
-    execution->reset(Poison::nan);
+    execution->reset({});
     execution->run();
   }
 
   Inspection found = inspect(*execution, plan, workload,
                              {.runs = effort.runs, .varies_poison = trial.variant->is_own});
+  if (!workload.reference_fault().empty()) found.faults.push_back(workload.reference_fault());
   set_verdict(row, verdict_of(found.drift, known_failures_of(row, *trial.source, backend.device()),
                               found.faults));
   row.drift = std::move(found.drift);
   row.faults = std::move(found.faults);
-  row.warnings = warnings_of(workload, *execution, effort);
+  row.warnings = warnings_of(trial, workload, *execution, effort);
   if (effort.runs > 1) row.repeats = found.repeats;
   evaluation.output = std::move(found.output);
   if (effort.clock == Effort::Clock::samples)

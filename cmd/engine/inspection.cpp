@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include "kernels/tensor/packed_layout.hpp"
 
 namespace vkdrift {
 
@@ -21,7 +22,7 @@ class Inspector {
     const Run first = observe();
     repeats.failing_runs = first.fails ? 1 : 0;
     for (std::size_t i = 1; i < options.runs; ++i)
-      repeats.failing_runs += run_with(Poison::nan).fails ? 1 : 0;
+      repeats.failing_runs += run_with({}).fails ? 1 : 0;
     repeats.distinct_outputs = fails_by_hash_.size();
     if (options.varies_poison) look_for_stray_reads(first);
     look_for_changed_inputs();
@@ -39,8 +40,8 @@ class Inspector {
     bool fails = false;
   };
 
-  Run run_with(Poison poison) {
-    execution_.reset(poison);
+  Run run_with(Poisons poisons) {
+    execution_.reset(poisons);
     execution_.run();
     return observe();
   }
@@ -49,6 +50,7 @@ class Inspector {
     Tensor output = execution_.read(plan_.output());
     const std::size_t hash =
         hashes_ ? std::hash<std::string_view>()({output.data<char>(), output.bytes().size()}) : 0;
+    const bool loses_values = look_for_lost_values(output);
     const auto [judged, is_new] = fails_by_hash_.try_emplace(hash);
     if (is_new) {
       const Drift drift = workload_.check(output);
@@ -59,7 +61,7 @@ class Inspector {
       }
     }
     const bool strays = look_for_stray_writes();
-    return {.hash = hash, .fails = judged->second || strays};
+    return {.hash = hash, .fails = judged->second || strays || loses_values};
   }
 
   bool look_for_stray_writes() {
@@ -78,17 +80,47 @@ class Inspector {
     return found;
   }
 
+  /// Whether the output follows `poisons`. A race changes it too, but then does not repeat itself.
+  bool follows(Poisons poisons, const Run& first) {
+    const Run run = run_with(poisons);
+    return run.hash != first.hash && (run.fails || first.fails) &&
+           run_with(poisons).hash == run.hash && run_with({}).hash == first.hash;
+  }
+
   void look_for_stray_reads(const Run& first) {
+    const bool leaves_gaps = worst_drift_.unwritten > 0;
     for (const Poison poison : {Poison::highest, Poison::lowest}) {
-      const Run run = run_with(poison);
-      // A race changes the output too, but then the first run does not come again.
-      if (run.hash != first.hash && (run.fails || first.fails) &&
-          run_with(poison).hash == run.hash && run_with(Poison::nan).hash == first.hash) {
+      if (follows({.zones = poison}, first)) {
         faults_.emplace("read",
                         "it reads outside a buffer: the output changes with what lies around them");
-        return;
+      }
+      if (!leaves_gaps && follows({.contents = poison}, first)) {
+        faults_.emplace(
+            "start",
+            R"(the output changes with what it or a scratch buffer held before; write all of it, or give it an "init")");
       }
     }
+  }
+
+  /// Converting to a whole number would hide a fraction, and to a bool anything but 0 and 1.
+  bool look_for_lost_values(const Tensor& output) {
+    if (is_float(output.dtype()) || plan_.passes.empty() ||
+        plan_.passes.back().phase != Phase::unpack)
+      return false;
+    const BufferId source = plan_.passes.back().bindings.front().buffer;
+    if (plan_.buffers[source].type.dtype == output.dtype()) return false;
+    const Tensor written = execution_.read(source);
+    const PackedLayout layout(output.shape());
+    for (std::size_t i = 0; i < output.count(); ++i) {
+      const double value =
+          written.get(plan_.buffers[source].layout == Layout::packed ? layout.lane_of(i) : i);
+      if (value == output.get(i)) continue;
+      faults_.emplace("convert", fmt::format("the output is {}, which cannot hold the {} at {}",
+                                             name_of(output.dtype()), value,
+                                             format_shape(unravel(i, output.shape()))));
+      return true;
+    }
+    return false;
   }
 
   void look_for_changed_inputs() {

@@ -7,7 +7,7 @@ namespace vkdrift {
 
 struct InspectionOptions {
   std::size_t runs = 1;
-  /// Also run with large values in the guard zones, for stray reads whose NaN a kernel drops.
+  /// Also run with large values for poison, for stray reads whose NaN a kernel drops.
   bool varies_poison = false;
 };
 

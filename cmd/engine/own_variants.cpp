@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <set>
 #include "cmd/config/loader.hpp"
+#include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
 
@@ -49,9 +50,11 @@ void check_own_variants(const std::vector<Trial>& trials) {
   refuse_mistakes(mistakes);
 }
 
-Tensor run_reference_variant(const Trial& trial, const NamedTensors& inputs, Backend& backend) {
+ReferenceRun run_reference_variant(const Trial& trial, const NamedTensors& inputs,
+                                   Backend& backend) {
   const Case& source = *trial.source;
   if (!source.reference) throw std::logic_error("the case has no reference variant");
+  const std::string_view variant = source.reference->variant->name;
   const auto [plan, precision] = plan_reference(source, *source.reference, backend.limits());
   if (const auto why = backend.why_unsupported(plan))
     throw std::runtime_error("the reference variant cannot run: " + *why);
@@ -60,7 +63,17 @@ Tensor run_reference_variant(const Trial& trial, const NamedTensors& inputs, Bac
     converted.emplace(name, input.converted(precision.stored(input.dtype())));
   const auto execution = backend.prepare(plan, converted);
   execution->run();
-  return execution->read(plan.output());
+  ReferenceRun run{.output = execution->read(plan.output())};
+  const auto blame = [&](std::string_view fault) {
+    run.fault = fmt::format("the reference '{}' {}, so it can judge nothing", variant, fault);
+  };
+  for (std::size_t i = 0; i < run.output.count() && run.fault.empty(); ++i) {
+    if (is_poison(run.output, i)) blame("leaves elements unwritten");
+  }
+  for (BufferId id = 0; id < plan.buffers.size(); ++id) {
+    if (execution->stray_writes(id).count > 0) blame("writes outside a buffer");
+  }
+  return run;
 }
 
 }  // namespace vkdrift

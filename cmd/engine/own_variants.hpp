@@ -9,8 +9,13 @@ namespace vkdrift {
 /// Throws a UsageError that lists the first mistake of each variant.
 void check_own_variants(const std::vector<Trial>& trials);
 
-/// The output of a case's reference variant for inputs in the trial's storage format. It computes
-/// in f32 if it can.
-Tensor run_reference_variant(const Trial& trial, const NamedTensors& inputs, Backend& backend);
+struct ReferenceRun {
+  Tensor output;
+  std::string fault;  ///< why it cannot be trusted, if so
+};
+
+/// Runs a case's reference variant on inputs in the trial's storage format, in f32 if it can.
+ReferenceRun run_reference_variant(const Trial& trial, const NamedTensors& inputs,
+                                   Backend& backend);
 
 }  // namespace vkdrift

@@ -38,15 +38,19 @@ Workload::Workload(const Trial& trial, ThreadPool& pool, Backend* backend)
   const bool is_only_answer = source.own_op && !source.reference;
   for (const auto& [name, input] : source.inputs) {
     Tensor tensor = input.make(trial.seed, pool);
+    const bool is_rounded = expected_holds && !survives_storage(tensor, trial.precision);
+    expected_is_stale_ = expected_is_stale_ || (is_rounded && is_only_answer);
     expected_holds = expected_holds && !(input.is_random() && trial.seed != 0) &&
-                     (is_only_answer || survives_storage(tensor, trial.precision));
+                     (is_only_answer || !is_rounded);
     inputs_.emplace(name, in_storage_format(std::move(tensor), trial.precision));
   }
   if (source.expected && expected_holds) {
     expected_ = in_storage_format(source.expected->make(trial.seed, pool), trial.precision);
     uses_expected_ = true;
   } else if (source.reference && backend != nullptr) {
-    expected_ = in_storage_format(run_reference_variant(trial, inputs_, *backend), trial.precision);
+    ReferenceRun run = run_reference_variant(trial, inputs_, *backend);
+    expected_ = in_storage_format(std::move(run.output), trial.precision);
+    reference_fault_ = std::move(run.fault);
   }
   reference_ = reference_with_flushing(
       *source.op,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include "cmd/report/table.hpp"
+#include "kernels/shader/arguments.hpp"
 #include "kernels/shader/numbers.hpp"
 #include "kernels/shader/rewrite.hpp"
 #include "kernels/shader/statistics.hpp"
@@ -21,10 +22,12 @@ std::string describe(const Resource& resource) {
 void add_block(Table& table, const std::string& heading, const ArgumentBlock& block,
                const Arguments& arguments) {
   for (const Member& member : block.members) {
-    table.add({{&member == &block.members.front() ? heading : ""},
-               {member.name},
-               {fmt::format("{} at {}", member.type, member.offsets.front())},
-               {fmt::format("{:.9g}", fmt::join(arguments.at(member.name).values, ", "))}});
+    table.add(
+        {{&member == &block.members.front() ? heading : ""},
+         {member.name},
+         {fmt::format("{} at {}", member.type, member.offsets.front())},
+         {fmt::format("{:.9g}",
+                      fmt::join(argument_for(arguments, block, member)->second.values, ", "))}});
   }
 }
 

@@ -9,7 +9,6 @@
 
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/plan/live_count.hpp"
-#include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
 namespace {
@@ -26,8 +25,8 @@ Tensor guarded_tensor(const Buffer& buffer, const NamedTensors& inputs) {
   return tensor;
 }
 
-void poison_elements(Tensor& tensor) {
-  const std::uint32_t word = poison_word(tensor.dtype());
+void poison_elements(Tensor& tensor, Poison kind) {
+  const std::uint32_t word = contents_word(tensor.dtype(), kind);
   tensor.visit([&]<typename Element>(Element* elements) {
     Element poison;
     std::memcpy(static_cast<void*>(&poison), &word, sizeof(poison));
@@ -56,7 +55,7 @@ class CpuExecution final : public Execution {
                const NamedTensors& inputs)
       : pool_(pool), plan_(plan), tokens_(plan.buffers.size(), live.token()) {
     for (const Buffer& buffer : plan.buffers) buffers_.push_back(guarded_tensor(buffer, inputs));
-    reset(Poison::nan);
+    reset({});
     for (const Pass& pass : plan.passes) {
       if (std::holds_alternative<Dispatch>(pass.work)) {
         throw std::logic_error("a CPU plan holds a shader");
@@ -84,10 +83,10 @@ class CpuExecution final : public Execution {
 
   Tensor read(BufferId buffer) override { return buffers_.at(buffer).clone(); }
 
-  void reset(Poison poison) override {
-    poison_ = poison;
+  void reset(Poisons poisons) override {
+    poison_ = poisons.zones;
     for (BufferId id = 0; id < buffers_.size(); ++id) {
-      if (!plan_.buffers[id].is_given()) poison_elements(buffers_[id]);
+      if (!plan_.buffers[id].is_given()) poison_elements(buffers_[id], poisons.contents);
       for_each_zone(buffers_[id], [&](std::span<std::byte> zone, std::int64_t offset) {
         fill_zone(zone, offset, word_of(id));
       });

@@ -18,6 +18,16 @@ std::string with_index_signs(std::string text, char from, char to) {
   return text;
 }
 
+/// muparser would assign, which is never what a config means.
+void refuse_assignment(const std::string& text) {
+  for (std::size_t at = text.find('=', 1); at != std::string::npos; at = text.find('=', at + 1)) {
+    if (std::string_view("<>!=").find(text[at - 1]) == std::string_view::npos &&
+        text[at + 1] != '=') {
+      throw ExpressionError(fmt::format("'{}' has a lone =; write == to compare", text));
+    }
+  }
+}
+
 void define_functions(mu::Parser& parser) {
   parser.DefineFun("ceil", +[](double x) { return std::ceil(x); });
   parser.DefineFun("floor", +[](double x) { return std::floor(x); });
@@ -90,6 +100,7 @@ double Scope::number(const std::string& expression) const {
   if (!expression.empty() && std::from_chars(expression.data(), end, value).ptr == end)
     return value;
 
+  refuse_assignment(expression);
   struct Variables {
     const Scope& scope;
     std::deque<double> values;

@@ -19,7 +19,7 @@ struct DeviceInfo {
   std::string timer;  ///< "timestamps" or "host"
 };
 
-/// A Plan with its buffers on a device: inputs uploaded, everything else poisoned as by reset(nan).
+/// A Plan with its buffers on a device: inputs uploaded, everything else poisoned as by reset({}).
 /// The Plan and the Backend must outlive it.
 class Execution {
  public:
@@ -36,7 +36,7 @@ class Execution {
   virtual Tensor read(BufferId buffer) = 0;
 
   /// Fills the guard zones, and poisons the scratch and output buffers again.
-  virtual void reset(Poison poison) = 0;
+  virtual void reset(Poisons poisons) = 0;
 
   /// False where the zones would take a buffer past the device's limit.
   [[nodiscard]] virtual bool is_guarded() const = 0;

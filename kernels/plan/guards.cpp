@@ -1,6 +1,7 @@
 #include "kernels/plan/guards.hpp"
 #include <array>
 #include <cstring>
+#include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
 
@@ -29,6 +30,10 @@ std::uint32_t guard_word(DType dtype, BufferId buffer, Poison poison) {
       break;
   }
   return poison == Poison::lowest ? 0 : (0x40 + mark) * 0x101'0101U;
+}
+
+std::uint32_t contents_word(DType dtype, Poison poison) {
+  return poison == Poison::nan ? poison_word(dtype) : guard_word(dtype, 0, poison);
 }
 
 void StrayWrites::scan(std::span<const std::byte> zone, std::int64_t offset, DType dtype,

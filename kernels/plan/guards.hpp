@@ -11,8 +11,16 @@ namespace vkdrift {
 // Each buffer lies between two guard zones. A write to them is a fault, and what is read from them
 // spoils a result.
 
-/// What the zones hold. NaN spoils most results, but max and min may drop it.
+/// NaN spoils most results, but max and min may drop it.
 enum class Poison : std::uint8_t { nan, highest, lowest };
+
+struct Poisons {
+  Poison zones = Poison::nan;
+  Poison contents = Poison::nan;  ///< of scratch and output buffers
+};
+
+/// What a scratch or output buffer starts with.
+std::uint32_t contents_word(DType dtype, Poison poison);
 
 /// It differs between buffers, so that a copy from one zone into another shows.
 std::uint32_t guard_word(DType dtype, BufferId buffer, Poison poison);

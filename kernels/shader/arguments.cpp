@@ -49,14 +49,19 @@ void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& i
   }
 }
 
+Arguments::const_iterator argument_for(const Arguments& arguments, const ArgumentBlock& block,
+                                       const Member& member) {
+  const auto qualified = arguments.find(block.name + "." + member.name);
+  return qualified != arguments.end() ? qualified : arguments.find(member.name);
+}
+
 PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface& interface) {
   std::set<std::string> used;
   std::vector<std::string> members;
   const auto pack = [&](const ArgumentBlock& block) {
     std::vector<std::byte> bytes(block.size);
     for (const Member& member : block.members) {
-      auto given = arguments.find(block.name + "." + member.name);
-      if (given == arguments.end()) given = arguments.find(member.name);
+      const auto given = argument_for(arguments, block, member);
       if (given == arguments.end()) {
         throw ShaderError(
             fmt::format("'{} {}' has no value; give it one", member.type, member.name));

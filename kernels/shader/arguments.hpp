@@ -12,12 +12,16 @@ namespace vkdrift {
 /// every access that the shader may make, since barriers follow from those declarations.
 void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& interface);
 
+/// By "Block.member", or else by the member's name alone.
+Arguments::const_iterator argument_for(const Arguments& arguments, const ArgumentBlock& block,
+                                       const Member& member);
+
 struct PackedArguments {
   std::vector<std::byte> push_constants;
   std::vector<std::vector<std::byte>> uniform_blocks;  ///< in the interface's order
 };
 
-/// Lays the arguments out by member name, or by "Block.member". Throws ShaderError on any mismatch.
+/// Lays the arguments out by member name. Throws ShaderError on any mismatch.
 PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface& interface);
 
 }  // namespace vkdrift

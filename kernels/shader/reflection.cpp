@@ -122,7 +122,7 @@ class Reflector : public spirv_cross::Compiler {
           by_place.try_emplace({resource.set, resource.number}, resource).first->second;
       kept.readable |= resource.readable;
       kept.writable |= resource.writable;
-      kept.stride = std::max(kept.stride, resource.stride);
+      kept.stride = std::min(kept.stride, resource.stride);
     };
     for (const auto& one : all.storage_buffers) add(buffer_of(one));
     for (const auto& one : all.sampled_images) add(image_of(one, ResourceKind::sampled_image));
@@ -239,13 +239,15 @@ class Reflector : public spirv_cross::Compiler {
         add_members(type, name + ".", offsets, members);
         continue;
       }
-      if (type.columns > 1) {
-        offsets = repeated(offsets, type.columns, type_struct_member_matrix_stride(parent, i));
-      }
-      members.push_back({.name = name,
-                         .type = type_name(type) + extents,
-                         .number = number_of(type),
-                         .offsets = repeated(offsets, type.vecsize, type.width / 8)});
+      std::array<std::size_t, 2> steps{
+          type.columns > 1 ? type_struct_member_matrix_stride(parent, i) : 0, type.width / 8};
+      if (type.columns > 1 && has_member_decoration(parent.self, i, spv::DecorationRowMajor))
+        std::swap(steps[0], steps[1]);
+      members.push_back(
+          {.name = name,
+           .type = type_name(type) + extents,
+           .number = number_of(type),
+           .offsets = repeated(repeated(offsets, type.columns, steps[0]), type.vecsize, steps[1])});
     }
   }
 };

@@ -44,7 +44,7 @@ class VulkanExecution : public Execution {
   }
 
   Tensor read(BufferId buffer) override { return tensors_.read(buffer); }
-  void reset(Poison poison) override { tensors_.reset(poison); }
+  void reset(Poisons poisons) override { tensors_.reset(poisons); }
   [[nodiscard]] bool is_guarded() const override { return tensors_.margins() != Margins{}; }
   StrayWrites stray_writes(BufferId buffer) override { return tensors_.stray_writes(buffer); }
 

@@ -1,7 +1,5 @@
 #include "kernels/vulkan/tensors.hpp"
 
-#include "kernels/tensor/poison.hpp"
-
 namespace vkdrift {
 
 namespace {
@@ -30,7 +28,7 @@ DeviceTensors::DeviceTensors(const Device& device, Memory& memory, Pipelines& pi
                     margins_.front);
     }
   }
-  reset(Poison::nan);
+  reset({});
 }
 
 void DeviceTensors::measure(Pipelines& pipelines) {
@@ -87,11 +85,12 @@ void DeviceTensors::record_reset(const vk::raii::CommandBuffer& commands, Buffer
   };
   fill_guard(0, margins_.front);
   fill_guard(margins_.front + end, extents_[id].bound - end + margins_.back);
-  if (!wanted.is_given()) record_fill(commands, id, poison_word(wanted.type.dtype));
+  if (!wanted.is_given())
+    record_fill(commands, id, contents_word(wanted.type.dtype, poisons_.contents));
 }
 
-void DeviceTensors::reset(Poison poison) {
-  poison_ = poison;
+void DeviceTensors::reset(Poisons poisons) {
+  poisons_ = poisons;
   device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
     for (BufferId id = 0; id < held_.size(); ++id) {
       if (!plan_.buffers[id].image) record_reset(commands, id);
@@ -99,7 +98,8 @@ void DeviceTensors::reset(Poison poison) {
   }));
   for (BufferId id = 0; id < held_.size(); ++id) {
     if (const auto* image = std::get_if<DeviceImage>(&held_[id])) {
-      fill_image(device_, memory_, *image, poison_word(plan_.buffers[id].type.dtype));
+      fill_image(device_, memory_, *image,
+                 contents_word(plan_.buffers[id].type.dtype, poisons.contents));
       continue;
     }
     // A fill writes only whole words.

@@ -28,7 +28,7 @@ class DeviceTensors {
 
   // As in Execution.
   Tensor read(BufferId id);
-  void reset(Poison poison);
+  void reset(Poisons poisons);
   StrayWrites stray_writes(BufferId id);
 
  private:
@@ -45,14 +45,14 @@ class DeviceTensors {
     return std::get<DeviceBuffer>(held_[id]);
   }
   [[nodiscard]] std::uint32_t guard_of(BufferId id) const {
-    return guard_word(plan_.buffers[id].type.dtype, id, poison_);
+    return guard_word(plan_.buffers[id].type.dtype, id, poisons_.zones);
   }
 
   const Device& device_;
   Memory& memory_;
   const Plan& plan_;
   Margins margins_;
-  Poison poison_ = Poison::nan;
+  Poisons poisons_;
   std::vector<Extent> extents_;
   std::vector<std::variant<DeviceBuffer, DeviceImage>> held_;
 };

@@ -29,6 +29,14 @@ TEST_CASE("the text of one pass compiles as it is, with a config's shapes") {
   CHECK_CONTAINS(shown.out, "x i32 [7, 13]");
 }
 
+TEST_CASE("a user's shader is shown too") {
+  const Finished shown = Workspace().shell(
+      "vkdrift init matmul && vkdrift shader matmul mine --config matmul.json --param tile=5 "
+      "--target hlsl");
+  CHECK(shown.exit_code == 0);
+  CHECK_CONTAINS(shown.out, "numthreads(5, 5, 1)");
+}
+
 TEST_CASE("a construct that the target lacks is named, and the command fails") {
   const Finished shown = Workspace().shell("vkdrift shader scatter_nd atomic-f32 --target hlsl");
   CHECK(shown.exit_code == 1);

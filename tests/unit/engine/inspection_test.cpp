@@ -56,6 +56,46 @@ TEST_CASE_FIXTURE(OwnShader, "a read next to either end shows, in half at an odd
   }
 }
 
+TEST_CASE_FIXTURE(OwnShader,
+                  "a maximum that counts on the output's old contents fails until it has an init") {
+  write_shader(
+      "layout(binding = 0) buffer X { int x[]; }; layout(binding = 1) buffer Y { int y; };",
+      "if (i < x.length()) atomicMax(y, x[i]);");
+  const auto row_with = [&](std::string_view keys) {
+    return evaluate_file(
+               write_config(
+                   std::string(keys) + R"("dispatch": 2)",
+                   R"("op": "max", "inputs": {"x": {"dtype": "i32", "shape": [99], "random": {}}})"))
+        .front()
+        .row;
+  };
+  CHECK_CONTAINS(row_with("").reason, "held before");
+  check_passes(row_with(R"("bindings": ["x", {"tensor": "output", "init": -2147483648}], )"));
+}
+
+TEST_CASE_FIXTURE(OwnShader, "a wider view of the same binding excuses no overrun") {
+  const std::string aliased =
+      std::string(add_buffers) + "layout(binding = 2) buffer Y4 { vec4 y4[]; };";
+  write_shader(aliased, "if (i < y.length() && y4.length() == 250) y[i] = a[i] + b[i];");
+  check_passes(evaluate_file(write_config()).front().row);
+  write_shader(aliased, "if (i <= 1001) y[i] = a[i] + b[i];");
+  CHECK_CONTAINS(evaluate_file(write_config()).front().row.reason, "writes outside");
+}
+
+TEST_CASE_FIXTURE(OwnShader, "converting the output hides no wrong value") {
+  write_shader(
+      "layout(binding = 0) buffer A { int a[]; }; layout(binding = 1) buffer Y { float y[]; };",
+      "if (i < 9) y[i] = a[i] + 0.4;");
+  const Row row =
+      evaluate_file(
+          write_config(
+              R"("bindings": ["x", {"tensor": "output", "dtype": "f32"}])",
+              R"("op": "reshape", "attrs": {"shape": [9]}, "inputs": {"x": {"dtype": "i32", "shape": [9], "random": {}}})"))
+          .front()
+          .row;
+  CHECK_CONTAINS(row.reason, "the output is i32, which cannot hold");
+}
+
 TEST_CASE("a case that zeros would pass gets a warning, and so does timing constant data") {
   TempFolder folder;
   const auto warnings = [&](const char* values, Effort::Clock clock) {

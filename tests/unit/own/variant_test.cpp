@@ -40,6 +40,16 @@ TEST_CASE_FIXTURE(
       "spec_constants": {"step": "ceil_div(a.shape[-1], 2)", "5": true}, "dispatch": "ceil_div(output.count, workgroup.x)")json");
 }
 
+TEST_CASE_FIXTURE(Own, "a matrix is given column by column, however it is stored") {
+  write_shader(
+      std::string(add_buffers) +
+          "layout(push_constant) uniform Push { layout(row_major) mat3x2 rows; mat3x2 columns; };",
+      "const mat3x2 want = mat3x2(1, 2, 3, 4, 5, 6); if (i < y.length() && rows == want && columns "
+      "== want) y[i] = a[i] + b[i];");
+  check_all_rows_pass(
+      R"("push_constants": {"rows": [[1, 2], [3, 4], [5, 6]], "columns": [1, 2, 3, 4, 5, 6]})");
+}
+
 TEST_CASE_FIXTURE(
     Own,
     "includes are found beside the shader and in include_dirs, and defines follow parameters") {
@@ -121,6 +131,7 @@ TEST_CASE_FIXTURE(Own, "a mismatch is refused with its place, before any device 
                  "push_constants.n: 'x.count' is no number here; use one of a.count");
   CHECK_CONTAINS(refusal(R"("push_constants": {"n": "a.shape[2]"})"), "a.shape = [7, 143]");
   CHECK_CONTAINS(refusal(R"("push_constants": {"n": "1 +"})"), "'1 +' is no expression");
+  CHECK_CONTAINS(with_n(R"("params": {"w": 1}, "where": "w = 2")"), "write == to compare");
   CHECK_CONTAINS(with_n(R"("dispatch": ["output.count / 64"])"), "dispatch[0]: it gives 15.640625");
   CHECK_CONTAINS(with_n(R"("bindings": ["a", "output"])"),
                  "has bindings [0 'A', 1 'B', 2 'Y'], but gets [a, output]");
@@ -186,6 +197,22 @@ TEST_CASE_FIXTURE(Own, "or to another variant, which known failures can name too
   CHECK(required(rows[0].row.drift).bound_used == doctest::Approx(0.5).epsilon(0.01));
   CHECK(rows[1].row.status == Status::known_failure);
   check_passes(rows[2].row);
+  CHECK_CONTAINS(rows[2].row.warnings.at(0), "held only to itself");
+}
+
+TEST_CASE_FIXTURE(Own,
+                  "a reference that leaves gaps passes nothing, and is no candidate for tuning") {
+  write_shader(scaled_buffers,
+               "if (i < COUNT) y[i] = i < 2 ? x[i] * f : uintBitsToFloat(0x7fc00000u);");
+  const auto file = write("c.json", config_of(std::string(scaled_case) + R"(,
+      "output": {"dtype": "f32", "shape": ["x.count"]}, "reference": "short", "variants": [
+        {"name": "nan", "shader": "mine.comp", "defines": {"COUNT": 3}},
+        {"name": "short", "shader": "mine.comp", "defines": {"COUNT": 2}}])"));
+  CHECK_CONTAINS(evaluate_file(file).front().row.reason,
+                 "the reference 'short' leaves elements unwritten");
+  const Finished tuned = shell("vkdrift tune c.json");
+  CHECK(tuned.exit_code == 1);
+  CHECK_CONTAINS(tuned.out, "tried 1 of 1");
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ TEST_CASE("a write past the end shows in the guard zone, until a reset") {
       execution->run();
       CHECK(execution->stray_writes(plan.output()).count == 3);
       CHECK(execution->stray_writes(plan.output()).first == 8);
-      execution->reset(Poison::lowest);
+      execution->reset({.zones = Poison::lowest});
       CHECK(execution->stray_writes(plan.output()).count == 0);
       CHECK(is_poison(execution->read(plan.output()), 0));
     }
