@@ -4,6 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include "cmd/outcome.hpp"
+#include "cmd/results/params_json.hpp"
 
 namespace vkdrift {
 
@@ -51,13 +52,6 @@ class PathRewriter {
   fs::path to_;
 };
 
-Json to_json(const Params& params) {
-  Json json = Json::object();
-  for (const auto& [name, value] : params)
-    json[name] = std::visit([](const auto& held) { return Json(held); }, value);
-  return json;
-}
-
 /// A user's variant keeps its description, and a reference variant the first point of its sweep.
 Json variants_for(const Json& source, const Row& winner) {
   Json variants = Json::array({{{"name", winner.variant}}});
@@ -70,7 +64,7 @@ Json variants_for(const Json& source, const Row& winner) {
       variants.push_back(entry);
     }
   }
-  if (!winner.params.empty()) variants[0]["params"] = to_json(winner.params);
+  if (!winner.params.empty()) variants[0]["params"] = params_to_json(winner.params);
   return variants;
 }
 
@@ -79,7 +73,7 @@ Json case_for(Json source, const Row& winner, bool shares_name) {
   source["backends"] = {winner.backend};
   source["precision"] = winner.precision;
   source.erase("known_failures");
-  if (!winner.sweep.empty()) source["sweep"] = to_json(winner.sweep);
+  if (!winner.sweep.empty()) source["sweep"] = params_to_json(winner.sweep);
   if (shares_name) {
     source["name"] = fmt::format("{}-{}-{}{}{}", winner.case_name, winner.backend, winner.precision,
                                  winner.sweep.empty() ? "" : "-", format_params(winner.sweep, ","));

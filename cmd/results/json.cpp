@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include "cmd/results/params_json.hpp"
 
 namespace vkdrift {
 namespace {
@@ -56,13 +57,6 @@ Json to_json(const Timing& time) {
   return json;
 }
 
-Json to_json(const Params& params) {
-  Json json = Json::object();
-  for (const auto& [name, value] : params)
-    json[name] = std::visit([](const auto& held) { return Json(held); }, value);
-  return json;
-}
-
 Json to_json(const Row& row) {
   Json json{{"id", row.id},
             {"suite", row.suite},
@@ -73,13 +67,13 @@ Json to_json(const Row& row) {
             {"device", row.device},
             {"variant", row.variant},
             {"precision", row.precision},
-            {"params", to_json(row.params)},
+            {"params", params_to_json(row.params)},
             {"status", name_of(row.status)},
             {"reason", row.reason}};
   for (const auto& [name, type] : row.inputs) {
     json["inputs"][name] = {{"dtype", name_of(type.dtype)}, {"shape", type.shape}};
   }
-  if (!row.sweep.empty()) json["sweep"] = to_json(row.sweep);
+  if (!row.sweep.empty()) json["sweep"] = params_to_json(row.sweep);
   if (row.expected_used) json["expected_used"] = *row.expected_used;
   if (row.drift) json["drift"] = to_json(*row.drift);
   if (!row.faults.empty()) json["faults"] = row.faults;
