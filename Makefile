@@ -1,8 +1,9 @@
-# make         build build/vkdrift
-# make run     run the embedded suite; ARGS="..." passes arguments
-# make test    build and run the tests; ARGS="..." goes to doctest
-# make lint    clang-format, clang-tidy and shellcheck
-# make format  rewrite the sources with clang-format
+# make           build build/vkdrift
+# make run       run the embedded suite; ARGS="..." passes arguments
+# make test      build and run the tests; ARGS="..." goes to doctest
+# make lint      clang-format, clang-tidy and shellcheck
+# make format    rewrite the sources with clang-format
+# make packages  only install what all of these need
 # Missing Debian packages are installed first, unless INSTALL_PACKAGES=no.
 
 VERSION := 0.1.0
@@ -47,7 +48,7 @@ TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/%.tidy,$(SOURCES) $(TEST_SOURCES))
 install_packages = $(if $(filter no,$(INSTALL_PACKAGES)),true,sh .make/install-packages.sh $1)
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all run test lint format clean tool test-tools tidy FORCE
+.PHONY: all packages run test lint format clean tool test-tools tidy FORCE
 .DELETE_ON_ERROR:
 
 all:
@@ -62,8 +63,10 @@ test:
 	@$(MAKE) $(IN_PARALLEL) test-tools
 	$(BUILD)/vkdrift-tests $(ARGS)
 
-lint:
+packages:
 	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES))
+
+lint: packages
 	@$(CLANG_FORMAT) --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
 	shellcheck .ci/run .make/*.sh
 	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync tidy

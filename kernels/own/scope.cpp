@@ -81,6 +81,7 @@ double Scope::look_up(const std::string& name) const {
   const auto list = lists_.find(name.substr(0, bracket));
   if (list == lists_.end()) {
     std::vector<std::string> known;
+    known.reserve(numbers_.size() + lists_.size());
     for (const auto& entry : numbers_) known.push_back(entry.first);
     for (const auto& entry : lists_) known.push_back(entry.first + "[i]");
     throw ExpressionError(
