@@ -25,8 +25,7 @@ struct Case {
   std::string config;  ///< the path as it was given; empty for the embedded suite
   std::string suite;
   std::string name;
-  std::string place;  ///< in the config
-  Params sweep;       ///< its point, if the config sweeps the case
+  Params sweep;  ///< its point, if the config sweeps the case
   const Op* op = nullptr;
   Problem problem;
   std::map<std::string, TensorSource, std::less<>> inputs;

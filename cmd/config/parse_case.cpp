@@ -57,7 +57,6 @@ class CaseParser {
  public:
   CaseParser(const Node& node, const CaseContext& context, const Params& point)
       : node_(node), defaults_(context.defaults), context_(context) {
-    case_.place = node.path();
     case_.sweep = point;
     if (point.empty()) return;
     const auto scope = std::make_shared<Scope>();
