@@ -15,7 +15,7 @@ CLANG_TIDY ?= clang-tidy-19
 
 PACKAGES := g++ libcli11-dev libvulkan-dev mesa-vulkan-drivers libspirv-cross-c-shared-dev \
   nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev \
-  libmuparser-dev
+  libmuparser-dev libxxhash-dev
 TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools procps
 LINT_PACKAGES := clang-format-19 clang-tidy-19 shellcheck
 
@@ -38,7 +38,8 @@ HEADERS := $(call files,kernels cmd tests,*.hpp)
 SHADERS := $(call files,shaders,*.comp) $(call files,shaders,*.glsl)
 SUITE := $(call files,configs/default,*.json)
 STARTERS := $(call files,cmd/config/starters,*.in)
-GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp starters.cpp version.cpp)
+PAGE_ASSETS := $(call files,cmd/report/html/assets,page.*)
+GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp starters.cpp page.cpp version.cpp)
 
 MAIN_OBJECT := $(BUILD)/cmd/main.o
 OBJECTS := $(filter-out $(MAIN_OBJECT),$(SOURCES:%.cpp=$(BUILD)/%.o)) $(GENERATED:.cpp=.o)
@@ -119,6 +120,9 @@ $(BUILD)/generated/suite.cpp: FORCE
 
 $(BUILD)/generated/starters.cpp: FORCE
 	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_starters cmd/config/starters $(STARTERS))
+
+$(BUILD)/generated/page.cpp: FORCE
+	@$(call keep_if_same,sh .make/embed.sh cmd/report/html/page.hpp page_assets cmd/report/html/assets $(PAGE_ASSETS))
 
 COMMIT = $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)
 $(BUILD)/generated/version.cpp: FORCE

@@ -10,6 +10,7 @@
 #include "cmd/commands/list.hpp"
 #include "cmd/commands/run.hpp"
 #include "cmd/commands/shader.hpp"
+#include "cmd/commands/stored.hpp"
 #include "cmd/commands/tune.hpp"
 #include "cmd/version.hpp"
 
@@ -60,6 +61,88 @@ std::string why_no_duration(const std::string& text) {
   return is_number && seconds > 0 ? "" : "'" + text + "' is not a number of seconds above 0";
 }
 
+/// "2" and "2%" are both 0.02.
+void add_percentage(CLI::App& command, const std::string& flag,
+                    const std::function<void(double)>& set, const std::string& help) {
+  const auto parse = [=](const std::string& given) {
+    const std::string text = given.ends_with('%') ? given.substr(0, given.size() - 1) : given;
+    double percent = -1;
+    if (std::from_chars(text.data(), text.data() + text.size(), percent).ptr !=
+            text.data() + text.size() ||
+        !(percent >= 0))
+      throw CLI::ValidationError(flag, "'" + given + "' is not a percentage of 0 or more");
+    set(percent / 100);
+  };
+  command.add_option_function<std::string>(flag, parse, help)->type_name("PERCENT");
+}
+
+Shard parse_shard(const std::string& text) {
+  Shard shard{.index = 0, .count = 0};
+  const char* end = text.data() + text.size();
+  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
+  const bool is_whole =
+      slash != end && *slash == '/' && std::from_chars(slash + 1, end, shard.count).ptr == end;
+  if (!is_whole || shard.index < 1 || shard.index > shard.count || shard.count > most_shards) {
+    throw CLI::ValidationError(
+        "--shard",
+        "'" + text + "' is not I/N, with I from 1 to N and N up to " + std::to_string(most_shards));
+  }
+  return shard;
+}
+
+CLI::Option* add_file(CLI::App& command, const std::string& flag, std::string& file,
+                      const std::string& help) {
+  return command.add_option(flag, file, help)->check(why_empty)->type_name("FILE");
+}
+
+void add_report_flags(CLI::App& command, ReportFiles& files) {
+  command.option_defaults()->group("Writing");
+  add_file(command, "--json", files.json, "Write the results");
+  add_file(command, "--junit", files.junit, "Write JUnit XML");
+  add_file(command, "--markdown", files.markdown,
+           "Write Markdown that fits a pull request comment");
+  add_file(command, "--html", files.html, "Write one page with plots");
+  add_file(command, "--benchmark-json", files.benchmark_json, "Write Google Benchmark's JSON");
+}
+
+void add_gate_flags(CLI::App& command, GateRules& rules) {
+  command.option_defaults()->group("Gating");
+  add_percentage(
+      command, "--time-threshold", [&](double share) { rules.time_threshold = share; },
+      "The least slowdown that counts (default: 2 on a GPU, 10 on a processor)");
+  add_percentage(
+      command, "--drift-threshold", [&](double share) { rules.drift_threshold = share; },
+      "The least growth of drift that counts (default: 10)");
+  command
+      .add_option("--alpha", rules.alpha,
+                  "The chance of a false alarm, over all rows (default: 0.01)")
+      ->check([](const std::string& text) {
+        const double alpha = std::atof(text.c_str());
+        return alpha > 0 && alpha < 0.5 ? "" : "'" + text + "' is not above 0 and below 0.5";
+      })
+      ->type_name("P");
+  command.add_flag("--allow-missing", rules.allow_missing,
+                   "Do not fail for missing or newly skipped rows");
+}
+
+CLI::App& add_stored_command(CLI::App& app, const std::string& name, const std::string& summary,
+                             const std::string& files_help, StoredOptions& options) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  CLI::Option* files =
+      command.add_option("results", options.files, files_help)->required()->type_name("FILE");
+  add_repeatable(command, "--filter", options.filters, "Only rows whose whole id matches")
+      ->type_name("GLOB");
+  if (name == "merge")
+    command.add_flag("--allow-missing", options.gate.allow_missing,
+                     "Merge although shards are missing");
+  if (name == "compare") {
+    files->expected(2);
+    add_gate_flags(command, options.gate);
+  }
+  add_report_flags(command, options.reports);
+  return command;
+}
+
 /// Those of every command that runs rows.
 void add_running_flags(CLI::App& command, RunOptions& options) {
   add_selection_flags(command, options.selection);
@@ -75,10 +158,6 @@ void add_running_flags(CLI::App& command, RunOptions& options) {
       ->type_name("SECONDS");
   command.add_flag("--validation-layers", options.validation_layers,
                    "Make a message from the Khronos validation layer an error");
-  command.add_option("--json", options.json_file, "Write the results")
-      ->check(why_empty)
-      ->type_name("FILE")
-      ->group("Writing");
 }
 
 CLI::App& add_tune_command(CLI::App& app, TuneOptions& options) {
@@ -93,10 +172,9 @@ CLI::App& add_tune_command(CLI::App& app, TuneOptions& options) {
   tune.add_option("--budget", options.budget_seconds, "The time for all cases (default: 30)")
       ->check(why_no_duration)
       ->type_name("SECONDS");
-  tune.add_option("--output", options.output_file, "Write the winners as a config")
-      ->check(why_empty)
-      ->type_name("FILE")
-      ->group("Writing");
+  tune.option_defaults()->group("Writing");
+  add_file(tune, "--json", options.rows.reports.json, "Write the finalists' results");
+  add_file(tune, "--output", options.output_file, "Write the winners as a config");
   return tune;
 }
 
@@ -120,7 +198,40 @@ CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
                  "A JSON list of rows that must fail")
       ->type_name("FILE");
 
-  run.option_defaults()->group("Writing");
+  run.add_option_function<std::string>(
+         "--shard", [&](const std::string& text) { options.shard = parse_shard(text); },
+         "Only part I of N equal parts")
+      ->type_name("I/N")
+      ->group("Choosing rows");
+
+  run.option_defaults()->group("Timing");
+  run.add_option("--time-budget", options.sampling.budget_seconds,
+                 "For sampling one row (default: 0.25)")
+      ->check(why_no_duration)
+      ->type_name("SECONDS");
+  add_percentage(
+      run, "--time-interval", [&](double share) { options.sampling.target = share; },
+      "Stop once the interval is this tight (default: 0.5 on a GPU, 3 on a processor)");
+  run.add_flag("--cold-cache", options.cache.cold, "Evict the caches before each sample");
+  run.add_option_function<std::size_t>(
+         "--cache-size", [&](std::size_t mebibytes) { options.cache.size = mebibytes << 20U; },
+         "The last-level cache (default: the processor's, or 64 for a card)")
+      ->transform(as_plain_decimal)
+      ->check(CLI::Range(1, 2048).description(""))
+      ->type_name("MIB");
+
+  run.option_defaults()->group("Gating");
+  add_file(run, "--baseline", options.baseline_file, "Fail on a regression against these results");
+  add_gate_flags(run, options.gate);
+  run.add_option("--retries", options.retries, "How often suspects are measured again (default: 3)")
+      ->transform(as_plain_decimal)
+      ->check(CLI::Range(0, 100).description(""))
+      ->type_name("N");
+  for (const char* flag :
+       {"--time-threshold", "--drift-threshold", "--alpha", "--allow-missing", "--retries"})
+    run.get_option(flag)->needs("--baseline");
+
+  add_report_flags(run, options.reports);
   run.add_option("--save-outputs", options.outputs_folder, "Write each row's output as .npy")
       ->check(why_empty)
       ->type_name("FOLDER");
@@ -158,8 +269,18 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   app.set_version_flag("--version", std::string("vkdrift ") + tool_version());
   app.require_subcommand(0, 1);
 
-  RunOptions run_options{.program = argc > 0 ? argv[0] : "vkdrift"};
+  RunOptions run_options{.program = argc > 0 ? argv[0] : "vkdrift",
+                         .arguments = {argv + std::min(argc, 1), argv + argc}};
   const CLI::App& run = add_run_command(app, run_options);
+
+  StoredOptions stored{.program = run_options.program};
+  const CLI::App& compare =
+      add_stored_command(app, "compare", "Fail on a regression between two results",
+                         "The old results, and the new", stored);
+  const CLI::App& report = add_stored_command(app, "report", "Render stored results",
+                                              "One run, or several with the oldest first", stored);
+  const CLI::App& merge = add_stored_command(app, "merge", "Join the results of shards or devices",
+                                             "What each part wrote with --json", stored);
 
   std::vector<std::string> listed_ops;
   CLI::App& list = *app.add_subcommand("list", "Ops with their inputs, attributes and variants");
@@ -167,7 +288,8 @@ ExitCode run_command_line(int argc, const char* const* argv) {
 
   const CLI::App& devices = *app.add_subcommand("devices", "Vulkan devices and what they offer");
 
-  TuneOptions tune_options;
+  TuneOptions tune_options{
+      .rows = {.program = run_options.program, .arguments = run_options.arguments}};
   const CLI::App& tune = add_tune_command(app, tune_options);
   InitOptions init_options;
   const CLI::App& init = add_init_command(app, init_options);
@@ -180,6 +302,9 @@ ExitCode run_command_line(int argc, const char* const* argv) {
     return app.exit(error) == 0 ? ExitCode::ok : ExitCode::bad_usage;
   }
   if (run.parsed()) return run_command(run_options);
+  if (compare.parsed()) return compare_command(stored);
+  if (report.parsed()) return report_command(stored);
+  if (merge.parsed()) return merge_command(stored);
   if (tune.parsed()) return tune_command(tune_options);
   if (init.parsed()) return init_command(init_options);
   if (list.parsed()) return list_command(listed_ops);

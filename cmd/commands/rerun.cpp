@@ -51,8 +51,19 @@ std::string rerun_command(const RunOptions& options, const Row& row) {
   if (options.timeout_seconds != default_timeout_seconds)
     add("--timeout", fmt::format("{}", options.timeout_seconds));
   if (options.validation_layers) command += " --validation-layers";
+  if (options.cache.cold) command += " --cold-cache";
   if (options.no_timing) command += " --no-timing";
   return command;
+}
+
+std::string stored_rerun_command(const std::string& program, const Results& results,
+                                 const Row& row) {
+  RunOptions options{.program = program, .no_timing = !row.time};
+  options.selection = {
+      {row.backend}, {row.precision}, {row.variant}, {}, results.origin_of(row).seed};
+  if (row.repeats) options.repeat = row.repeats->runs;
+  options.cache.cold = row.time && row.time->cold_cache;
+  return rerun_command(options, row);
 }
 
 }  // namespace vkdrift

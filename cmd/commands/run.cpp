@@ -1,17 +1,21 @@
 #include "cmd/commands/run.hpp"
 
+#include <fmt/core.h>
+#include <algorithm>
 #include <csignal>
 #include <iostream>
+#include "cmd/commands/baseline.hpp"
 #include "cmd/commands/rerun.hpp"
 #include "cmd/commands/setup.hpp"
+#include "cmd/commands/stored.hpp"
 #include "cmd/engine/interrupt.hpp"
 #include "cmd/engine/own_variants.hpp"
-#include "cmd/engine/supervisor.hpp"
+#include "cmd/engine/session.hpp"
+#include "cmd/engine/shard.hpp"
 #include "cmd/judge/verdict.hpp"
+#include "cmd/report/changes.hpp"
 #include "cmd/report/sweep.hpp"
 #include "cmd/report/terminal.hpp"
-#include "cmd/results/atomic_file.hpp"
-#include "cmd/results/json.hpp"
 
 namespace vkdrift {
 
@@ -24,84 +28,121 @@ class Run {
       : options_(options),
         cases_(load_cases(options)),
         trials_(expand_trials(cases_, options.selection)),
-        progress_(trials_.size()),
+        own_(choose_shard()),
+        progress_(own_.size()),
         results_(blank_results(options)) {
     check_own_variants(trials_);
+    if (!options.baseline_file.empty()) baseline_ = load_results(options.baseline_file).results;
+    check_report_files(options.reports, files_read(options, cases_));
     worker_options_ = worker_options(options);
-    check_output_file("--json", options.json_file, options, cases_);
+    if (options.shard)
+      results_.origins[0].shard =
+          Shard{options.shard->index, options.shard->count, suite_hash_of(trials_)};
   }
 
   ExitCode execute() {
     // A pager that quits must not take the files with it.
-    if (worker_options_.outputs || !options_.json_file.empty()) std::signal(SIGPIPE, SIG_IGN);
+    if (worker_options_.outputs || options_.reports.any()) std::signal(SIGPIPE, SIG_IGN);
     defer_interrupts();
     bool closed_cleanly = false;
     try {
-      Supervisor supervisor(trials_, worker_options_);
-      record_devices(supervisor);
-      run_trials(supervisor);
-      closed_cleanly = supervisor.finish();
+      closed_cleanly = measure();
     } catch (const Interrupted&) {
-      results_.interrupted = true;
-      print_case();
+      results_.origins[0].interrupted = true;
+      print_finished(true);
     }
-    const auto rerun = [this](const Row& row) { return rerun_command(options_, row); };
-    print(render_ending(results_.rows, rerun, palette_));
-    write_results();
-    if (results_.interrupted)
-      std::cerr << "vkdrift: interrupted after " << results_.rows.size() << " of " << trials_.size()
+
+    Report report{.results = results_,
+                  .rerun = [this](const Row& row) { return rerun_command(options_, row); }};
+    print(render_ending(results_.rows, report.rerun, palette_));
+    Comparison comparison;
+    if (baseline_ && !results_.was_interrupted()) {
+      comparison = compare_results(*baseline_, results_, options_.gate);
+      report.comparison = &comparison;
+      print(render_changes(report, comparison, palette_));
+    }
+    write_reports(options_.reports, report);
+    if (results_.was_interrupted())
+      std::cerr << "vkdrift: interrupted after " << results_.rows.size() << " of " << own_.size()
                 << " rows\n";
     obey_interrupt();
     if (!closed_cleanly) std::cerr << "vkdrift: the device did not close cleanly\n";
-    return closed_cleanly ? exit_code_of(results_.rows) : ExitCode::environment;
+    return std::max(closed_cleanly ? exit_code_of(results_.rows) : ExitCode::environment,
+                    comparison.fails() ? ExitCode::failed : ExitCode::ok);
   }
 
  private:
-  void record_devices(Supervisor& supervisor) {
-    results_.devices = supervisor.devices();
-    for (std::size_t i = 0; i < results_.devices.size() && !options_.no_timing; ++i) {
-      DeviceRecord& record = results_.devices[i];
-      progress_.show(0, "copy bandwidth of " + record.name);
-      try {
-        record.copy_gb_per_s = supervisor.copy_bandwidth(i);
-      } catch (const std::exception& error) {
-        // Rows with smaller tensors may still run.
-        progress_.clear();
-        std::cerr << "vkdrift: no copy bandwidth for " << record.name << ": " << error.what()
-                  << '\n';
+  [[nodiscard]] std::vector<std::size_t> choose_shard() const {
+    const Shard shard = options_.shard.value_or(Shard{});
+    if (shard.count > trials_.size())
+      throw UsageError(
+          fmt::format("--shard would leave a shard empty: there are only {} rows; use fewer shards",
+                      trials_.size()));
+    return shard_of(trials_, shard.index, shard.count);
+  }
+
+  /// Returns whether the devices closed cleanly.
+  bool measure() {
+    const SessionOptions wanted{.is_timed = !options_.no_timing,
+                                .runs = options_.repeat,
+                                .timeout_seconds = options_.timeout_seconds,
+                                .sampling = options_.sampling};
+    Session session(
+        trials_, own_, worker_options_, wanted, results_,
+        [this](std::size_t done, std::string_view activity) { progress_.show(done, activity); });
+    for (const std::string& trouble : session.measure_bandwidth()) {
+      progress_.clear();
+      std::cerr << "vkdrift: " << trouble << '\n';
+    }
+    print(render_devices(results_.devices(), palette_));
+    if (baseline_) narrow_baseline(*baseline_, options_, trials_, own_, results_.devices());
+    while (session.run_next_heat()) print_finished(false);
+    print_again("Timed again, since the machine was busy:", session.wait_for_calm());
+    if (baseline_) confirm_suspects(session, *baseline_);
+    return session.finish();
+  }
+
+  void confirm_suspects(Session& session, const Results& baseline) {
+    for (std::size_t attempt = 1; attempt <= options_.retries; ++attempt) {
+      const Comparison comparison = compare_results(baseline, results_, options_.gate);
+      std::vector<std::size_t> suspects;
+      for (std::size_t i = 0; i < results_.rows.size(); ++i) {
+        const std::optional<TimeChange>& time = comparison.rows[i].time;
+        if (time && time->is_suspect) suspects.push_back(i);
       }
-    }
-    print(render_devices(results_.devices, palette_));
-  }
-
-  void run_trials(Supervisor& supervisor) {
-    const Effort effort{.clock = options_.no_timing ? Effort::Clock::none : Effort::Clock::samples,
-                        .runs = options_.repeat};
-    std::size_t sweep_start = 0;
-    for (std::size_t i = 0; i < trials_.size(); ++i) {
-      progress_.show(i + 1, trials_[i].id);
-      results_.rows.push_back(supervisor.evaluate(i, effort, options_.timeout_seconds));
-      const Case& source = *trials_[i].source;
-      const Case* next = i + 1 < trials_.size() ? trials_[i + 1].source : nullptr;
-      if (next != &source) print_case();
-      if (next != nullptr && next->name == source.name && next->suite == source.suite) continue;
-      print(render_sweep(std::span(results_.rows).subspan(sweep_start), palette_));
-      sweep_start = i + 1;
+      if (suspects.empty()) return;
+      print(fmt::format("Measuring {} suspect{} again ({} of {}).\n", suspects.size(),
+                        suspects.size() == 1 ? "" : "s", attempt, options_.retries));
+      session.measure_afresh(suspects);
     }
   }
 
-  /// The rows since the last call.
-  void print_case() {
-    if (printed_ < results_.rows.size())
-      print(render_case(std::span(results_.rows).subspan(printed_), palette_));
-    printed_ = results_.rows.size();
+  /// The cases since the last call, and each sweep that they complete. Unless the run is over, a
+  /// case waits for the rest of its rows.
+  void print_finished(bool is_over) {
+    const std::span<const Row> rows(results_.rows);
+    for (const auto point : cases_of(rows.subspan(printed_), Grain::point)) {
+      const std::size_t end = printed_ + point.size();
+      const Case* source = trials_[own_[printed_]].source;
+      const Case* next = end < own_.size() ? trials_[own_[end]].source : nullptr;
+      if (next == source && !is_over) return;
+      print(render_case(point, palette_));
+      printed_ = end;
+      if (next != nullptr && next->name == source->name && next->suite == source->suite) continue;
+      print(render_sweep(rows.subspan(sweep_start_, end - sweep_start_), palette_));
+      sweep_start_ = end;
+    }
   }
 
-  void write_results() const {
-    if (options_.json_file.empty()) return;
-    // An old file is worth more than one without a row.
-    if (results_.rows.empty() && std::filesystem::is_regular_file(options_.json_file)) return;
-    write_atomically(options_.json_file, {results_to_json(results_)});
+  void print_again(const std::string& title, const std::vector<std::size_t>& places) const {
+    if (places.empty()) return;
+    print(title + "\n\n");
+    for (const auto point : cases_of(results_.rows, Grain::point)) {
+      const auto first = static_cast<std::size_t>(point.data() - results_.rows.data());
+      const auto changed = std::lower_bound(places.begin(), places.end(), first);
+      if (changed != places.end() && *changed < first + point.size())
+        print(render_case(point, palette_));
+    }
   }
 
   void print(const std::string& text) const {
@@ -112,11 +153,14 @@ class Run {
   const RunOptions& options_;
   std::vector<Case> cases_;
   std::vector<Trial> trials_;
+  std::vector<std::size_t> own_;  ///< the places of this shard's trials
   Palette palette_ = Palette::for_standard_output();
   Progress progress_;
   WorkerOptions worker_options_;
   Results results_;
+  std::optional<Results> baseline_;
   std::size_t printed_ = 0;
+  std::size_t sweep_start_ = 0;
 };
 
 }  // namespace

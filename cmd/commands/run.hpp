@@ -3,7 +3,11 @@
 #include <string>
 #include <vector>
 
+#include <optional>
+#include "cmd/commands/report_files.hpp"
 #include "cmd/engine/trial.hpp"
+#include "cmd/engine/turns.hpp"
+#include "cmd/judge/regression.hpp"
 #include "cmd/outcome.hpp"
 
 namespace vkdrift {
@@ -12,6 +16,7 @@ constexpr double default_timeout_seconds = 600;
 
 struct RunOptions {
   std::string program;  ///< as it was invoked
+  std::vector<std::string> arguments;
   std::vector<std::string> configs;
   Selection selection;
   std::string device;
@@ -20,7 +25,13 @@ struct RunOptions {
   double timeout_seconds = default_timeout_seconds;
   bool validation_layers = false;
   std::vector<std::string> known_failure_files;
-  std::string json_file;
+  std::optional<Shard> shard;
+  SamplingRule sampling;
+  CacheOptions cache;
+  std::string baseline_file;
+  GateRules gate;
+  std::size_t retries = 3;
+  ReportFiles reports;
   std::string outputs_folder;
 };
 

@@ -1,13 +1,14 @@
 #include "cmd/commands/setup.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <iostream>
 #include <set>
 #include "cmd/config/loader.hpp"
 #include "cmd/report/console.hpp"
-#include "cmd/results/atomic_file.hpp"
 #include "cmd/version.hpp"
 #include "kernels/cpu/backend.hpp"
+#include "kernels/shader/compiler.hpp"
 
 namespace vkdrift {
 
@@ -20,9 +21,7 @@ std::vector<Case> load_cases(const RunOptions& options) {
   return loader.finish();
 }
 
-void check_output_file(std::string_view flag, const std::string& file, const RunOptions& options,
-                       const std::vector<Case>& cases) {
-  if (file.empty()) return;
+std::set<std::string> files_read(const RunOptions& options, const std::vector<Case>& cases) {
   std::set<std::string> inputs(options.known_failure_files.begin(),
                                options.known_failure_files.end());
   for (const Case& source : cases) {
@@ -31,22 +30,12 @@ void check_output_file(std::string_view flag, const std::string& file, const Run
     for (const auto& input : source.inputs) inputs.insert(input.second.file());
     if (source.expected) inputs.insert(source.expected->file());
   }
-  for (const std::string& input : inputs) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(input, file, absent)) {
-      throw UsageError(fmt::format("{} would overwrite {}, which this run reads; name another file",
-                                   flag, input));
-    }
-  }
-  try {
-    check_writable(file);
-  } catch (const std::system_error& error) {
-    throw UsageError(error.what());
-  }
+  inputs.insert(options.baseline_file);
+  return inputs;
 }
 
 WorkerOptions worker_options(const RunOptions& options) {
-  WorkerOptions worker{.vulkan = {.device = options.device}};
+  WorkerOptions worker{.vulkan = {.device = options.device}, .cache = options.cache};
   if (options.validation_layers) {
     worker.vulkan.on_validation_message = [](const std::string& message) {
       Progress(0).clear();
@@ -55,7 +44,7 @@ WorkerOptions worker_options(const RunOptions& options) {
   }
   try {
     if (!options.outputs_folder.empty())
-      worker.outputs.emplace(options.outputs_folder, options.json_file);
+      worker.outputs.emplace(options.outputs_folder, options.reports.json);
   } catch (const std::system_error& error) {
     throw UsageError(error.what());
   }
@@ -63,11 +52,15 @@ WorkerOptions worker_options(const RunOptions& options) {
 }
 
 Results blank_results(const RunOptions& options) {
-  return {.tool_version = tool_version(),
-          .tool_commit = tool_commit(),
-          .cpu = cpu_name(),
-          .threads = available_threads(),
-          .seed = options.selection.seed};
+  const Origin origin{.tool_version = tool_version(),
+                      .tool_commit = tool_commit(),
+                      .built_with = {{"compiler", __VERSION__}, {"glslang", glslang_version()}},
+                      .cpu = cpu_name(),
+                      .threads = available_threads(),
+                      .seed = options.selection.seed,
+                      .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                      .arguments = options.arguments};
+  return {.origins = {origin}};
 }
 
 }  // namespace vkdrift

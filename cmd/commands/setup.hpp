@@ -1,7 +1,9 @@
 #pragma once
 
+#include <set>
 #include "cmd/commands/run.hpp"
 #include "cmd/engine/worker.hpp"
+#include "cmd/results/results.hpp"
 
 namespace vkdrift {
 
@@ -10,9 +12,8 @@ namespace vkdrift {
 /// It leaves no thread behind, so that a worker can be forked.
 std::vector<Case> load_cases(const RunOptions& options);
 
-/// An empty `file` is fine. Any other must be writable, and not one that the cases come from.
-void check_output_file(std::string_view flag, const std::string& file, const RunOptions& options,
-                       const std::vector<Case>& cases);
+/// What no output may overwrite.
+std::set<std::string> files_read(const RunOptions& options, const std::vector<Case>& cases);
 
 WorkerOptions worker_options(const RunOptions& options);
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <iostream>
+#include "cmd/commands/report_files.hpp"
 #include "cmd/commands/setup.hpp"
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/diagnose/tune.hpp"
@@ -27,8 +28,8 @@ class TuneCommand {
         trials_(candidates_of(cases_, options.rows.selection)),
         results_(blank_results(options.rows)) {
     check_own_variants(trials_);
-    check_output_file("--json", options.rows.json_file, options.rows, cases_);
-    check_output_file("--output", options.output_file, options.rows, cases_);
+    check_output_file("--json", options.rows.reports.json, files_read(options.rows, cases_));
+    check_output_file("--output", options.output_file, files_read(options.rows, cases_));
     if (!options.output_file.empty())
       config_.emplace(options.rows.configs.at(0), options.output_file);
   }
@@ -37,8 +38,8 @@ class TuneCommand {
     defer_interrupts();
     try {
       Supervisor supervisor(trials_, worker_options(options_.rows));
-      results_.devices = supervisor.devices();
-      std::cout << render_devices(results_.devices, palette_);
+      results_.origins[0].devices = supervisor.devices();
+      std::cout << render_devices(supervisor.devices(), palette_);
       const std::vector<Contest> contests = contests_of(trials_);
       for (std::size_t i = 0; i < contests.size(); ++i) {
         // Time that one contest leaves goes to the rest.
@@ -48,7 +49,7 @@ class TuneCommand {
       }
       if (!supervisor.finish()) exit_code_ = ExitCode::environment;
     } catch (const Interrupted&) {
-      results_.interrupted = true;
+      results_.origins[0].interrupted = true;
     }
     write_files();
     obey_interrupt();
@@ -65,7 +66,7 @@ class TuneCommand {
       return supervisor.evaluate(trial, effort, timeout_seconds);
     };
     const Tuning tuning =
-        tune(trials_, contest,
+        tune(trials_, contest, supervisor.devices(),
              {budget_seconds, options_.rows.timeout_seconds, options_.rows.repeat}, evaluate);
     progress.clear();
     std::cout << render_tuning(tuning, palette_) << std::flush;
@@ -78,8 +79,8 @@ class TuneCommand {
   }
 
   void write_files() const {
-    if (!options_.rows.json_file.empty() && !results_.rows.empty())
-      write_atomically(options_.rows.json_file, {results_to_json(results_)});
+    if (!options_.rows.reports.json.empty() && !results_.rows.empty())
+      write_atomically(options_.rows.reports.json, {results_to_json(results_)});
     if (winners_.empty()) return;
     if (config_) write_atomically(options_.output_file, {config_->text(winners_)});
     std::cout << (config_ ? "wrote " + options_.output_file

@@ -4,9 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -18,6 +15,7 @@
 #include "cmd/outcome.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/shader_files.hpp"
+#include "kernels/tensor/whole_file.hpp"
 
 namespace vkdrift {
 namespace {
@@ -27,14 +25,12 @@ namespace fs = std::filesystem;
 constexpr std::int64_t format_version = 1;
 
 std::string read_text(const fs::path& file) {
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream) {
-    throw ConfigError(fmt::format("it cannot be opened ({}); check the path",
-                                  std::generic_category().message(errno)));
+  try {
+    return read_whole_file(file);
+  } catch (const std::system_error& error) {
+    throw ConfigError(
+        fmt::format("it cannot be opened ({}); check the path", error.code().message()));
   }
-  std::ostringstream text;
-  text << stream.rdbuf();
-  return std::move(text).str();
 }
 
 void check_top_level(const Node& root) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <chrono>
 #include "cmd/diagnose/search.hpp"
+#include "cmd/engine/turns.hpp"
 #include "cmd/judge/trade_off.hpp"
-#include "cmd/measure/statistics.hpp"
 
 namespace vkdrift {
 
@@ -15,22 +15,7 @@ constexpr double screening_share = 0.8;
 constexpr double cutoff_ratio = 2;
 constexpr std::size_t fastest_finalists = 4;
 constexpr std::size_t most_finalists = 8;
-constexpr int least_rounds = 2;
-constexpr int most_rounds = 5;
-
-/// Adds a later round. A finalist that has not passed once stays so.
-void add_round(Row& total, Row later) {
-  if (total.time && later.time) {
-    Timing& time = *later.time;
-    time.samples_ns.insert(time.samples_ns.begin(), total.time->samples_ns.begin(),
-                           total.time->samples_ns.end());
-    const MedianEstimate estimate = estimate_median(time.samples_ns);
-    if (estimate.median > 0) time.gb_per_s *= time.median_ns / estimate.median;
-    time.median_ns = estimate.median;
-    time.ci95_ns = estimate.interval;
-  }
-  total = std::move(later);
-}
+constexpr double most_final_seconds = 1;
 
 class Tuner {
  public:
@@ -38,10 +23,10 @@ class Tuner {
         const EvaluateTrial& evaluate)
       : trials_(trials), contest_(contest), limits_(limits), evaluate_(evaluate) {}
 
-  Tuning run() {
+  Tuning run(const std::vector<DeviceRecord>& devices) {
     tuning_.candidates = contest_.end - contest_.begin;
     screen();
-    hold_final(choose_finalists());
+    hold_final(choose_finalists(), devices);
     tuning_.seconds = elapsed();
     return std::move(tuning_);
   }
@@ -92,24 +77,24 @@ class Tuner {
     return chosen;
   }
 
-  /// In turns, so that a change in the device's clock or load falls on all alike.
-  void hold_final(const std::vector<std::size_t>& finalists) {
+  void hold_final(const std::vector<std::size_t>& finalists,
+                  const std::vector<DeviceRecord>& devices) {
+    if (finalists.empty()) return;
+    const auto evaluate = [&](std::size_t trial, const Effort& effort) {
+      return evaluate_(trial, effort, limits_.timeout_seconds);
+    };
     std::vector<Row>& rows = tuning_.finalists;
     rows.resize(finalists.size());
-    double round_seconds = 0;
-    for (int round = 0; round < most_rounds && (round < least_rounds ||
-                                                elapsed() + round_seconds < limits_.budget_seconds);
-         ++round) {
-      const double before = elapsed();
-      for (std::size_t turn = 0; turn < rows.size(); ++turn) {
-        const std::size_t i = round % 2 == 0 ? turn : rows.size() - 1 - turn;
-        if (round > 0 && rows[i].status != Status::pass) continue;
-        add_round(rows[i],
-                  evaluate_(finalists[i], {.clock = Effort::Clock::samples, .runs = limits_.runs},
-                            limits_.timeout_seconds));
-      }
-      round_seconds = elapsed() - before;
+    std::vector<Entrant> entrants;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      // Twice at least, for a fault that shows only now and then.
+      rows[i] = evaluate(finalists[i], {.clock = Effort::Clock::round,
+                                        .runs = std::max<std::size_t>(limits_.runs, 2)});
+      if (rows[i].status == Status::pass) entrants.push_back({finalists[i], &rows[i]});
     }
+    const double each = (limits_.budget_seconds - elapsed()) / static_cast<double>(rows.size());
+    Turns(evaluate, devices, {.budget_seconds = std::min(each, most_final_seconds)})
+        .sample(entrants);
     std::stable_sort(rows.begin(), rows.end(),
                      [](const Row& a, const Row& b) { return passing_time(a) < passing_time(b); });
   }
@@ -126,9 +111,10 @@ class Tuner {
 
 }  // namespace
 
-Tuning tune(const std::vector<Trial>& trials, Contest contest, const TuneLimits& limits,
+Tuning tune(const std::vector<Trial>& trials, Contest contest,
+            const std::vector<DeviceRecord>& devices, const TuneLimits& limits,
             const EvaluateTrial& evaluate) {
-  return Tuner(trials, contest, limits, evaluate).run();
+  return Tuner(trials, contest, limits, evaluate).run(devices);
 }
 
 }  // namespace vkdrift

@@ -3,6 +3,7 @@
 #include <functional>
 #include "cmd/diagnose/candidates.hpp"
 #include "cmd/engine/evaluator.hpp"
+#include "cmd/results/results.hpp"
 #include "cmd/results/tuning.hpp"
 
 namespace vkdrift {
@@ -10,15 +11,16 @@ namespace vkdrift {
 struct TuneLimits {
   double budget_seconds = 0;
   double timeout_seconds = 0;  ///< for one row
-  std::size_t runs = 1;        ///< of each finalist in each round
+  std::size_t runs = 1;        ///< of each finalist
 };
 
 using EvaluateTrial =
     std::function<Row(std::size_t trial, const Effort& effort, double timeout_seconds)>;
 
 /// Screens candidates until most of the budget is spent, and then measures the best in turns. It
-/// overruns the budget only to find one that passes, and for two rounds of the final.
-Tuning tune(const std::vector<Trial>& trials, Contest contest, const TuneLimits& limits,
+/// overruns the budget only to find one that passes, and for the least rounds of the final.
+Tuning tune(const std::vector<Trial>& trials, Contest contest,
+            const std::vector<DeviceRecord>& devices, const TuneLimits& limits,
             const EvaluateTrial& evaluate);
 
 }  // namespace vkdrift

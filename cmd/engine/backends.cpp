@@ -21,7 +21,8 @@ DeviceRecord record_of(const Backend& backend) {
           .name = device.name,
           .driver = device.driver,
           .api = device.api,
-          .timer = device.timer};
+          .timer = device.timer,
+          .type = device.type};
 }
 
 }  // namespace vkdrift

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cmd/engine/trial.hpp"
-#include "cmd/results/row.hpp"
+#include "cmd/results/results.hpp"
 #include "kernels/vulkan/backend.hpp"
 
 namespace vkdrift {

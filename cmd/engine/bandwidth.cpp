@@ -1,6 +1,8 @@
 #include "cmd/engine/bandwidth.hpp"
 
+#include <algorithm>
 #include "cmd/config/tensor_source.hpp"
+#include "cmd/measure/rounds.hpp"
 #include "kernels/ops/layout/kernels.hpp"
 
 namespace vkdrift {
@@ -26,7 +28,12 @@ std::optional<double> measure_copy_bandwidth(Backend& backend, Timer& timer, Thr
     inputs.emplace("x", TensorSource{.type = type, .values = RandomSpec{}}.make(0, pool));
     const auto execution = backend.prepare(plan, inputs);
     execution->run();
-    return timer.time(*execution, plan, backend.device()).gb_per_s;
+    // The best round, since it is a ceiling and a busy moment would lower it for the whole run.
+    const Timing time = timer.round(*execution, plan);
+    double best = time.gb_per_s;
+    for (std::size_t round = 1; round < least_rounds; ++round)
+      best = std::max(best, timer.round(*execution, plan, time.batch).gb_per_s);
+    return best;
   }
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <new>
 #include <utility>
 
+#include "cmd/engine/costs.hpp"
 #include "cmd/engine/inspection.hpp"
 #include "cmd/judge/verdict.hpp"
 
@@ -25,8 +26,19 @@ std::vector<KnownFailure> known_failures_of(const Row& row, const Case& source,
   return matching;
 }
 
+bool is_order_dependent(const Trial& trial, const Plan& plan, const Execution& execution) {
+  const auto has_atomics = [&](const Pass& pass) {
+    return execution.shader_of(pass).value_or(ShaderFacts{}).has_atomics;
+  };
+  return is_float(trial.source->problem.output.dtype) &&
+         (trial.variant->is_order_dependent ||
+          (trial.variant->is_own &&
+           std::any_of(plan.passes.begin(), plan.passes.end(), has_atomics)));
+}
+
 std::vector<std::string> warnings_of(const Trial& trial, const Workload& workload,
-                                     const Execution& execution, const Effort& effort) {
+                                     const StoredInputs& inputs, const Execution& execution,
+                                     const Effort& effort) {
   std::vector<std::string> warnings;
   if (workload.passes_zeros())
     warnings.emplace_back(
@@ -42,7 +54,7 @@ std::vector<std::string> warnings_of(const Trial& trial, const Workload& workloa
   if (!execution.is_guarded())
     warnings.emplace_back("a buffer is at the device's limit, so there is no room for guard zones");
   if (effort.clock == Effort::Clock::none) return warnings;
-  for (const std::string& name : workload.constant_inputs()) {
+  for (const std::string& name : inputs.constant) {
     warnings.push_back("'" + name +
                        "' is constant, which some memory moves faster; time random data");
   }
@@ -65,8 +77,11 @@ Row blank_row(const Trial& trial, const std::string& device) {
           .sweep = source.sweep,
           .params = trial.params};
   for (const InputSpec& spec : source.op->inputs) {
-    const auto given = source.problem.inputs.find(spec.name);
-    if (given != source.problem.inputs.end()) row.inputs.emplace_back(*given);
+    const auto given = source.inputs.find(spec.name);
+    if (given == source.inputs.end()) continue;
+    InputRecord& input = row.inputs.emplace_back(InputRecord{given->first, given->second.type});
+    if (const auto* random = std::get_if<RandomSpec>(&given->second.values))
+      input.seed = random->seed + static_cast<std::uint64_t>(trial.seed);
   }
   return row;
 }
@@ -100,18 +115,16 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
     return;
   }
 
-  const Workload& workload = workload_for(trial, backend);
-  if (!workload.can_judge()) {
+  if (effort.runs > 0 && !workload_for(trial, backend).can_judge()) {
     set_verdict(row, {Status::skipped,
                       R"("expected" is for other inputs than this seed's; add a "reference")"});
     return;
   }
-  if (trial.source->expected) row.expected_used = workload.uses_expected();
 
-  const auto execution = backend.prepare(plan, workload.inputs());
+  const auto execution = backend.prepare(plan, inputs_for(trial).tensors);
   execution->run();
   if (effort.clock == Effort::Clock::glance) {
-    row.time = Timing{.median_ns = timer_.glance(*execution, backend.device())};
+    row.time = Timing{.median_ns = timer_for(backend).glance(*execution)};
     if (row.time->median_ns > effort.cutoff_ns) {
       set_verdict(row, {Status::skipped, "too slow to be worth checking"});
       return;
@@ -119,24 +132,46 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
     execution->reset({});
     execution->run();
   }
+  row.status = Status::pass;
+  if (effort.runs > 0) check(trial, plan, *execution, backend, effort, evaluation);
+  if (effort.clock == Effort::Clock::round)
+    row.time = timer_for(backend).round(*execution, plan, effort.batch);
+}
 
-  Inspection found = inspect(*execution, plan, workload,
-                             {.runs = effort.runs, .varies_poison = trial.variant->is_own});
+void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution, Backend& backend,
+                      const Effort& effort, Evaluation& evaluation) {
+  Row& row = evaluation.row;
+  const Workload& workload = workload_for(trial, backend);
+  if (trial.source->expected) row.expected_used = workload.uses_expected();
+  for (InputRecord& input : row.inputs) input.hash = inputs_->hashes.at(input.name);
+  row.costs = costs_of(plan, execution);
+
+  Inspection found = inspect(execution, plan, workload,
+                             {.runs = effort.runs,
+                              .varies_poison = trial.variant->is_own,
+                              .is_order_dependent = is_order_dependent(trial, plan, execution)});
   if (!workload.reference_fault().empty()) found.faults.push_back(workload.reference_fault());
   set_verdict(row, verdict_of(found.drift, known_failures_of(row, *trial.source, backend.device()),
                               found.faults));
   row.drift = std::move(found.drift);
   row.faults = std::move(found.faults);
-  row.warnings = warnings_of(trial, workload, *execution, effort);
+  row.warnings = warnings_of(trial, workload, *inputs_, execution, effort);
   if (effort.runs > 1) row.repeats = found.repeats;
   evaluation.output = std::move(found.output);
-  if (effort.clock == Effort::Clock::samples)
-    row.time = timer_.time(*execution, plan, backend.device());
+}
+
+const StoredInputs& Evaluator::inputs_for(const Trial& trial) {
+  if (inputs_ && inputs_->serves(trial)) return *inputs_;
+
+  workload_.reset();
+  inputs_.reset();
+  inputs_ = input_cache_.get(trial, pool_);
+  return *inputs_;
 }
 
 const Workload& Evaluator::workload_for(const Trial& trial, Backend& backend) {
-  if (workload_ && workload_->serves(trial)) return *workload_;
-  return workload_.emplace(trial, pool_, &backend);
+  inputs_for(trial);
+  return workload_ ? *workload_ : workload_.emplace(inputs_, pool_, &backend);
 }
 
 }  // namespace vkdrift

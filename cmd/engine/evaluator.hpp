@@ -3,6 +3,8 @@
 #include <optional>
 
 #include <cmath>
+#include <map>
+#include <memory>
 #include "cmd/engine/workload.hpp"
 #include "cmd/measure/timing.hpp"
 #include "kernels/plan/backend.hpp"
@@ -16,32 +18,43 @@ struct Evaluation {
 
 /// How much is done for a row.
 struct Effort {
-  enum class Clock : std::uint8_t { none, glance, samples };
+  enum class Clock : std::uint8_t { none, glance, round };
 
   Clock clock = Clock::none;
   /// A row that a glance finds slower than this is `skipped` unchecked, and keeps that time.
   double cutoff_ns = HUGE_VAL;
-  std::size_t runs = 1;
+  std::size_t runs = 1;   ///< that are checked; with none, the row holds only a time or an error
+  std::size_t batch = 0;  ///< of the earlier rounds, if there were any
 };
 
 /// A trial's row before anything has run: an `error` without a reason.
 Row blank_row(const Trial& trial, const std::string& device);
 
-/// Turns trials into rows, and keeps the last workload for the next trial. The trials' cases must
-/// outlive it.
+/// Turns trials into rows, and keeps the last workload for the next trial. The trials' cases and
+/// the back ends must outlive it.
 class Evaluator {
  public:
-  Evaluator(ThreadPool& pool, Timer& timer) : pool_(pool), timer_(timer) {}
+  explicit Evaluator(ThreadPool& pool, CacheOptions cache = {}) : pool_(pool), cache_(cache) {}
 
   /// Whatever goes wrong on the way makes the row an `error`.
   Evaluation evaluate(const Trial& trial, Backend& backend, const Effort& effort = {});
 
+  Timer& timer_for(Backend& backend) {
+    return timers_.try_emplace(&backend, backend, cache_).first->second;
+  }
+
  private:
   void run(const Trial& trial, Backend& backend, const Effort& effort, Evaluation& evaluation);
+  void check(const Trial& trial, const Plan& plan, Execution& execution, Backend& backend,
+             const Effort& effort, Evaluation& evaluation);
+  const StoredInputs& inputs_for(const Trial& trial);
   const Workload& workload_for(const Trial& trial, Backend& backend);
 
   ThreadPool& pool_;
-  Timer& timer_;
+  CacheOptions cache_;
+  std::map<const Backend*, Timer> timers_;
+  InputCache input_cache_;
+  std::shared_ptr<const StoredInputs> inputs_;
   std::optional<Workload> workload_;
 };
 

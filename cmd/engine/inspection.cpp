@@ -10,6 +10,12 @@ namespace vkdrift {
 
 namespace {
 
+constexpr std::size_t runs_for_range = 5;
+
+void widen(std::array<double, 2>& range, double value) {
+  range = {std::min(range[0], value), std::max(range[1], value)};
+}
+
 class Inspector {
  public:
   Inspector(Execution& execution, const Plan& plan, const Workload& workload)
@@ -18,18 +24,22 @@ class Inspector {
   Inspection inspect(const InspectionOptions& options) {
     Repeats repeats{.runs = options.runs};
     // Hashing costs a pass over the output, and a single run has nothing to compare.
-    hashes_ = options.runs > 1 || options.varies_poison;
+    hashes_ = options.runs > 1 || options.varies_poison || options.is_order_dependent;
     const Run first = observe();
     repeats.failing_runs = first.fails ? 1 : 0;
     for (std::size_t i = 1; i < options.runs; ++i)
       repeats.failing_runs += run_with({}).fails ? 1 : 0;
     repeats.distinct_outputs = fails_by_hash_.size();
+    for (std::size_t i = options.runs; options.is_order_dependent && i < runs_for_range; ++i)
+      run_with({});
+    const DriftRange range = range_;
     if (options.varies_poison) look_for_stray_reads(first);
     look_for_changed_inputs();
 
     if (!worst_output_) throw std::logic_error("no run was observed");
     Inspection result{
         .output = *std::move(worst_output_), .drift = worst_drift_, .repeats = repeats};
+    if (options.is_order_dependent || repeats.distinct_outputs > 1) result.drift.range = range;
     for (auto& fault : faults_) result.faults.push_back(std::move(fault.second));
     return result;
   }
@@ -55,6 +65,8 @@ class Inspector {
     if (is_new) {
       const Drift drift = workload_.check(output);
       judged->second = drift.mismatches > 0;
+      widen(range_.max_abs, drift.max_abs);
+      widen(range_.rms, drift.rms);
       if (!worst_output_ || drift.bound_used > worst_drift_.bound_used) {
         worst_drift_ = drift;
         worst_output_ = std::move(output);
@@ -145,6 +157,7 @@ class Inspector {
   std::map<std::size_t, bool> fails_by_hash_;
   std::optional<Tensor> worst_output_;
   Drift worst_drift_;
+  DriftRange range_{.max_abs = {HUGE_VAL, 0}, .rms = {HUGE_VAL, 0}};
   std::map<std::string, std::string> faults_;  ///< the first of each kind
 };
 

@@ -9,6 +9,8 @@ struct InspectionOptions {
   std::size_t runs = 1;
   /// Also run with large values for poison, for stray reads whose NaN a kernel drops.
   bool varies_poison = false;
+  /// Run often enough to see how far the drift varies by itself.
+  bool is_order_dependent = false;
 };
 
 struct Inspection {

@@ -18,7 +18,7 @@ Supervisor::Supervisor(const std::vector<Trial>& trials, WorkerOptions options)
 std::vector<DeviceRecord> Supervisor::start() {
   worker_ = std::make_unique<ChildProcess>(
       [this](const Parent& parent) { return serve_requests(parent, trials_, options_); });
-  return ask({.kind = WorkerRequest::Kind::open}, chore_seconds).devices;
+  return ask({.kind = WorkerRequest::Kind::open}, chore_seconds).origins[0].devices;
 }
 
 Results Supervisor::ask(const WorkerRequest& request, double timeout_seconds) {
@@ -36,6 +36,7 @@ Results Supervisor::ask(const WorkerRequest& request, double timeout_seconds) {
 
 std::optional<double> Supervisor::copy_bandwidth(std::size_t device) {
   return ask({.kind = WorkerRequest::Kind::bandwidth, .index = device}, chore_seconds)
+      .origins[0]
       .devices.at(0)
       .copy_gb_per_s;
 }
@@ -48,7 +49,7 @@ Row Supervisor::evaluate(std::size_t trial, const Effort& effort, double timeout
   Row row = blank_row(wanted, device->name);
   try {
     row = ask({WorkerRequest::Kind::evaluate, trial, effort}, timeout_seconds).rows.at(0);
-    row.config = wanted.source->config;
+
   } catch (const std::exception& error) {
     row.reason = error.what();
   }
@@ -56,6 +57,8 @@ Row Supervisor::evaluate(std::size_t trial, const Effort& effort, double timeout
   if (row.status == Status::error) worker_.reset();
   return row;
 }
+
+void Supervisor::restart() { worker_.reset(); }
 
 bool Supervisor::finish() { return !worker_ || worker_->finish(chore_seconds); }
 

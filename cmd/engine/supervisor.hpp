@@ -2,6 +2,7 @@
 
 #include <memory>
 #include "cmd/engine/worker.hpp"
+#include "cmd/results/results.hpp"
 
 namespace vkdrift {
 
@@ -18,6 +19,9 @@ class Supervisor {
   std::optional<double> copy_bandwidth(std::size_t device);
 
   Row evaluate(std::size_t trial, const Effort& effort, double timeout_seconds);
+
+  /// The next call gets a new process, with other addresses and threads.
+  void restart();
 
   /// Closes the devices, and returns whether that went without a fault.
   bool finish();

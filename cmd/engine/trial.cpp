@@ -96,13 +96,10 @@ std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection
         "no case's op has a chosen variant on a chosen back end; see `vkdrift list`. A shader of "
         "your own runs only on vulkan");
   }
-  if (selection.filters.empty()) return trials;
 
   const std::string example = trials.front().id;
-  std::erase_if(trials, [&](const Trial& trial) {
-    return std::none_of(selection.filters.begin(), selection.filters.end(),
-                        [&](const std::string& glob) { return matches_glob(glob, trial.id); });
-  });
+  std::erase_if(trials,
+                [&](const Trial& trial) { return !passes_filters(selection.filters, trial.id); });
   if (trials.empty()) {
     throw UsageError(fmt::format(
         "--filter matches no row; it must match a whole id, such as {}, so put * around a part",

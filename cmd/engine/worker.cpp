@@ -22,9 +22,9 @@ class Worker {
     };
     try {
       Results results;
-      if (request.kind == WorkerRequest::Kind::open) results.devices = open();
+      if (request.kind == WorkerRequest::Kind::open) results.origins[0].devices = open();
       if (request.kind == WorkerRequest::Kind::bandwidth)
-        results.devices = {with_bandwidth(request.index)};
+        results.origins[0].devices = {with_bandwidth(request.index)};
       if (request.kind == WorkerRequest::Kind::evaluate)
         results.rows = {evaluate(request.index, request.effort)};
       return reply(ReplyKind::results, results_to_json(results));
@@ -52,7 +52,7 @@ class Worker {
   DeviceRecord with_bandwidth(std::size_t device) {
     Backend& backend = *std::next(backends_.begin(), static_cast<std::ptrdiff_t>(device))->second;
     DeviceRecord record = record_of(backend);
-    record.copy_gb_per_s = measure_copy_bandwidth(backend, timer_, pool_);
+    record.copy_gb_per_s = measure_copy_bandwidth(backend, evaluator_.timer_for(backend), pool_);
     return record;
   }
 
@@ -79,9 +79,9 @@ class Worker {
   const WorkerOptions& options_;
   std::vector<std::string>& validation_messages_;
   ThreadPool pool_;
-  Timer timer_;
+
   Backends backends_;
-  Evaluator evaluator_{pool_, timer_};
+  Evaluator evaluator_{pool_, options_.cache};
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ namespace vkdrift {
 struct WorkerOptions {
   VulkanOptions vulkan;
   std::optional<OutputFolder> outputs;
+  CacheOptions cache;
 };
 
 /// Sent as its bytes, since both ends are one program.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "cmd/engine/inputs.hpp"
 #include "cmd/engine/trial.hpp"
 #include "cmd/judge/drift.hpp"
 #include "cmd/results/row.hpp"
@@ -14,14 +15,11 @@ namespace vkdrift {
 class Workload {
  public:
   /// `backend` runs the reference variant of a user's op.
-  Workload(const Trial& trial, ThreadPool& pool, Backend* backend = nullptr);
+  Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool, Backend* backend);
+  Workload(const Trial& trial, ThreadPool& pool)
+      : Workload(std::make_shared<StoredInputs>(trial, pool), pool, nullptr) {}
 
-  // The reference points at the inputs.
-  Workload(const Workload&) = delete;
-  Workload& operator=(const Workload&) = delete;
-
-  [[nodiscard]] bool serves(const Trial& trial) const;
-  [[nodiscard]] const NamedTensors& inputs() const { return inputs_; }
+  [[nodiscard]] const NamedTensors& inputs() const { return inputs_->tensors; }
 
   [[nodiscard]] bool uses_expected() const { return uses_expected_; }
 
@@ -37,9 +35,6 @@ class Workload {
   /// Whether an output of zeros would pass, so that the case tests little.
   [[nodiscard]] bool passes_zeros() const { return passes_zeros_; }
 
-  /// The inputs of several elements that are all the same.
-  [[nodiscard]] std::vector<std::string> constant_inputs() const;
-
   /// Compares in parallel. The figures do not depend on the number of threads.
   [[nodiscard]] Drift check(const Tensor& output) const;
 
@@ -47,9 +42,9 @@ class Workload {
   [[nodiscard]] Standard standard() const;
   [[nodiscard]] bool try_zeros() const;
 
-  Trial trial_;
+  std::shared_ptr<const StoredInputs> inputs_;
+  const Trial& trial_;
   ThreadPool& pool_;
-  NamedTensors inputs_;
   std::optional<Tensor> expected_;
   std::unique_ptr<Reference> reference_;
   bool uses_expected_ = false;

@@ -53,6 +53,13 @@ std::vector<Alternative> alternatives_at(const Standard& standard, std::size_t i
   return answers;
 }
 
+std::size_t bin_of(double ulps) {
+  if (ulps <= 0.5) return ulps > 0 ? 1 : 0;
+  std::size_t bin = 2;
+  while (bin + 1 < ulp_bins && !(ulps <= static_cast<double>(1U << (bin - 2)))) ++bin;
+  return bin;
+}
+
 enum class Excuse : std::uint8_t { none, other_answer, flushed };
 
 /// For an element that misses `want`. With Excuse::other_answer, `want` becomes that answer.
@@ -87,7 +94,9 @@ DriftTally DriftTally::of(const Tensor& output, const Standard& standard, std::s
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t mismatches = tally.drift_.mismatches;
       tally.add(output, standard, first + i, got[i], reference[i]);
-      if (tally.drift_.mismatches > mismatches) tally.places_.add(first + i, output.shape());
+      if (tally.drift_.mismatches == mismatches) continue;
+      tally.places_.add(first + i, output.shape());
+      tally.grid_.add(first + i, output.shape());
     }
   }
   tally.drift_.elements = end - begin;
@@ -136,6 +145,7 @@ void DriftTally::add(const Tensor& output, const Standard& standard, std::size_t
 
 void DriftTally::record(const Element& element, double error) {
   keep_if_worse(element);
+  ++histogram_[bin_of(element.ulps)];
   drift_.max_ulp = std::max(drift_.max_ulp, element.ulps);
   drift_.max_abs = std::max(drift_.max_abs, std::abs(error));
   if (std::isinf(error)) {
@@ -167,6 +177,8 @@ void DriftTally::merge(const DriftTally& later) {
   }
   keep_if_worse(later.worst_);
   places_.merge(later.places_);
+  grid_.merge(later.grid_);
+  for (std::size_t bin = 0; bin < ulp_bins; ++bin) histogram_[bin] += later.histogram_[bin];
   finite_ += later.finite_;
   error_sum_ += later.error_sum_;
   square_sum_ += later.square_sum_;
@@ -175,6 +187,10 @@ void DriftTally::merge(const DriftTally& later) {
 Drift DriftTally::finish(const Shape& shape) const {
   Drift drift = drift_;
   drift.where = places_.describe(shape);
+  drift.wrong_map = grid_.draw(shape);
+  drift.ulp_histogram.assign(histogram_.begin(), histogram_.end());
+  while (!drift.ulp_histogram.empty() && drift.ulp_histogram.back() == 0)
+    drift.ulp_histogram.pop_back();
   if (finite_ > 0) {
     drift.bias = error_sum_ / static_cast<double>(finite_);
     drift.rms = std::sqrt(square_sum_ / static_cast<double>(finite_));

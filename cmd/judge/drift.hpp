@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <optional>
 
+#include <array>
 #include "cmd/judge/tolerance.hpp"
+#include "cmd/judge/wrong_map.hpp"
 #include "cmd/judge/wrong_places.hpp"
 #include "cmd/results/row.hpp"
 #include "kernels/tensor/reference.hpp"
@@ -45,6 +47,8 @@ class DriftTally {
   Drift drift_;
   Element worst_;
   WrongPlaces places_;
+  WrongGrid grid_;
+  std::array<std::size_t, ulp_bins> histogram_{};
   std::size_t finite_ = 0;
   double error_sum_ = 0;
   double square_sum_ = 0;

@@ -29,6 +29,12 @@ bool matches_glob(const std::string& glob, const std::string& text) {
   return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }
 
+bool passes_filters(std::span<const std::string> globs, const std::string& id) {
+  return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+           return matches_glob(glob, id);
+         });
+}
+
 bool KnownFailure::matches(const Row& row, const std::string& driver) const {
   const auto same = [](const std::string& own, const std::string& text) {
     return own.empty() || own == text;

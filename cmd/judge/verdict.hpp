@@ -26,6 +26,9 @@ struct KnownFailure {
 /// Shell wildcards over the whole text; `*` crosses slashes.
 bool matches_glob(const std::string& glob, const std::string& text);
 
+/// Whether one of the globs matches, or there is none.
+bool passes_filters(std::span<const std::string> globs, const std::string& id);
+
 struct Verdict {
   Status status;
   std::string reason;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <optional>
+#include <span>
 #include <vector>
 
 namespace vkdrift {
@@ -14,5 +16,13 @@ struct MedianEstimate {
 
 /// There must be a sample.
 MedianEstimate estimate_median(std::vector<double> samples);
+double median_of(std::vector<double> samples);
+
+/// A standard deviation from the lower quartile of all differences between values, so that up to
+/// half of them may lie anywhere. Zero for fewer than two.
+double robust_deviation(std::span<const double> values);
+
+/// The z that a normal variable exceeds with probability `tail`.
+double normal_quantile(double tail);
 
 }  // namespace vkdrift

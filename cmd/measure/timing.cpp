@@ -1,43 +1,135 @@
 #include "cmd/measure/timing.hpp"
 
-#include <utility>
-
-#include "cmd/measure/sampler.hpp"
+#include <algorithm>
+#include <numeric>
+#include "cmd/measure/rounds.hpp"
 #include "cmd/measure/statistics.hpp"
+#include "cmd/measure/sweep_plan.hpp"
+#include "kernels/cpu/cache_size.hpp"
 
 namespace vkdrift {
 
-double Timer::warm_up_seconds(const DeviceInfo& device) {
-  return device.type == "cpu" ? short_warm_up_seconds
-                              : gpu_warm_up_.seconds_at(std::chrono::steady_clock::now());
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr double rewarm_seconds = 0.001;
+constexpr double floor_ratio = 3;
+
+bool is_gpu(const Backend& backend) { return backend.device().type != "cpu"; }
+
+CacheOptions with_size(CacheOptions cache, const Backend& backend) {
+  // Vulkan does not tell. Integrated GPUs often share the processor's.
+  constexpr std::size_t of_a_card = 64 * mebibyte;
+  if (cache.size == 0)
+    cache.size = backend.device().type == "discrete" ? of_a_card : last_level_cache_size();
+  return cache;
 }
 
-double Timer::glance(Execution& execution, const DeviceInfo& device) {
-  return fastest_run([&](std::size_t repeats) { return execution.time(Phase::op, repeats); },
-                     warm_up_seconds(device));
+std::size_t footprint(const Plan& plan) {
+  std::vector<bool> is_used(plan.buffers.size());
+  std::size_t bytes = 0;
+  for (const Pass& pass : plan.passes) {
+    for (const Binding& binding : pass.bindings) {
+      if (pass.phase != Phase::op || is_used[binding.buffer]) continue;
+      is_used[binding.buffer] = true;
+      bytes += plan.buffers[binding.buffer].memory_type().byte_size();
+    }
+  }
+  return bytes;
 }
 
-Timing Timer::time(Execution& execution, const Plan& plan, const DeviceInfo& device) {
-  const auto sample = [&](Phase phase) {
-    return take_samples([&](std::size_t repeats) { return execution.time(phase, repeats); },
-                        warm_up_seconds(device));
-  };
-  const auto median_of = [&](Phase phase) -> std::optional<double> {
-    if (!plan.has(phase)) return std::nullopt;
-    return estimate_median(sample(phase).ns_per_run).median;
-  };
+}  // namespace
 
+Timer::Sweep::Sweep(Backend& backend, std::size_t bytes, std::size_t steps)
+    : plan(sweep_plan(bytes, steps, backend.limits())), execution(backend.prepare(plan, {})) {
+  execution->run();
+}
+
+// Baselines hold the calibration's times, so its sizes must not change. It takes some 100 µs.
+Timer::Timer(Backend& backend, CacheOptions cache)
+    : backend_(backend),
+      cache_(with_size(cache, backend)),
+      calibration_(backend, (is_gpu(backend) ? 16 : 1) * mebibyte,
+                   backend.device().type == "discrete" ? 1024 : 16),
+      least_work_(backend, 1, 0) {}
+
+double Timer::calibrate() {
+  // The sum and not the least, since a neighbour that takes a core shows only in some of them.
+  constexpr std::size_t runs = 2;
+  calibration_.execution->time(Phase::op, 1);
+  return calibration_.execution->time(Phase::op, runs) / runs * 1e9;
+}
+
+double Timer::calibrate_at_full_clock() {
+  const double now = calibrate();
+  if (!is_gpu(backend_) || !gpu_warm_up_.needs_load(now, std::chrono::steady_clock::now()))
+    return now;
+  warm_up([&](std::size_t repeats) { return calibration_.execution->time(Phase::op, repeats); },
+          WarmUpPolicy::load.count());
+  return calibrate();
+}
+
+void Timer::evict() {
+  // Reads leave no dirty lines for the kernel to write back. Every device can bind this much.
+  constexpr std::size_t piece = 64 * mebibyte;
+  while (evictions_.size() * piece < 3 * cache_.size)
+    evictions_.push_back(std::make_unique<Sweep>(backend_, piece, 0));
+  for (const auto& sweep : evictions_) sweep->execution->time(Phase::op, 1);
+}
+
+double Timer::floor_ns(std::size_t batch) {
+  const std::size_t runs = std::min<std::size_t>(batch, 16);
+  const auto once = [&] { return least_work_.execution->time(Phase::op, runs); };
+  return median_of({once(), once(), once()}) / static_cast<double>(runs) * 1e9;
+}
+
+double Timer::glance(Execution& execution) {
+  calibrate_at_full_clock();
+  return warm_up([&](std::size_t repeats) { return execution.time(Phase::op, repeats); })
+      .fastest_ns;
+}
+
+std::vector<double> Timer::sample(Execution& execution, Phase phase, std::size_t& batch) {
+  const TimedWork work = [&](std::size_t repeats) { return execution.time(phase, repeats); };
+  Schedule schedule = warm_up(work, batch == 0 ? short_warm_up_seconds : rewarm_seconds);
+  if (batch == 0) batch = cache_.cold ? 1 : schedule.batch;
+  schedule.batch = batch;
+  if (!cache_.cold) return take_samples(work, schedule);
+  schedule.samples = std::min<std::size_t>(schedule.samples, 3);
+  return take_samples(
+      [&](std::size_t repeats) {
+        evict();
+        return work(repeats);
+      },
+      schedule);
+}
+
+Timing Timer::round(Execution& execution, const Plan& plan, std::size_t batch) {
+  const bool is_first = batch == 0;
+  const double before = calibrate_at_full_clock();
+  Timing time{.batch = batch, .cold_cache = cache_.cold};
   // A free reshape has no pass to time.
-  Samples samples = plan.has(Phase::op) ? sample(Phase::op) : Samples{.ns_per_run = {0}};
-  const MedianEstimate estimate = estimate_median(samples.ns_per_run);
-  const auto bytes = static_cast<double>(plan.essential_bytes());
-  return {.median_ns = estimate.median,
-          .ci95_ns = estimate.interval,
-          .samples_ns = std::move(samples.ns_per_run),
-          .batch = samples.batch,
-          .gb_per_s = plan.has(Phase::op) ? bytes / estimate.median : 0,
-          .pack_ns = median_of(Phase::pack),
-          .unpack_ns = median_of(Phase::unpack)};
+  time.samples_ns =
+      plan.has(Phase::op) ? sample(execution, Phase::op, time.batch) : std::vector{0.0};
+  time.batch = std::max<std::size_t>(time.batch, 1);
+  time.rounds = {{time.samples_ns.size(), (before + calibrate()) / 2}};
+  summarise(time);
+  if (time.median_ns > 0)
+    time.gb_per_s = static_cast<double>(plan.essential_bytes()) / time.median_ns;
+  if (!is_first) return time;
+
+  for (const auto& [phase, median] :
+       {std::pair(Phase::pack, &time.pack_ns), {Phase::unpack, &time.unpack_ns}}) {
+    std::size_t own_batch = 0;
+    if (plan.has(phase)) *median = median_of(sample(execution, phase, own_batch));
+  }
+  if (!cache_.cold && footprint(plan) <= cache_.size) time.flags.push_back(TimeFlag::fits_in_cache);
+  const auto passes = std::count_if(plan.passes.begin(), plan.passes.end(),
+                                    [](const Pass& pass) { return pass.phase == Phase::op; });
+  time.floor_ns = static_cast<double>(passes) * floor_ns(time.batch);
+  if (time.median_ns < floor_ratio * *time.floor_ns)
+    time.flags.push_back(TimeFlag::near_timer_floor);
+  return time;
 }
 
 }  // namespace vkdrift

@@ -1,23 +1,54 @@
 #pragma once
 
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include "cmd/measure/sampler.hpp"
 #include "cmd/measure/warm_up.hpp"
-#include "cmd/results/row.hpp"
+#include "cmd/results/timing.hpp"
 #include "kernels/plan/backend.hpp"
 
 namespace vkdrift {
 
-/// Times rows one after another, and keeps a GPU at its working clock meanwhile.
+struct CacheOptions {
+  bool cold = false;
+  std::size_t size = 0;  ///< in bytes; 0 for the usual one of the kind of device
+};
+
+/// Takes rounds of samples on one back end, with the calibration workload on either side of each.
 class Timer {
  public:
-  /// Times each phase of an Execution that has run once.
-  Timing time(Execution& execution, const Plan& plan, const DeviceInfo& device);
+  /// The back end must outlive it.
+  explicit Timer(Backend& backend, CacheOptions cache = {});
 
+  /// One round for an Execution that has run once. The first, with a `batch` of 0, chooses the
+  /// batch, and times packing and unpacking too.
+  Timing round(Execution& execution, const Plan& plan, std::size_t batch = 0);
   /// The op's time in nanoseconds, from a warm-up alone.
-  double glance(Execution& execution, const DeviceInfo& device);
+  double glance(Execution& execution);
+  /// The time of the fixed workload right now, in nanoseconds.
+  double calibrate();
 
  private:
-  double warm_up_seconds(const DeviceInfo& device);
+  /// A sweep_plan, ready to run.
+  struct Sweep {
+    Sweep(Backend& backend, std::size_t bytes, std::size_t steps);
+    Plan plan;
+    std::unique_ptr<Execution> execution;
+  };
+
+  double calibrate_at_full_clock();
+  std::vector<double> sample(Execution& execution, Phase phase, std::size_t& batch);
+  void evict();
+  double floor_ns(std::size_t batch);
+
+  Backend& backend_;
+  CacheOptions cache_;
   WarmUpPolicy gpu_warm_up_;
+  Sweep calibration_;
+  Sweep least_work_;
+  std::vector<std::unique_ptr<Sweep>> evictions_;
 };
 
 }  // namespace vkdrift

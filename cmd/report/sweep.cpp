@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include "cmd/report/phrases.hpp"
+#include "cmd/report/plain_text.hpp"
 #include "cmd/report/table.hpp"
-#include "cmd/report/terminal.hpp"
 
 namespace vkdrift {
 
@@ -48,9 +49,10 @@ std::string render_sweep(std::span<const Row> rows, const Palette& palette) {
       first = end;
     }
   }
-  return fmt::format("{}  the fastest along the sweep\n{}\n",
-                     palette.paint(rows[0].suite + "/" + rows[0].case_name, Tone::strong),
-                     table.render(palette));
+  return fmt::format(
+      "{}  the fastest along the sweep\n{}\n",
+      palette.paint(plain_text(rows[0].suite + "/" + rows[0].case_name), Tone::strong),
+      table.render(palette));
 }
 
 }  // namespace vkdrift

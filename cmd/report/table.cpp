@@ -1,8 +1,14 @@
 #include "cmd/report/table.hpp"
 
 #include <algorithm>
+#include "cmd/report/plain_text.hpp"
 
 namespace vkdrift {
+
+void Table::add(std::vector<Cell> line) {
+  for (Cell& cell : line) cell.text = plain_text(cell.text);
+  lines_.push_back(std::move(line));
+}
 
 std::string Table::render(const Palette& palette) const {
   std::vector<std::size_t> widths(alignments_.size());

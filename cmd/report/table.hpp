@@ -21,7 +21,7 @@ class Table {
   explicit Table(std::vector<Align> alignments) : alignments_(std::move(alignments)) {}
 
   /// A line may have fewer cells than there are columns.
-  void add(std::vector<Cell> line) { lines_.push_back(std::move(line)); }
+  void add(std::vector<Cell> line);
 
   [[nodiscard]] std::string render(const Palette& palette) const;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "cmd/judge/trade_off.hpp"
 #include "cmd/report/numbers.hpp"
+#include "cmd/report/phrases.hpp"
 #include "cmd/report/table.hpp"
 #include "cmd/report/terminal.hpp"
 

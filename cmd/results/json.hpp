@@ -1,15 +1,54 @@
 #pragma once
 
+#include <array>
+#include <stdexcept>
 #include <string>
-
-#include "cmd/results/row.hpp"
+#include <string_view>
+#include "cmd/results/comparison.hpp"
+#include "cmd/results/results.hpp"
 
 namespace vkdrift {
 
-/// Format version 1, with one line per row so that stored results diff well.
-std::string results_to_json(const Results& results);
+constexpr int results_version = 1;
 
-/// Reads what results_to_json wrote, but for each row's `config`. Throws std::exception.
+/// With one line per row, so that stored results diff well. Each row that `comparison` has gets its
+/// verdicts.
+std::string results_to_json(const Results& results, const Comparison* comparison = nullptr);
+
+/// "place: cause". Whoever knows the file adds it.
+class ResultsError : public std::runtime_error {
+ public:
+  /// `path` is empty, or starts with a dot or a bracket.
+  ResultsError(const std::string& path, const std::string& cause)
+      : std::runtime_error(path.empty() ? cause : path.substr(1) + ": " + cause),
+        path_(path),
+        cause_(cause) {}
+
+  [[nodiscard]] ResultsError within(const std::string& outer) const {
+    return {outer + path_, cause_};
+  }
+
+ private:
+  std::string path_;
+  std::string cause_;
+};
+
+/// Unknown keys are passed over, and most known ones may be absent. Throws ResultsError.
 Results results_from_json(std::string_view text);
+
+inline constexpr std::array<std::pair<const char*, double Drift::*>, 6> drift_figures{
+    {{"max_ulp", &Drift::max_ulp},
+     {"max_abs", &Drift::max_abs},
+     {"max_rel", &Drift::max_rel},
+     {"rms", &Drift::rms},
+     {"bias", &Drift::bias},
+     {"bound_used", &Drift::bound_used}}};
+inline constexpr std::array<std::pair<const char*, std::size_t Drift::*>, 6> drift_counts{
+    {{"elements", &Drift::elements},
+     {"mismatches", &Drift::mismatches},
+     {"nan_mismatches", &Drift::nan_mismatches},
+     {"inf_mismatches", &Drift::inf_mismatches},
+     {"unwritten", &Drift::unwritten},
+     {"flushed", &Drift::flushed}}};
 
 }  // namespace vkdrift

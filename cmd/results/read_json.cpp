@@ -1,6 +1,8 @@
-#include <algorithm>
+#include <fmt/core.h>
+#include <cmath>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <set>
 #include "cmd/results/json.hpp"
 
 namespace vkdrift {
@@ -9,85 +11,205 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-double number(const Json& json) {
-  return json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr)
-                          : json.get<double>();
-}
+template <typename T>
+void read(const Json& json, T& value);
 
-template <typename Read>
-auto if_present(const Json& json, const char* key, Read read)
-    -> std::optional<decltype(read(json))> {
-  if (!json.contains(key)) return std::nullopt;
-  return read(json[key]);
-}
-
-template <typename Names>
-std::size_t position_in(const Names& names, const Json& json) {
-  const auto found = std::find(names.begin(), names.end(), json.get<std::string>());
-  if (found == names.end())
-    throw std::runtime_error("results hold the unknown name " + json.dump());
-  return found - names.begin();
-}
-
-WorstElement read_worst(const Json& json) {
-  return {.index = json.at("index"),
-          .got = number(json.at("got")),
-          .want = number(json.at("want")),
-          .bound = number(json.at("bound"))};
-}
-
-Drift read_drift(const Json& json) {
-  Drift drift;
-  for (const auto& [key, figure] : {std::pair("max_ulp", &Drift::max_ulp),
-                                    {"max_abs", &Drift::max_abs},
-                                    {"max_rel", &Drift::max_rel},
-                                    {"rms", &Drift::rms},
-                                    {"bias", &Drift::bias},
-                                    {"bound_used", &Drift::bound_used}}) {
-    drift.*figure = number(json.at(key));
+/// Reads a member into `value`, which keeps its default if there is none.
+template <typename T>
+void member(const Json& json, const std::string& key, T& value) {
+  if (!json.is_object()) throw ResultsError("", "an object belongs here");
+  const auto found = json.find(key);
+  try {
+    if (found != json.end()) read(*found, value);
+  } catch (const ResultsError& error) {
+    throw error.within("." + key);
   }
-  for (const auto& [key, count] : {std::pair("elements", &Drift::elements),
-                                   {"mismatches", &Drift::mismatches},
-                                   {"nan_mismatches", &Drift::nan_mismatches},
-                                   {"inf_mismatches", &Drift::inf_mismatches},
-                                   {"unwritten", &Drift::unwritten},
-                                   {"flushed", &Drift::flushed}}) {
-    drift.*count = json.at(key);
+}
+
+template <typename T>
+void required(const Json& json, const std::string& key, T& value) {
+  member(json, key, value);
+  if (!json.contains(key)) throw ResultsError("", fmt::format(R"("{}" is missing)", key));
+}
+
+void expect(bool holds, const Json& json, std::string_view wanted) {
+  if (!holds)
+    throw ResultsError("",
+                       fmt::format("found {:.40}, where {} belongs",
+                                   json.is_structured() ? json.type_name() : json.dump(), wanted));
+}
+
+template <typename Enum, typename Names>
+void read_name(const Json& json, Enum& value, const Names& names) {
+  const auto found = json.is_string()
+                         ? std::find(names.begin(), names.end(), json.get<std::string>())
+                         : names.end();
+  expect(found != names.end(), json, fmt::format("a name such as \"{}\"", names[0]));
+  value = static_cast<Enum>(found - names.begin());
+}
+
+void parse(const Json& json, std::string& text) {
+  expect(json.is_string(), json, "a string");
+  text = json.get<std::string>();
+}
+
+void parse(const Json& json, bool& flag) {
+  expect(json.is_boolean(), json, "true or false");
+  flag = json.get<bool>();
+}
+
+void parse(const Json& json, double& number) {
+  expect(json.is_number() || json == "nan" || json == "inf" || json == "-inf", json, "a number");
+  number =
+      json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr) : json.get<double>();
+}
+
+template <std::integral Whole>
+void parse(const Json& json, Whole& number) {
+  expect(std::is_signed_v<Whole> ? json.is_number_integer() : json.is_number_unsigned(), json,
+         "a whole number");
+  number = json.get<Whole>();
+}
+
+void parse(const Json& json, ParamValue& value) {
+  if (json.is_string()) return parse(json, value.emplace<std::string>());
+  parse(json, value.emplace<std::int64_t>());
+}
+
+void parse(const Json& json, Status& status) { read_name(json, status, status_names); }
+void parse(const Json& json, Stop& stop) { read_name(json, stop, stop_names); }
+void parse(const Json& json, TimeFlag& flag) { read_name(json, flag, time_flag_names); }
+void parse(const Json& json, DType& dtype) {
+  read_name(json, dtype,
+            std::array{name_of(DType::f32), name_of(DType::f16), name_of(DType::i32),
+                       name_of(DType::boolean)});
+}
+
+template <typename T>
+void parse(const Json& json, std::optional<T>& value) {
+  if (!json.is_null()) read(json, value.emplace());
+}
+
+template <typename T>
+void parse(const Json& json, std::vector<T>& items) {
+  expect(json.is_array(), json, "a list");
+  items.assign(json.size(), T{});
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    try {
+      read(json[i], items[i]);
+    } catch (const ResultsError& error) {
+      throw error.within(fmt::format("[{}]", i));
+    }
   }
-  drift.worst = if_present(json, "worst", read_worst);
-  drift.where = json.value("where", "");
-  return drift;
 }
 
-Timing read_timing(const Json& json) {
-  return {.median_ns = json.at("median_ns"),
-          .ci95_ns = json.at("ci95_ns"),
-          .samples_ns = json.at("samples_ns"),
-          .batch = json.at("batch"),
-          .gb_per_s = number(json.at("gb_per_s")),
-          .pack_ns = if_present(json, "pack_ns", number),
-          .unpack_ns = if_present(json, "unpack_ns", number)};
+template <typename T>
+void parse(const Json& json, std::array<T, 2>& pair) {
+  expect(json.is_array() && json.size() == 2, json, "a list of two");
+  read(json[0], pair[0]);
+  read(json[1], pair[1]);
 }
 
-Params read_params(const Json& json) {
-  Params params;
-  for (const auto& item : json.items()) {
-    const Json& value = item.value();
-    params[item.key()] =
-        value.is_string() ? ParamValue(value.get<std::string>()) : value.get<std::int64_t>();
-  }
-  return params;
+template <typename T, typename Less>
+void parse(const Json& json, std::map<std::string, T, Less>& values) {
+  expect(json.is_object(), json, "an object");
+  for (const auto& item : json.items()) member(json, item.key(), values[item.key()]);
 }
 
-TensorType read_type(const Json& json) {
-  constexpr std::array names{name_of(DType::f32), name_of(DType::f16), name_of(DType::i32),
-                             name_of(DType::boolean)};
-  return {static_cast<DType>(position_in(names, json.at("dtype"))), json.at("shape")};
+void parse(const Json& json, InputRecord& input) {
+  required(json, "dtype", input.type.dtype);
+  required(json, "shape", input.type.shape);
+  member(json, "hash", input.hash);
+  member(json, "seed", input.seed);
 }
 
-Row read_row(const Json& json) {
-  Row row;
-  for (const auto& [key, text] : {std::pair("id", &Row::id),
+void parse(const Json& json, std::vector<InputRecord>& inputs) {
+  expect(json.is_object(), json, "an object");
+  for (const auto& item : json.items())
+    member(json, item.key(), inputs.emplace_back(InputRecord{item.key()}));
+}
+
+void parse(const Json& json, WorstElement& worst) {
+  member(json, "index", worst.index);
+  member(json, "got", worst.got);
+  member(json, "want", worst.want);
+  member(json, "bound", worst.bound);
+}
+
+void parse(const Json& json, WrongMap& map) {
+  required(json, "size", map.size);
+  required(json, "cell", map.cell);
+  required(json, "lines", map.lines);
+}
+
+void parse(const Json& json, DriftRange& range) {
+  required(json, "max_abs", range.max_abs);
+  required(json, "rms", range.rms);
+}
+
+void parse(const Json& json, Drift& drift) {
+  for (const auto& [key, figure] : drift_figures) member(json, key, drift.*figure);
+  for (const auto& [key, count] : drift_counts) member(json, key, drift.*count);
+  member(json, "worst", drift.worst);
+  member(json, "where", drift.where);
+  member(json, "ulp_histogram", drift.ulp_histogram);
+  member(json, "wrong_map", drift.wrong_map);
+  member(json, "range", drift.range);
+  if (drift.ulp_histogram.size() > ulp_bins)
+    throw ResultsError(".ulp_histogram", "it has too many bins");
+}
+
+void parse(const Json& json, Round& round) {
+  required(json, "samples", round.samples);
+  required(json, "calibration_ns", round.calibration_ns);
+}
+
+void parse(const Json& json, Timing& time) {
+  required(json, "median_ns", time.median_ns);
+  time.ci95_ns = {time.median_ns, time.median_ns};
+  member(json, "ci95_ns", time.ci95_ns);
+  member(json, "samples_ns", time.samples_ns);
+  member(json, "batch", time.batch);
+  member(json, "gb_per_s", time.gb_per_s);
+  member(json, "pack_ns", time.pack_ns);
+  member(json, "unpack_ns", time.unpack_ns);
+  member(json, "rounds", time.rounds);
+  member(json, "rounds_dropped", time.rounds_dropped);
+  member(json, "stopped", time.stopped);
+  member(json, "flags", time.flags);
+  member(json, "floor_ns", time.floor_ns);
+  member(json, "cold_cache", time.cold_cache);
+  member(json, "bandwidth_share", time.bandwidth_share);
+
+  const auto is_time = [](double ns) { return std::isfinite(ns) && ns >= 0; };
+  if (!is_time(time.median_ns) ||
+      !std::all_of(time.samples_ns.begin(), time.samples_ns.end(), is_time))
+    throw ResultsError("", "a time is negative or not finite");
+  // Whoever edits the samples by script knows nothing of rounds.
+  std::size_t in_rounds = 0;
+  for (const Round& round : time.rounds)
+    in_rounds += std::min(round.samples, time.samples_ns.size() + 1);
+  if (in_rounds != time.samples_ns.size()) time.rounds.clear();
+}
+
+void parse(const Json& json, Repeats& repeats) {
+  required(json, "runs", repeats.runs);
+  required(json, "distinct_outputs", repeats.distinct_outputs);
+  required(json, "failing_runs", repeats.failing_runs);
+}
+
+void parse(const Json& json, Costs& costs) {
+  required(json, "passes", costs.passes);
+  required(json, "bytes", costs.bytes);
+  member(json, "instructions", costs.instructions);
+  member(json, "registers", costs.registers);
+  member(json, "shader_hash", costs.shader_hash);
+}
+
+void parse(const Json& json, Row& row) {
+  required(json, "id", row.id);
+  required(json, "status", row.status);
+  for (const auto& [key, text] : {std::pair("config", &Row::config),
                                   {"suite", &Row::suite},
                                   {"case", &Row::case_name},
                                   {"op", &Row::op},
@@ -95,51 +217,98 @@ Row read_row(const Json& json) {
                                   {"device", &Row::device},
                                   {"variant", &Row::variant},
                                   {"precision", &Row::precision},
-                                  {"reason", &Row::reason}}) {
-    row.*text = json.at(key);
+                                  {"reason", &Row::reason},
+                                  {"output_file", &Row::output_file}}) {
+    member(json, key, row.*text);
   }
-  for (const auto& input : json.at("inputs").items())
-    row.inputs.emplace_back(input.key(), read_type(input.value()));
-  row.sweep = read_params(json.value("sweep", Json::object()));
-  row.params = read_params(json.at("params"));
-  row.status = static_cast<Status>(position_in(status_names, json.at("status")));
-  row.expected_used =
-      if_present(json, "expected_used", [](const Json& used) { return used.get<bool>(); });
-  row.drift = if_present(json, "drift", read_drift);
-  row.faults = json.value("faults", std::vector<std::string>{});
-  row.warnings = json.value("warnings", std::vector<std::string>{});
-  row.repeats = if_present(json, "repeats", [](const Json& counts) {
-    return Repeats{counts.at("runs"), counts.at("distinct_outputs"), counts.at("failing_runs")};
-  });
-  row.time = if_present(json, "time", read_timing);
-  row.output_file = json.value("output_file", "");
-  return row;
+  member(json, "inputs", row.inputs);
+  member(json, "sweep", row.sweep);
+  member(json, "params", row.params);
+  member(json, "expected_used", row.expected_used);
+  member(json, "drift", row.drift);
+  member(json, "faults", row.faults);
+  member(json, "warnings", row.warnings);
+  member(json, "repeats", row.repeats);
+  member(json, "time", row.time);
+  member(json, "costs", row.costs);
+  member(json, "origin", row.origin);
 }
 
-DeviceRecord read_device(const Json& json) {
-  DeviceRecord device{.copy_gb_per_s = if_present(json, "copy_gb_per_s", number)};
-  for (const auto& [key, text] : {std::pair("backend", &DeviceRecord::backend),
-                                  {"name", &DeviceRecord::name},
-                                  {"driver", &DeviceRecord::driver},
-                                  {"api", &DeviceRecord::api},
-                                  {"timer", &DeviceRecord::timer}}) {
-    device.*text = json.at(key);
+void parse(const Json& json, DeviceRecord& device) {
+  required(json, "name", device.name);
+  member(json, "backend", device.backend);
+  member(json, "driver", device.driver);
+  member(json, "api", device.api);
+  member(json, "timer", device.timer);
+  member(json, "type", device.type);
+  member(json, "copy_gb_per_s", device.copy_gb_per_s);
+}
+
+void parse(const Json& json, Shard& shard) {
+  required(json, "index", shard.index);
+  required(json, "count", shard.count);
+  required(json, "suite_hash", shard.suite_hash);
+  if (shard.index < 1 || shard.index > shard.count || shard.count > most_shards)
+    throw ResultsError("", "there is no such shard");
+}
+
+void parse(const Json& json, Origin& origin) {
+  member(json, "devices", origin.devices);
+  const Json tool = json.value("tool", Json::object());
+  member(tool, "version", origin.tool_version);
+  member(tool, "commit", origin.tool_commit);
+  member(tool, "built_with", origin.built_with);
+  const Json host = json.value("host", Json::object());
+  member(host, "cpu", origin.cpu);
+  member(host, "threads", origin.threads);
+  member(json, "seed", origin.seed);
+  member(json, "started", origin.started);
+  member(json, "arguments", origin.arguments);
+  member(json, "shard", origin.shard);
+  member(json, "interrupted", origin.interrupted);
+}
+
+template <typename T>
+void read(const Json& json, T& value) {
+  parse(json, value);
+}
+
+Json parse_text(std::string_view text) {
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw ResultsError(
+        "", fmt::format("not valid JSON: {:.300}", message.substr(message.find(' ') + 1)));
   }
-  return device;
 }
 
 }  // namespace
 
 Results results_from_json(std::string_view text) {
-  const Json json = Json::parse(text);
-  Results results{.threads = json.at("host").at("threads"),
-                  .seed = json.at("seed"),
-                  .interrupted = json.value("interrupted", false)};
-  results.tool_version = json.at("tool").at("version");
-  results.tool_commit = json.at("tool").at("commit");
-  results.cpu = json.at("host").at("cpu");
-  for (const Json& device : json.at("devices")) results.devices.push_back(read_device(device));
-  for (const Json& row : json.at("results")) results.rows.push_back(read_row(row));
+  const Json json = parse_text(text);
+  if (!json.contains("results"))
+    throw ResultsError("", "these are not results; name a file that --json wrote");
+  std::int64_t version = 0;
+  required(json, "version", version);
+  if (version != results_version)
+    throw ResultsError(
+        ".version",
+        fmt::format("this release reads only version {}; upgrade vkdrift", results_version));
+
+  Results results;
+  read(json, results.origins[0]);
+  member(json, "origins", results.origins);
+  required(json, "results", results.rows);
+  if (results.origins.empty()) throw ResultsError(".origins", "the list is empty");
+  std::set<std::pair<std::string_view, std::string_view>> names;
+  for (const Row& row : results.rows) {
+    if (row.origin >= results.origins.size())
+      throw ResultsError(".results", fmt::format("the origin of {} is not in the file", row.id));
+    if (!names.emplace(row.id, row.device).second)
+      throw ResultsError(".results",
+                         fmt::format("the row {} on {} is there twice", row.id, row.device));
+  }
   return results;
 }
 

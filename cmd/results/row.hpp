@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "cmd/results/timing.hpp"
 #include "kernels/plan/params.hpp"
 #include "kernels/tensor/tensor.hpp"
 
@@ -37,6 +38,22 @@ struct WorstElement {
   double bound = 0;
 };
 
+/// A picture of an output, with its last axis across and the others down.
+struct WrongMap {
+  std::array<std::size_t, 2> size{};  ///< down and across, in elements
+  std::array<std::size_t, 2> cell{};  ///< likewise
+  std::vector<std::string> lines;     ///< per cell, '.' or the ninths of it that are wrong
+};
+
+/// The least and the greatest figures of several runs of a row whose sums depend on thread order.
+struct DriftRange {
+  std::array<double, 2> max_abs{};
+  std::array<double, 2> rms{};
+};
+
+/// Errors of 0, up to 1/2 ULP, up to 1, 2, 4 ... 1024, and more.
+constexpr std::size_t ulp_bins = 14;
+
 /// How far an output is from the right one. docs/results.md defines each figure.
 struct Drift {
   double max_ulp = 0;
@@ -51,8 +68,11 @@ struct Drift {
   std::size_t inf_mismatches = 0;
   std::size_t unwritten = 0;
   std::size_t flushed = 0;
-  std::optional<WorstElement> worst;  ///< absent for an empty output
-  std::string where;                  ///< the mismatches lie, in words
+  std::optional<WorstElement> worst;       ///< absent for an empty output
+  std::string where;                       ///< the mismatches lie, in words
+  std::vector<std::size_t> ulp_histogram;  ///< without the empty bins at its end
+  std::optional<WrongMap> wrong_map;
+  std::optional<DriftRange> range;
 };
 
 struct Repeats {
@@ -61,14 +81,20 @@ struct Repeats {
   std::size_t failing_runs = 0;
 };
 
-struct Timing {
-  double median_ns = 0;
-  std::array<double, 2> ci95_ns{};
-  std::vector<double> samples_ns;
-  std::size_t batch = 1;  ///< runs per sample
-  double gb_per_s = 0;
-  std::optional<double> pack_ns;
-  std::optional<double> unpack_ns;
+/// Figures without noise.
+struct Costs {
+  std::size_t passes = 0;
+  std::size_t bytes = 0;  ///< of the buffers that each pass reads and writes
+  std::optional<std::size_t> instructions;
+  std::optional<std::size_t> registers;
+  std::string shader_hash;
+};
+
+struct InputRecord {
+  std::string name;
+  TensorType type;
+  std::string hash;                   ///< of the values as stored
+  std::optional<std::uint64_t> seed;  ///< of a random one, with --seed added
 };
 
 /// The outcome of one trial, and the only input of reports.
@@ -78,7 +104,7 @@ struct Row {
   std::string suite;
   std::string case_name;
   std::string op;
-  std::vector<std::pair<std::string, TensorType>> inputs;
+  std::vector<InputRecord> inputs;
   std::string backend;
   std::string device;
   std::string variant;
@@ -94,26 +120,8 @@ struct Row {
   std::optional<Repeats> repeats;
   std::optional<Timing> time;
   std::string output_file;
-};
-
-struct DeviceRecord {
-  std::string backend;
-  std::string name;
-  std::string driver;
-  std::string api;
-  std::string timer;
-  std::optional<double> copy_gb_per_s;
-};
-
-struct Results {
-  std::string tool_version;
-  std::string tool_commit;
-  std::string cpu;
-  std::size_t threads = 0;
-  std::int64_t seed = 0;
-  bool interrupted = false;
-  std::vector<DeviceRecord> devices;
-  std::vector<Row> rows;
+  std::optional<Costs> costs;
+  std::size_t origin = 0;  ///< its place in Results::origins
 };
 
 }  // namespace vkdrift

@@ -99,6 +99,8 @@ struct Variant {
   std::optional<DType> only_for;
   /// A user's shaders, which have no CPU side.
   bool is_own = false;
+  /// Whether its floats are summed in the order in which threads happen to arrive.
+  bool is_order_dependent = false;
 
   [[nodiscard]] bool applies_to(const Problem& problem) const {
     return !only_for || *only_for == problem.output.dtype;

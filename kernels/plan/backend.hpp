@@ -19,6 +19,13 @@ struct DeviceInfo {
   std::string timer;  ///< "timestamps" or "host"
 };
 
+struct ShaderFacts {
+  std::string hash;  ///< of the SPIR-V and its specialisation constants
+  std::size_t instructions = 0;
+  bool has_atomics = false;
+  std::optional<std::size_t> registers;  ///< per invocation, where the driver tells
+};
+
 /// A Plan with its buffers on a device: inputs uploaded, everything else poisoned as by reset({}).
 /// The Plan and the Backend must outlive it.
 class Execution {
@@ -43,6 +50,11 @@ class Execution {
 
   /// What was written to a buffer's guard zones since the last reset.
   virtual StrayWrites stray_writes(BufferId buffer) = 0;
+
+  /// Nothing for one of the Plan's passes that runs no shader.
+  [[nodiscard]] virtual std::optional<ShaderFacts> shader_of(const Pass& /*pass*/) const {
+    return std::nullopt;
+  }
 };
 
 /// A device and its caches. It executes any Plan and knows no op. Failures are exceptions.

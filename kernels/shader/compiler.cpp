@@ -1,15 +1,15 @@
 #include "kernels/shader/compiler.hpp"
 
 #include <fmt/format.h>
+#include <glslang/build_info.h>
 #include <cstring>
 #include <deque>
-#include <fstream>
 #include <limits>
 #include <optional>
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/libspirv.hpp>
-#include <sstream>
 #include "kernels/shader/sources.hpp"
+#include "kernels/tensor/whole_file.hpp"
 
 namespace vkdrift {
 
@@ -18,12 +18,11 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<std::string> read_file(const fs::path& file) {
-  std::error_code absent;
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream || fs::is_directory(file, absent)) return std::nullopt;
-  std::ostringstream text;
-  text << stream.rdbuf();
-  return std::move(text).str();
+  try {
+    return read_whole_file(file);
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
 }
 
 /// Embedded sources go by their path from the root of shaders/, and never include a file.
@@ -138,6 +137,11 @@ Spirv load_shader(const fs::path& file, const Defines& defines,
   }
   validate(spirv, file);
   return spirv;
+}
+
+std::string glslang_version() {
+  return fmt::format("{}.{}.{}", GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR,
+                     GLSLANG_VERSION_PATCH);
 }
 
 }  // namespace vkdrift

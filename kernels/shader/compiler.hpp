@@ -23,6 +23,9 @@ Spirv compile_shader(const ShaderId& shader);
 Spirv load_shader(const std::filesystem::path& file, const Defines& defines,
                   const std::vector<std::filesystem::path>& include_folders);
 
+/// That of the GLSL compiler, whose output is in every hash and count of a shader.
+std::string glslang_version();
+
 constexpr int spirv_minor_version(const Spirv& spirv) {
   return static_cast<int>(spirv[1] >> 8U & 0xffU);
 }

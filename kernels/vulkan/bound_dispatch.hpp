@@ -14,6 +14,7 @@ class BoundDispatch {
                 const Pass& pass, const DeviceTensors& tensors);
 
   void record(const vk::raii::CommandBuffer& commands) const;
+  [[nodiscard]] const ShaderFacts& facts() const { return pipeline_.facts; }
 
  private:
   const Dispatch& dispatch_;

@@ -48,6 +48,12 @@ class VulkanExecution : public Execution {
   [[nodiscard]] bool is_guarded() const override { return tensors_.margins() != Margins{}; }
   StrayWrites stray_writes(BufferId buffer) override { return tensors_.stray_writes(buffer); }
 
+  [[nodiscard]] std::optional<ShaderFacts> shader_of(const Pass& pass) const override {
+    const auto found = dispatches_.find(&pass);
+    if (found == dispatches_.end()) return std::nullopt;
+    return found->second.facts();
+  }
+
  private:
   void record_passes(const vk::raii::CommandBuffer& commands, std::optional<Phase> only) const {
     HazardTracker hazards;

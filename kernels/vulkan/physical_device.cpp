@@ -125,6 +125,7 @@ OptionalFeatures::OptionalFeatures(const vk::raii::PhysicalDevice& physical) {
   if (is_1_2(physical) || enable(VK_KHR_8BIT_STORAGE_EXTENSION_NAME)) link(storage8_);
   if (is_1_2(physical) || enable(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME)) link(float16_);
   if (enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) link(atomic_float_);
+  if (enable(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME)) link(executables_);
   enable("VK_KHR_portability_subset");
 
   (*physical).getFeatures2(&head_, *physical.getDispatcher());
@@ -161,6 +162,7 @@ std::set<std::string> OptionalFeatures::names() const {
   add(memory_model_.vulkanMemoryModel, "vulkanMemoryModel");
   add(memory_model_.vulkanMemoryModelDeviceScope, "vulkanMemoryModelDeviceScope");
   add(atomic_float_.shaderBufferFloat32AtomicAdd, "shaderBufferFloat32AtomicAdd");
+  add(executables_.pipelineExecutableInfo, "pipelineExecutableInfo");
   return result;
 }
 

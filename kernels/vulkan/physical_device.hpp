@@ -33,6 +33,7 @@ class OptionalFeatures {
   vk::PhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroup_types_;
   vk::PhysicalDeviceVulkanMemoryModelFeatures memory_model_;
   vk::PhysicalDeviceMaintenance4Features maintenance4_;
+  vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables_;
   std::vector<const char*> extensions_;
 };
 

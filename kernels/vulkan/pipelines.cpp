@@ -2,6 +2,8 @@
 
 #include <utility>
 #include <vector>
+#include "kernels/shader/statistics.hpp"
+#include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {
 namespace {
@@ -31,8 +33,27 @@ std::vector<vk::raii::DescriptorSetLayout> create_set_layouts(const vk::raii::De
   return layouts;
 }
 
-Pipeline create_pipeline(const vk::raii::Device& device, const CompiledShader& shader,
-                         Margins margins) {
+/// Each driver names its own statistics. These are NVIDIA's and AMD's.
+std::optional<std::size_t> register_count(const vk::raii::Device& device, vk::Pipeline pipeline) {
+  for (const auto& statistic : device.getPipelineExecutableStatisticsKHR({.pipeline = pipeline})) {
+    const std::string_view name = statistic.name.data();
+    if (name == "Register Count" || name == "VGPRs" || name == "numUsedVgprs")
+      return statistic.value.u64;
+  }
+  return std::nullopt;
+}
+
+ShaderFacts facts_of(const CompiledShader& shader, std::span<const std::uint64_t> specialisation) {
+  const SpirvStatistics statistics = statistics_of(shader.spirv);
+  return {.hash = hash_of(std::as_bytes(std::span(shader.spirv))) +
+                  hash_of(std::as_bytes(specialisation)),
+          .instructions = statistics.instructions,
+          .has_atomics = statistics.atomics > 0};
+}
+
+Pipeline create_pipeline(const Device& owner, const CompiledShader& shader, Margins margins) {
+  const vk::raii::Device& device = owner.handle();
+  const bool has_statistics = owner.capabilities().features.contains("pipelineExecutableInfo");
   auto set_layouts = create_set_layouts(device, shader.interface);
   const auto sets = handles_of(set_layouts);
   const vk::PushConstantRange push{
@@ -60,15 +81,20 @@ Pipeline create_pipeline(const vk::raii::Device& device, const CompiledShader& s
       .dataSize = values.size() * sizeof(values[0]),
       .pData = values.data()};
   vk::raii::Pipeline handle = device.createComputePipeline(
-      nullptr, {.stage = {.stage = compute_stage,
+      nullptr, {.flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
+                                        : vk::PipelineCreateFlags{},
+                .stage = {.stage = compute_stage,
                           .module = *code,
                           .pName = shader.interface.entry_point.c_str(),
                           .pSpecializationInfo = &specialisation},
                 .layout = *layout});
+  ShaderFacts facts = facts_of(shader, values);
+  if (has_statistics) facts.registers = register_count(device, *handle);
   return {.interface = &shader.interface,
           .set_layouts = std::move(set_layouts),
           .layout = std::move(layout),
-          .handle = std::move(handle)};
+          .handle = std::move(handle),
+          .facts = std::move(facts)};
 }
 
 }  // namespace
@@ -82,10 +108,10 @@ vk::DescriptorType descriptor_type(ResourceKind kind) {
 const Pipeline& Pipelines::get(const ShaderId& id, Margins margins) {
   auto found = pipelines_.find({id, margins});
   if (found == pipelines_.end()) {
-    found = pipelines_
-                .emplace(std::pair(id, margins),
-                         create_pipeline(device_.handle(), shaders_.get(id), margins))
-                .first;
+    found =
+        pipelines_
+            .emplace(std::pair(id, margins), create_pipeline(device_, shaders_.get(id), margins))
+            .first;
   }
   return found->second;
 }

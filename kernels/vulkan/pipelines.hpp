@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kernels/plan/backend.hpp"
 #include "kernels/shader/cache.hpp"
 #include "kernels/shader/margins.hpp"
 #include "kernels/vulkan/device.hpp"
@@ -15,6 +16,7 @@ struct Pipeline {
   std::vector<vk::raii::DescriptorSetLayout> set_layouts;
   vk::raii::PipelineLayout layout;
   vk::raii::Pipeline handle;
+  ShaderFacts facts;
 };
 
 /// The plain handles of owned objects.

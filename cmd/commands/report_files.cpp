@@ -1,0 +1,93 @@
+#include "cmd/commands/report_files.hpp"
+
+#include <fmt/core.h>
+#include <array>
+#include <exception>
+#include <filesystem>
+#include <map>
+#include "cmd/outcome.hpp"
+#include "cmd/report/benchmark_json.hpp"
+#include "cmd/report/html/page.hpp"
+#include "cmd/report/junit.hpp"
+#include "cmd/report/markdown.hpp"
+#include "cmd/results/atomic_file.hpp"
+#include "cmd/results/json.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string render_json(const Report& report) {
+  return results_to_json(report.results, report.comparison);
+}
+
+struct Format {
+  std::string_view flag;
+  std::string ReportFiles::* file;
+  std::string (*render)(const Report&);
+};
+
+constexpr std::array formats{
+    Format{"--json", &ReportFiles::json, render_json},
+    Format{"--junit", &ReportFiles::junit, render_junit},
+    Format{"--markdown", &ReportFiles::markdown, render_markdown},
+    Format{"--html", &ReportFiles::html, render_html},
+    Format{"--benchmark-json", &ReportFiles::benchmark_json, render_benchmark_json}};
+
+}  // namespace
+
+bool ReportFiles::any() const {
+  return std::any_of(formats.begin(), formats.end(),
+                     [this](const Format& format) { return !(this->*format.file).empty(); });
+}
+
+void check_output_file(std::string_view flag, const std::string& file,
+                       const std::set<std::string>& inputs) {
+  if (file.empty()) return;
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (fs::equivalent(input, file, absent))
+      throw UsageError(fmt::format("{} would overwrite {}, which this run reads; name another file",
+                                   flag, input));
+  }
+  try {
+    check_writable(file);
+  } catch (const std::system_error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+void check_report_files(const ReportFiles& files, const std::set<std::string>& inputs) {
+  std::map<fs::path, std::string_view> flags;
+  for (const Format& format : formats) {
+    const std::string& file = files.*format.file;
+    check_output_file(format.flag, file, inputs);
+    std::error_code ignored;
+    if (file.empty() || fs::is_other(file, ignored)) continue;
+    const auto [earlier, is_new] =
+        flags.emplace(fs::weakly_canonical(fs::absolute(file)), format.flag);
+    if (!is_new)
+      throw UsageError(fmt::format("{} and {} both name {}; give each its own file",
+                                   earlier->second, format.flag, file));
+  }
+}
+
+void write_reports(const ReportFiles& files, const Report& report) {
+  std::exception_ptr failure;
+  for (const Format& format : formats) {
+    const std::string& file = files.*format.file;
+    // An old file is worth more than one from a run that was stopped before its first row.
+    const bool has_nothing = report.results.rows.empty() && report.results.was_interrupted();
+    if (file.empty() || (has_nothing && fs::is_regular_file(file))) continue;
+    try {
+      write_atomically(file, {format.render(report)});
+    } catch (const std::system_error&) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,142 @@
+#include "cmd/commands/stored.hpp"
+
+#include <fmt/format.h>
+#include <csignal>
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include "cmd/commands/rerun.hpp"
+#include "cmd/config/loader.hpp"
+#include "cmd/judge/verdict.hpp"
+#include "cmd/report/changes.hpp"
+#include "cmd/report/plain_text.hpp"
+#include "cmd/report/terminal.hpp"
+#include "cmd/results/json.hpp"
+#include "cmd/results/merge.hpp"
+#include "kernels/tensor/whole_file.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Saved outputs are named relative to the file that lists them.
+void rebase_outputs(ResultsFile& file, const std::string& new_file) {
+  const auto folder_of = [](const std::string& name) {
+    return (fs::current_path() / name).parent_path();
+  };
+  for (Row& row : file.results.rows) {
+    if (!row.output_file.empty())
+      row.output_file = fs::proximate(folder_of(file.name) / row.output_file, folder_of(new_file))
+                            .generic_string();
+  }
+}
+
+/// Also checks the files to write.
+std::vector<ResultsFile> load_all(const StoredOptions& options) {
+  std::vector<ResultsFile> files;
+  bool has_rows = false;
+  for (const std::string& name : options.files) {
+    ResultsFile& file = files.emplace_back(load_results(name));
+    std::erase_if(file.results.rows,
+                  [&](const Row& row) { return !passes_filters(options.filters, row.id); });
+    has_rows = has_rows || !file.results.rows.empty();
+    if (!options.reports.json.empty()) rebase_outputs(file, options.reports.json);
+  }
+  if (!has_rows && !options.filters.empty())
+    throw UsageError("--filter matches no row; it must match a whole id, so put * around a part");
+  check_report_files(options.reports, {options.files.begin(), options.files.end()});
+  // A pager that quits must not take the files with it.
+  if (options.reports.any()) std::signal(SIGPIPE, SIG_IGN);
+  return files;
+}
+
+Report report_of(const Results& results, const StoredOptions& options) {
+  return {.results = results, .rerun = [&](const Row& row) {
+            return stored_rerun_command(options.program, results, row);
+          }};
+}
+
+/// Each row from the last file that has it.
+Results latest_of(const std::vector<ResultsFile>& files) {
+  if (files.size() == 1) return files[0].results;
+  Results latest{.origins = {}};
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
+  for (const ResultsFile& file : files) {
+    for (Row row : file.results.rows) {
+      row.origin += latest.origins.size();
+      const auto [place, is_new] = places.try_emplace({row.id, row.device}, latest.rows.size());
+      (is_new ? latest.rows.emplace_back() : latest.rows[place->second]) = std::move(row);
+    }
+    latest.origins.insert(latest.origins.end(), file.results.origins.begin(),
+                          file.results.origins.end());
+  }
+  group_by_case(latest.rows);
+  return latest;
+}
+
+}  // namespace
+
+ResultsFile load_results(const std::string& file) {
+  try {
+    return {file, results_from_json(read_whole_file(file))};
+  } catch (const std::system_error& error) {
+    throw UsageError(
+        fmt::format("{}: it cannot be opened ({}); check the path", file, error.code().message()));
+  } catch (const ResultsError& error) {
+    throw UsageError(fmt::format("{}: {}", file, plain_text(error.what())));
+  }
+}
+
+ExitCode compare_command(const StoredOptions& options) {
+  const std::vector<ResultsFile> files = load_all(options);
+  const Results& results = files.at(1).results;
+  const Comparison comparison = compare_results(files[0].results, results, options.gate);
+  Report report = report_of(results, options);
+  report.comparison = &comparison;
+  report.history = files;
+  const Palette palette = Palette::for_standard_output();
+  std::cout << render_devices(results.devices(), palette)
+            << render_ending(results.rows, report.rerun, palette)
+            << render_changes(report, comparison, palette) << std::flush;
+  write_reports(options.reports, report);
+  return std::max(exit_code_of(results.rows), comparison.fails() ? ExitCode::failed : ExitCode::ok);
+}
+
+ExitCode report_command(const StoredOptions& options) {
+  const std::vector<ResultsFile> files = load_all(options);
+  const Results results = latest_of(files);
+  Report report = report_of(results, options);
+  report.history = files;
+  if (!options.reports.any()) std::cout << render_stored(report, Palette::for_standard_output());
+  write_reports(options.reports, report);
+  return ExitCode::ok;
+}
+
+ExitCode merge_command(const StoredOptions& options) {
+  Merger merger = merge_results(load_all(options));
+  std::vector<std::string> mistakes = std::move(merger.repeats);
+  if (!options.gate.allow_missing)
+    mistakes.insert(mistakes.end(), merger.gaps.begin(), merger.gaps.end());
+  for (std::string& mistake : mistakes) mistake = plain_text(mistake);
+  if (!options.gate.allow_missing && !merger.gaps.empty())
+    mistakes.back() += "; --allow-missing merges what there is";
+  refuse_mistakes(mistakes);
+  for (const std::string& gap : merger.gaps) std::cerr << "vkdrift: " << plain_text(gap) << '\n';
+
+  const Report report = report_of(merger.results, options);
+  const Palette palette = Palette::for_standard_output();
+  std::cout << render_devices(merger.results.devices(), palette)
+            << render_matrix(merger.results, palette)
+            << render_ending(merger.results.rows, report.rerun, palette);
+  if (merger.shared_rows > 0)
+    std::cout
+        << merger.shared_rows
+        << " more were repeats on a device that several runs share; the worst of each is kept\n";
+  std::cout.flush();
+  write_reports(options.reports, report);
+  return ExitCode::ok;
+}
+
+}  // namespace vkdrift

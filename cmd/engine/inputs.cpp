@@ -1,0 +1,74 @@
+#include "cmd/engine/inputs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include "kernels/tensor/hash.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+bool survives_storage(const Tensor& tensor, const Precision& precision) {
+  if (precision.stored(tensor.dtype()) != DType::f16) return true;
+  const auto* values = tensor.data<float>();
+  return std::all_of(values, values + tensor.count(), [](float value) {
+    return round_to_half(value) == value || std::isnan(value);
+  });
+}
+
+bool is_constant(const Tensor& tensor) {
+  const auto bytes = tensor.bytes();
+  const std::size_t size = size_of(tensor.dtype());
+  return tensor.count() > 1 && std::memcmp(bytes.data(), &bytes[size], bytes.size() - size) == 0;
+}
+
+}  // namespace
+
+Tensor in_storage_format(Tensor tensor, const Precision& precision) {
+  const DType stored = precision.stored(tensor.dtype());
+  return stored == tensor.dtype() ? std::move(tensor) : tensor.converted(stored);
+}
+
+StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool) : made_for(trial) {
+  for (const auto& [name, input] : trial.source->inputs) {
+    Tensor given = input.make(trial.seed, pool);
+    are_rounded =
+        are_rounded || (trial.source->expected && !survives_storage(given, trial.precision));
+    const Tensor& stored =
+        tensors.emplace(name, in_storage_format(std::move(given), trial.precision)).first->second;
+    hashes[name] = hash_of(stored.bytes());
+    if (is_constant(stored)) constant.push_back(name);
+  }
+}
+
+bool StoredInputs::serves(const Trial& trial) const {
+  return trial.source == made_for.source && trial.precision == made_for.precision &&
+         trial.seed == made_for.seed;
+}
+
+std::size_t input_bytes(const Case& source) {
+  std::size_t bytes = 0;
+  for (const auto& input : source.inputs) bytes += input.second.type.byte_size();
+  return bytes;
+}
+
+std::shared_ptr<const StoredInputs> InputCache::get(const Trial& trial, ThreadPool& pool) {
+  constexpr std::size_t most_entries = 128;
+  const auto found = std::find_if(newest_first_.begin(), newest_first_.end(),
+                                  [&](const auto& inputs) { return inputs->serves(trial); });
+  if (found != newest_first_.end()) {
+    newest_first_.splice(newest_first_.begin(), newest_first_, found);
+    return newest_first_.front();
+  }
+  // The old tensors go first, so that two large cases never take memory at once.
+  std::size_t bytes = input_bytes(*trial.source);
+  std::size_t entries = 0;
+  newest_first_.remove_if([&](const auto& inputs) {
+    bytes += input_bytes(*inputs->made_for.source);
+    return bytes > capacity || ++entries >= most_entries;
+  });
+  return newest_first_.emplace_front(std::make_shared<StoredInputs>(trial, pool));
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,109 @@
+#include "cmd/engine/session.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include "cmd/measure/rounds.hpp"
+
+namespace vkdrift {
+
+Session::Session(const std::vector<Trial>& trials, std::span<const std::size_t> own,
+                 const WorkerOptions& worker, SessionOptions options, Results& results,
+                 ShowProgress show)
+    : trials_(trials),
+      own_(own),
+      options_(options),
+      results_(results),
+      show_(std::move(show)),
+      supervisor_(trials, worker),
+      turns_([this](std::size_t trial, const Effort& effort) { return evaluate(trial, effort); },
+             supervisor_.devices(), options.sampling) {
+  results_.origins[0].devices = supervisor_.devices();
+  // Entrants point at rows.
+  results_.rows.reserve(own.size());
+}
+
+Row Session::evaluate(std::size_t trial, const Effort& effort) {
+  show_(results_.rows.size() + (effort.runs > 0 ? 1 : 0), trials_[trial].id);
+  return supervisor_.evaluate(trial, effort, options_.timeout_seconds);
+}
+
+std::vector<std::string> Session::measure_bandwidth() {
+  std::vector<std::string> troubles;
+  std::vector<DeviceRecord>& devices = results_.origins[0].devices;
+  for (std::size_t i = 0; i < devices.size() && options_.is_timed; ++i) {
+    show_(0, "copy bandwidth of " + devices[i].name);
+    try {
+      devices[i].copy_gb_per_s = supervisor_.copy_bandwidth(i);
+    } catch (const std::exception& error) {
+      troubles.push_back(
+          fmt::format("no copy bandwidth for {}: {}", devices[i].name, error.what()));
+    }
+  }
+  return troubles;
+}
+
+// A shared machine changes its pace every few seconds. The longer a heat, the more alike the mix of
+// moments that its rows meet; but its inputs must stay in the worker, and the table waits for it.
+std::size_t Session::heat_size(std::span<const std::size_t> trials) const {
+  constexpr std::size_t enough_rows = 64;
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const Trial& trial = trials_[trials[i]];
+    const Trial* last = i > 0 ? &trials_[trials[i - 1]] : nullptr;
+    if (last != nullptr && last->source == trial.source && last->precision == trial.precision)
+      continue;
+    bytes += input_bytes(*trial.source);
+    if (i > 0 && (!options_.is_timed || i >= enough_rows || bytes > InputCache::capacity)) return i;
+  }
+  return trials.size();
+}
+
+bool Session::run_next_heat() {
+  const auto rest = own_.subspan(results_.rows.size());
+  std::vector<Entrant> heat;
+  for (const std::size_t trial : rest.first(heat_size(rest))) {
+    Row& row = results_.rows.emplace_back(
+        evaluate(trial, {.clock = options_.is_timed ? Effort::Clock::round : Effort::Clock::none,
+                         .runs = options_.runs}));
+    const double copy = results_.device_of(row).copy_gb_per_s.value_or(0);
+    if (row.time && copy > 0) row.time->bandwidth_share = row.time->gb_per_s / copy;
+    heat.push_back({trial, &row});
+  }
+  turns_.sample(heat);
+  first_pass_seconds_ = Turns::wall_seconds() - start_;
+  return !heat.empty();
+}
+
+void Session::add_calm_rounds(std::span<const std::size_t> places, std::size_t more,
+                              double seconds) {
+  const double start = Turns::wall_seconds();
+  std::vector<std::size_t> trials;
+  std::vector<Entrant> entrants;
+  for (const std::size_t place : places) {
+    trials.push_back(own_[place]);
+    entrants.push_back({own_[place], &results_.rows[place]});
+  }
+  for (std::size_t done = 0; done < places.size();) {
+    const std::size_t size = heat_size(std::span(trials).subspan(done));
+    const double share = static_cast<double>(done + size) / static_cast<double>(places.size());
+    turns_.add_calm_rounds(std::span(entrants).subspan(done, size), more, start + share * seconds);
+    done += size;
+  }
+}
+
+std::vector<std::size_t> Session::wait_for_calm() {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < results_.rows.size(); ++i) {
+    if (turns_.lacks_calm(results_.rows[i])) places.push_back(i);
+  }
+  add_calm_rounds(places, least_calm_rounds, first_pass_seconds_ / 2);
+  return places;
+}
+
+void Session::measure_afresh(std::span<const std::size_t> places) {
+  constexpr double least_seconds = 2;
+  supervisor_.restart();
+  add_calm_rounds(places, 2 * least_rounds, std::max(first_pass_seconds_ / 5, least_seconds));
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+#include "cmd/engine/supervisor.hpp"
+#include "cmd/engine/turns.hpp"
+
+namespace vkdrift {
+
+struct SessionOptions {
+  bool is_timed = true;
+  std::size_t runs = 1;
+  double timeout_seconds = 0;
+  SamplingRule sampling;
+};
+
+/// Checks and times trials in a worker, and fills in the results as it goes, so that they are whole
+/// at any interruption. Calls throw Interrupted.
+class Session {
+ public:
+  using ShowProgress = std::function<void(std::size_t done, std::string_view activity)>;
+
+  /// Runs the trials at the places `own`, into results that have no rows yet. Opens the devices.
+  Session(const std::vector<Trial>& trials, std::span<const std::size_t> own,
+          const WorkerOptions& worker, SessionOptions options, Results& results, ShowProgress show);
+
+  /// Returns what went wrong. Rows with smaller tensors may run all the same.
+  std::vector<std::string> measure_bandwidth();
+  /// Adds the next rows that are timed in turns, a heat. False once there are none.
+  bool run_next_heat();
+  /// Goes back to the rows that met only a busy machine, for half as long again as the run has
+  /// taken
+  /// at most. Returns their places.
+  std::vector<std::size_t> wait_for_calm();
+  /// Adds rounds from a new worker to the rows at these places.
+  void measure_afresh(std::span<const std::size_t> places);
+  /// Closes the devices, and returns whether that went without a fault.
+  bool finish() { return supervisor_.finish(); }
+
+ private:
+  Row evaluate(std::size_t trial, const Effort& effort);
+  /// How many of these trials, from the first on, make a heat.
+  [[nodiscard]] std::size_t heat_size(std::span<const std::size_t> trials) const;
+  void add_calm_rounds(std::span<const std::size_t> places, std::size_t more, double seconds);
+
+  const std::vector<Trial>& trials_;
+  std::span<const std::size_t> own_;
+  SessionOptions options_;
+  Results& results_;
+  ShowProgress show_;
+  Supervisor supervisor_;
+  Turns turns_;
+  double start_ = Turns::wall_seconds();
+  double first_pass_seconds_ = 0;
+};
+
+}  // namespace vkdrift

@@ -1,0 +1,107 @@
+#include "cmd/engine/turns.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include "cmd/measure/rounds.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+/// Gives `turn` each timed row, forwards and backwards by turns, until it has declined all.
+void take_turns(std::span<const Entrant> rows, const std::function<bool(std::size_t)>& turn) {
+  bool any_took = true;
+  for (std::size_t round = 1; any_took; ++round) {
+    any_took = false;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::size_t next = round % 2 == 0 ? i : rows.size() - 1 - i;
+      if (rows[next].row->time && turn(next)) any_took = true;
+    }
+  }
+}
+
+}  // namespace
+
+Turns::Turns(Evaluate evaluate, const std::vector<DeviceRecord>& devices, SamplingRule rule,
+             Clock clock)
+    : evaluate_(std::move(evaluate)), rule_(rule), clock_(std::move(clock)) {
+  for (const DeviceRecord& device : devices) {
+    const bool is_noisy = is_processor(device);
+    devices_.emplace(device.backend,
+                     Device{CalmGauge(is_noisy), rule.target.value_or(is_noisy ? 0.03 : 0.005)});
+  }
+}
+
+double Turns::wall_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+bool Turns::add_round(const Entrant& entrant) {
+  Row& row = *entrant.row;
+  if (!row.time) return false;
+  const Row later = evaluate_(entrant.trial,
+                              {.clock = Effort::Clock::round, .runs = 0, .batch = row.time->batch});
+  if (later.status == Status::error || !later.time) {
+    row.status = Status::error;
+    row.reason = later.reason;
+    row.time.reset();
+    return false;
+  }
+  CalmGauge& gauge = devices_.at(row.backend).gauge;
+  gauge.observe(later.time->rounds.at(0));
+  add_rounds(*row.time, *later.time);
+  return gauge.is_calm(later.time->rounds[0]);
+}
+
+bool Turns::is_tight(const Row& row) const {
+  const Device& device = devices_.at(row.backend);
+  Timing calm = row.time.value_or(Timing{});
+  if (device.gauge.calm_rounds(calm) < least_rounds) return false;
+  device.gauge.sift(calm);
+  return relative_spread(calm) <= device.target;
+}
+
+void Turns::conclude(Row& row) const {
+  if (!row.time) return;
+  devices_.at(row.backend).gauge.sift(*row.time);
+  row.time->stopped = is_tight(row) ? Stop::tight : Stop::budget;
+  set_flag(*row.time, TimeFlag::drifted, has_drifted(*row.time));
+}
+
+void Turns::sample(std::span<const Entrant> rows) {
+  for (const auto& [trial, row] : rows) {
+    if (row->time) devices_.at(row->backend).gauge.observe(row->time->rounds.at(0));
+  }
+  std::vector<double> spent(rows.size());
+  std::vector<std::size_t> rounds(rows.size(), 1);
+  take_turns(rows, [&](std::size_t i) {
+    // Only a very slow row may stop short of least_rounds.
+    const bool is_spent = rounds[i] >= least_rounds ? spent[i] >= rule_.budget_seconds
+                                                    : rounds[i] >= least_calm_rounds &&
+                                                          spent[i] >= 20 * rule_.budget_seconds;
+    if (is_spent || is_tight(*rows[i].row)) return false;
+    const double start = clock_();
+    add_round(rows[i]);
+    spent[i] += clock_() - start;
+    ++rounds[i];
+    return true;
+  });
+  for (const Entrant& entrant : rows) conclude(*entrant.row);
+}
+
+bool Turns::lacks_calm(const Row& row) const {
+  return row.time && devices_.at(row.backend).gauge.calm_rounds(*row.time) < least_calm_rounds;
+}
+
+void Turns::add_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline) {
+  std::vector<std::size_t> calm(rows.size());
+  std::size_t taken = 0;
+  take_turns(rows, [&](std::size_t i) {
+    if (calm[i] >= more || (taken++ >= rows.size() && clock_() > deadline)) return false;
+    calm[i] += add_round(rows[i]) ? 1 : 0;
+    return true;
+  });
+  for (const Entrant& entrant : rows) conclude(*entrant.row);
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include "cmd/engine/evaluator.hpp"
+#include "cmd/measure/calm.hpp"
+#include "cmd/results/results.hpp"
+
+namespace vkdrift {
+
+struct SamplingRule {
+  double budget_seconds = 0.25;  ///< for one row
+  /// The interval that is tight, as a share of the median. The default depends on the device.
+  std::optional<double> target;
+};
+
+/// A row with the place of its trial.
+struct Entrant {
+  std::size_t trial = 0;
+  Row* row = nullptr;
+};
+
+/// Adds rounds to timed rows. Rows take turns, so that a change in the device's clock or load falls
+/// on all alike. A round that goes wrong makes its row an error.
+class Turns {
+ public:
+  using Evaluate = std::function<Row(std::size_t trial, const Effort& effort)>;
+  using Clock = std::function<double()>;  ///< in seconds
+
+  Turns(Evaluate evaluate, const std::vector<DeviceRecord>& devices, SamplingRule rule,
+        Clock clock = wall_seconds);
+
+  /// For rows that have their first round: until each is tight or has spent its budget.
+  void sample(std::span<const Entrant> rows);
+  /// Whether a row has too few rounds from a calm machine, by all that is known of it now.
+  [[nodiscard]] bool lacks_calm(const Row& row) const;
+  /// Until each row has `more` calm rounds than now, or the clock passes `deadline`. Each gets one
+  /// round even so.
+  void add_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline);
+
+  static double wall_seconds();
+
+ private:
+  struct Device {
+    CalmGauge gauge;
+    double target;
+  };
+
+  /// Whether it came from a calm machine.
+  bool add_round(const Entrant& entrant);
+  [[nodiscard]] bool is_tight(const Row& row) const;
+  void conclude(Row& row) const;
+
+  Evaluate evaluate_;
+  SamplingRule rule_;
+  Clock clock_;
+  std::map<std::string, Device> devices_;  ///< by back end
+};
+
+}  // namespace vkdrift

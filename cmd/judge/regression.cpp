@@ -1,0 +1,176 @@
+#include "cmd/judge/regression.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <map>
+#include <set>
+#include "cmd/judge/drift_change.hpp"
+#include "cmd/judge/time_change.hpp"
+#include "cmd/measure/statistics.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+constexpr double gpu_threshold = 0.02;
+constexpr double processor_threshold = 0.1;
+// With fewer, the rows that did change could set the scatter.
+constexpr std::size_t least_rows_for_scatter = 8;
+
+std::vector<RowChange> pair_rows(const Results& before, const Results& after) {
+  std::multimap<std::string_view, const Row*> unpaired;
+  for (const Row& row : before.rows) unpaired.emplace(row.id, &row);
+  std::vector<RowChange> pairs;
+  pairs.reserve(after.rows.size());
+  for (const Row& row : after.rows) pairs.push_back({.after = &row, .presence = Presence::added});
+  for (const bool any_device : {false, true}) {
+    for (RowChange& pair : pairs) {
+      const auto [first, end] = unpaired.equal_range(pair.after->id);
+      const auto found = std::find_if(first, end, [&](const auto& old) {
+        return any_device || old.second->device == pair.after->device;
+      });
+      if (pair.before != nullptr || found == end) continue;
+      pair.before = found->second;
+      const bool is_lost =
+          pair.after->status == Status::skipped && pair.before->status != Status::skipped;
+      pair.presence = is_lost ? Presence::newly_skipped : Presence::both;
+      unpaired.erase(found);
+    }
+  }
+  for (const auto& [id, row] : unpaired)
+    pairs.push_back({.before = row, .presence = Presence::missing});
+  return pairs;
+}
+
+std::vector<std::string> cost_changes(const Costs& before, const Costs& after) {
+  std::vector<std::string> notes;
+  const auto mention = [&](std::string_view what, std::optional<std::size_t> old,
+                           std::optional<std::size_t> now) {
+    if (old && now && old != now) notes.push_back(fmt::format("{} {} to {}", what, *old, *now));
+  };
+  mention("passes", before.passes, after.passes);
+  mention("bytes", before.bytes, after.bytes);
+  mention("instructions", before.instructions, after.instructions);
+  mention("registers", before.registers, after.registers);
+  if (notes.empty() && before.shader_hash != after.shader_hash)
+    notes.emplace_back("the shader changed");
+  return notes;
+}
+
+class Gate {
+ public:
+  Gate(const Results& before, const Results& after, const GateRules& rules)
+      : before_(before), after_(after), rules_(rules) {}
+
+  Comparison compare() {
+    Comparison comparison{.rows = pair_rows(before_, after_)};
+    for (RowChange& change : comparison.rows) {
+      if (change.presence != Presence::both) continue;
+      judge_drift(change);
+      admit_time(change);
+    }
+    judge_times();
+    for (RowChange& change : comparison.rows) {
+      const bool is_lost =
+          change.presence == Presence::newly_skipped ||
+          (change.presence == Presence::missing && change.before->status != Status::skipped);
+      change.fails = change.is(Pace::slower) || !change.drift_growth.empty() ||
+                     (is_lost && !rules_.allow_missing);
+    }
+    for (const auto& [caveat, rows] : caveats_)
+      comparison.caveats.push_back(
+          fmt::format("{} ({} row{})", caveat, rows, rows == 1 ? "" : "s"));
+    return comparison;
+  }
+
+ private:
+  struct TimedPair {
+    RowChange* change;
+    const Timing* before;
+    const Timing* after;
+  };
+
+  void judge_drift(RowChange& change) {
+    const Row& old = *change.before;
+    const Row& now = *change.after;
+    if (old.costs && now.costs) change.notes = cost_changes(*old.costs, *now.costs);
+    const bool has_hashes = old.costs && now.costs;
+    if (!have_same_inputs(old, now) ||
+        (!has_hashes && before_.origin_of(old).seed != after_.origin_of(now).seed)) {
+      change.notes.emplace_back("the inputs changed");
+      ++caveats_
+          ["drift is held only to its bound where the inputs or the seed differ from the "
+           "baseline's"];
+    } else {
+      change.drift_growth = drift_growth(old, now, rules_.drift_threshold);
+    }
+    if (change.drift_growth.empty() && old.status == Status::pass && now.status == Status::fail)
+      change.drift_growth = "it passed, and now fails";
+  }
+
+  /// A software driver has one name on every processor.
+  static std::string machine_of(const Results& results, const Row& row) {
+    const Origin& origin = results.origin_of(row);
+    if (!is_processor(results.device_of(row))) return row.device;
+    return fmt::format("{} with {} threads",
+                       row.device == origin.cpu ? row.device : row.device + " on " + origin.cpu,
+                       origin.threads);
+  }
+
+  void admit_time(RowChange& change) {
+    const Row& old = *change.before;
+    const Row& now = *change.after;
+    const std::string old_machine = machine_of(before_, old);
+    const std::string machine = machine_of(after_, now);
+    if (old_machine != machine && now.drift) {
+      ++caveats_[fmt::format("times are not gated between different devices: {}, and now {}",
+                             old_machine, machine)];
+    } else if (!old.time || !now.time) {
+      if (old.drift && now.drift && (old.time || now.time))
+        ++caveats_[fmt::format("times are not gated, since {} has none",
+                               now.time ? "the baseline" : "this run")];
+    } else if (old.time->cold_cache != now.time->cold_cache) {
+      ++caveats_["times are not gated between a cold cache and a warm one"];
+    } else if (can_compare(*old.time, *now.time)) {
+      timed_[machine].push_back({&change, &*old.time, &*now.time});
+      const std::string& old_driver = before_.device_of(old).driver;
+      const std::string& driver = after_.device_of(now).driver;
+      if (old_driver != driver)
+        ++caveats_[fmt::format("the driver changed from {} to {}", old_driver, driver)];
+    }
+  }
+
+  void judge_times() {
+    std::size_t tests = 0;
+    for (const auto& [machine, pairs] : timed_) tests += pairs.size();
+    for (const auto& [machine, pairs] : timed_) {
+      std::vector<double> ratios;
+      ratios.reserve(pairs.size());
+      for (const TimedPair& pair : pairs) ratios.push_back(log_ratio(*pair.before, *pair.after));
+      const bool is_noisy = is_processor(after_.device_of(*pairs[0].change->after));
+      const TimeStandard standard{
+          .threshold =
+              rules_.time_threshold.value_or(is_noisy ? processor_threshold : gpu_threshold),
+          .tail = rules_.alpha / static_cast<double>(tests),
+          .suite_deviation = ratios.size() >= least_rows_for_scatter ? robust_deviation(ratios) : 0,
+          // Waking a thread takes several times as long on an idle core as on a busy one.
+          .floor_variation = is_noisy ? 2 : 0.1};
+      for (const TimedPair& pair : pairs)
+        pair.change->time = judge_time(*pair.before, *pair.after, standard);
+    }
+  }
+
+  const Results& before_;
+  const Results& after_;
+  const GateRules& rules_;
+  std::map<std::string, std::vector<TimedPair>> timed_;  ///< by machine
+  std::map<std::string, std::size_t> caveats_;           ///< with the rows that each is about
+};
+
+}  // namespace
+
+Comparison compare_results(const Results& before, const Results& after, const GateRules& rules) {
+  return Gate(before, after, rules).compare();
+}
+
+}  // namespace vkdrift

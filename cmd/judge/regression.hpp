@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include "cmd/results/comparison.hpp"
+
+namespace vkdrift {
+
+struct GateRules {
+  /// The least change of time that counts, as a share. The default depends on the device.
+  std::optional<double> time_threshold;
+  double drift_threshold = 0.1;
+  /// The chance of any false `slower` among all rows.
+  double alpha = 0.01;
+  bool allow_missing = false;
+};
+
+/// Pairs rows by id, with the same device first, and judges drift, time and coverage.
+Comparison compare_results(const Results& before, const Results& after, const GateRules& rules);
+
+}  // namespace vkdrift

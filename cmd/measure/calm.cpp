@@ -1,0 +1,41 @@
+#include "cmd/measure/calm.hpp"
+
+#include <algorithm>
+#include "cmd/measure/rounds.hpp"
+
+namespace vkdrift {
+
+void CalmGauge::observe(const Round& round) {
+  sorted_ns_.insert(std::upper_bound(sorted_ns_.begin(), sorted_ns_.end(), round.calibration_ns),
+                    round.calibration_ns);
+}
+
+bool CalmGauge::is_calm(const Round& round) const {
+  // Not the very least, which may be luck.
+  return sorted_ns_.empty() || round.calibration_ns <= slack_ * sorted_ns_[sorted_ns_.size() / 8];
+}
+
+std::size_t CalmGauge::calm_rounds(const Timing& time) const {
+  return std::count_if(time.rounds.begin(), time.rounds.end(),
+                       [this](const Round& round) { return is_calm(round); });
+}
+
+void CalmGauge::sift(Timing& time) const {
+  const bool has_enough = calm_rounds(time) >= std::min(least_calm_rounds, time.rounds.size());
+  set_flag(time, TimeFlag::busy_machine, !has_enough);
+  if (!has_enough || time.rounds.empty()) return;
+  std::vector<double> samples;
+  std::vector<Round> rounds;
+  for (const RoundView& view : rounds_of(time)) {
+    const Round round{view.samples_ns.size(), view.calibration_ns};
+    if (!is_calm(round)) continue;
+    rounds.push_back(round);
+    samples.insert(samples.end(), view.samples_ns.begin(), view.samples_ns.end());
+  }
+  time.rounds_dropped += time.rounds.size() - rounds.size();
+  time.rounds = std::move(rounds);
+  time.samples_ns = std::move(samples);
+  summarise(time);
+}
+
+}  // namespace vkdrift

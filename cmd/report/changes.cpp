@@ -1,0 +1,36 @@
+#include "cmd/report/changes.hpp"
+
+#include <fmt/core.h>
+#include "cmd/report/phrases.hpp"
+#include "cmd/report/plain_text.hpp"
+#include "cmd/report/table.hpp"
+
+namespace vkdrift {
+
+std::string render_changes(const Report& report, const Comparison& comparison,
+                           const Palette& palette) {
+  const bool is_matrix = report.results.is_matrix();
+  Table table({Align::left, Align::left, Align::left});
+  bool lost_coverage = false;
+  for (const RowChange* change : notable_changes(comparison)) {
+    const bool is_missing = change->presence == Presence::missing;
+    table.add({{verdict_words(*change), tone_of(*change)},
+               {row_label(change->row(), is_matrix || is_missing)},
+               {change_words(*change)}});
+    lost_coverage = lost_coverage || (change->fails && change->presence != Presence::both);
+  }
+  std::string text = table.render(palette);
+  for (const std::string& caveat : comparison.caveats)
+    text += fmt::format("  {} {}\n", palette.paint("note:", Tone::warning), plain_text(caveat));
+  if (lost_coverage)
+    text +=
+        "  Lost rows fail the gate. If that is intended, record a new baseline or pass "
+        "--allow-missing.\n";
+  const bool fails = comparison.fails();
+  return fmt::format(
+      "\n{}{} against the baseline: {}\n", text,
+      palette.paint(fails ? "regression" : "no regression", fails ? Tone::bad : Tone::good),
+      change_counts(comparison));
+}
+
+}  // namespace vkdrift

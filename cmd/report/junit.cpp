@@ -1,0 +1,109 @@
+#include "cmd/report/junit.hpp"
+
+#include <fmt/core.h>
+#include <map>
+#include "cmd/report/numbers.hpp"
+#include "cmd/report/phrases.hpp"
+#include "cmd/report/plain_text.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+struct Tally {
+  std::size_t tests = 0;
+  std::map<std::string_view, std::size_t> outcomes;
+  double seconds = 0;
+  std::string body;
+
+  void add(std::string_view outcome, double time) {
+    ++tests;
+    ++outcomes[outcome];
+    seconds += time;
+  }
+
+  std::string attributes() {
+    return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.9f}")", tests,
+                       outcomes["failure"], outcomes["error"], outcomes["skipped"], seconds);
+  }
+};
+
+struct Outcome {
+  std::string_view element;  ///< empty for a pass
+  std::string type;
+  std::string message;
+};
+
+Outcome outcome_of(const Row* row, const RowChange* change) {
+  if (row != nullptr && needs_attention(row->status))
+    return {row->status == Status::error ? "error" : "failure", std::string(name_of(row->status)),
+            row->reason};
+  if (change != nullptr && (change->fails || row == nullptr)) {
+    const std::string words =
+        row == nullptr ? "it is in the baseline, and did not run" : change_words(*change);
+    return {change->fails ? "failure" : "skipped", "regression",
+            verdict_words(*change) + ": " + words};
+  }
+  if (row == nullptr || row->status == Status::pass) return {};
+  return {"skipped", "",
+          (row->status == Status::known_failure ? "known failure: " : "") + row->reason};
+}
+
+std::string details_of(const Row& row, const Outcome& outcome, const Report& report) {
+  std::string text;
+  for (const std::string& line :
+       {outcome.message, worst_words(row), "rerun: " + report.rerun(row)}) {
+    if (!line.empty()) text += markup_text(line) + '\n';
+  }
+  return text;
+}
+
+std::string figures_of(const Row& row) {
+  if (!row.drift) return "";
+  return fmt::format("      <system-out>max ULP {}, {} of the bound{}</system-out>\n",
+                     format_figure(row.drift->max_ulp),
+                     markup_text(format_share(row.drift->bound_used)),
+                     row.time ? ", " + format_duration(row.time->median_ns) : "");
+}
+
+}  // namespace
+
+std::string render_junit(const Report& report) {
+  const bool is_matrix = report.results.is_matrix();
+  Tally all;
+  std::map<std::string, Tally> suites;
+  const auto add = [&](const Row& named, const Row* ran, const RowChange* change) {
+    const Outcome outcome = outcome_of(ran, change);
+    const double seconds = ran != nullptr && ran->time ? ran->time->median_ns * 1e-9 : 0;
+    Tally& suite = suites[is_matrix ? named.suite + " on " + named.device : named.suite];
+    all.add(outcome.element, seconds);
+    suite.add(outcome.element, seconds);
+    suite.body += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.9f}\">\n",
+                              markup_text(named.suite + "." + named.case_name),
+                              markup_text(row_label(named, is_matrix)), seconds);
+    if (outcome.element == "skipped") {
+      suite.body += fmt::format("      <skipped message=\"{}\"/>\n", markup_text(outcome.message));
+    } else if (!outcome.element.empty()) {
+      suite.body += fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n",
+                                outcome.element, outcome.type, markup_text(outcome.message),
+                                ran != nullptr ? details_of(*ran, outcome, report) : "");
+    }
+    suite.body += (ran != nullptr ? figures_of(*ran) : "") + "    </testcase>\n";
+  };
+  for (const Row& row : report.results.rows) add(row, &row, report.change_of(row));
+  for (std::size_t i = report.results.rows.size();
+       report.comparison != nullptr && i < report.comparison->rows.size(); ++i) {
+    const RowChange& missing = report.comparison->rows[i];
+    add(missing.row(), nullptr, &missing);
+  }
+
+  std::string text =
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"vkdrift\" {}>\n",
+                  all.attributes());
+  for (auto& [name, suite] : suites)
+    text += fmt::format("  <testsuite name=\"{}\" {}>\n{}  </testsuite>\n", markup_text(name),
+                        suite.attributes(), suite.body);
+  return text + "</testsuites>\n";
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include "cmd/report/console.hpp"
+#include "cmd/report/report.hpp"
+
+namespace vkdrift {
+
+// The words that all formats share. None of them is escaped.
+
+Tone tone_of(Status status);
+Tone tone_of(const RowChange& change);
+
+/// The variant's name and parameters.
+std::string variant_label(const Row& row);
+/// "suite/case n=8"
+std::string case_label(const Row& row);
+/// "add(f32 [2], f32 [2])"
+std::string call_label(const Row& row);
+/// The id, with the device where the id alone is not enough.
+std::string row_label(const Row& row, bool is_matrix);
+
+/// "name; driver; copies 12 GB/s"
+std::string device_words(const DeviceRecord& device);
+/// Each of the rows' warnings once.
+std::set<std::string> warnings_of(std::span<const Row> rows);
+
+/// "in cache, drifted"
+std::string flag_words(const Timing& time);
+/// "2 passes, 12 MB, 340 instructions"
+std::string cost_words(const Costs& costs);
+/// What is worth knowing beside a row's figures.
+std::string note_of(const Row& row);
+/// "worst at [3]: got 0, want 1, allowed error 0.1"; empty unless elements are wrong.
+std::string worst_words(const Row& row);
+
+/// "5 rows: 4 pass, 1 fail"
+std::string status_counts(std::span<const Row> rows, const Palette& palette = {});
+/// "3 same, 1 slower, 1 missing"
+std::string change_counts(const Comparison& comparison);
+
+/// "slower", "drift grew", "missing" and so on; empty where nothing was compared but drift.
+std::string verdict_words(const RowChange& change);
+/// "+52% (1.00 ms to 1.52 ms; +45% to +60%)", the growth of drift and the notes.
+std::string change_words(const RowChange& change);
+/// Those that a reader should see: failing ones first, and none that are the same or inconclusive
+/// without being suspect.
+std::vector<const RowChange*> notable_changes(const Comparison& comparison);
+
+/// Whether the rows and the comparison would let CI pass.
+bool is_green(const Report& report);
+
+}  // namespace vkdrift

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace vkdrift {
+
+/// One line of valid UTF-8. Line breaks and tabs become spaces, and other control codes and broken
+/// bytes the replacement character.
+std::string plain_text(std::string_view text);
+
+/// Likewise, and safe as XML or HTML, within quotes too.
+std::string markup_text(std::string_view text);
+
+}  // namespace vkdrift

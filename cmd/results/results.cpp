@@ -1,0 +1,46 @@
+#include "cmd/results/results.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace vkdrift {
+
+const DeviceRecord& Results::device_of(const Row& row) const {
+  for (const DeviceRecord& device : origin_of(row).devices) {
+    if (device.name == row.device) return device;
+  }
+  static const DeviceRecord unknown;
+  return unknown;
+}
+
+std::vector<DeviceRecord> Results::devices() const {
+  std::vector<DeviceRecord> all;
+  for (const Origin& origin : origins) {
+    for (const DeviceRecord& device : origin.devices) {
+      const bool is_known = std::any_of(all.begin(), all.end(), [&](const DeviceRecord& other) {
+        return other.name == device.name && other.driver == device.driver;
+      });
+      if (!is_known) all.push_back(device);
+    }
+  }
+  return all;
+}
+
+bool Results::is_matrix() const {
+  std::set<std::string_view> ids;
+  return !std::all_of(rows.begin(), rows.end(),
+                      [&](const Row& row) { return ids.insert(row.id).second; });
+}
+
+bool Results::was_interrupted() const {
+  return std::any_of(origins.begin(), origins.end(),
+                     [](const Origin& origin) { return origin.interrupted; });
+}
+
+bool is_processor(const DeviceRecord& device) {
+  if (!device.type.empty()) return device.type == "cpu";
+  return device.backend == "cpu" || device.name.starts_with("llvmpipe") ||
+         device.name.starts_with("SwiftShader");
+}
+
+}  // namespace vkdrift
