@@ -1,8 +1,9 @@
 # make           build build/vkdrift
 # make run       run the embedded suite; ARGS="..." passes arguments
 # make test      build and run the tests; ARGS="..." goes to doctest
-# make lint      clang-format, clang-tidy and shellcheck
+# make lint      run the linters of C++, scripts and the sample workflow
 # make format    rewrite the sources with clang-format
+# make baseline  record the drift that the tests hold the project to
 # make packages  only install what all of these need
 # Missing Debian packages are installed first, unless INSTALL_PACKAGES=no.
 
@@ -11,13 +12,15 @@ BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXXFLAGS ?= -O2
 CLANG_FORMAT ?= clang-format-19
-CLANG_TIDY ?= clang-tidy-19
+# 22 passes over system headers, and takes a third less time.
+CLANG_TIDY ?= $(eval CLANG_TIDY := clang-tidy-$(if $(shell apt-cache show clang-tidy-22 2>/dev/null),22,19))$(CLANG_TIDY)
 
 PACKAGES := g++ libcli11-dev libvulkan-dev mesa-vulkan-drivers libspirv-cross-c-shared-dev \
   nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev \
   libmuparser-dev libxxhash-dev
-TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools procps
-LINT_PACKAGES := clang-format-19 clang-tidy-19 shellcheck
+TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools procps parallel chromium \
+  libxml2-utils cmark-gfm libbenchmark-tools python3-scipy
+LINT_PACKAGES = clang-format-19 $(CLANG_TIDY) shellcheck flake8 mypy eslint
 
 # Contraction would make results depend on the compiler and the processor.
 # g++ 12 sees overlapping copies in plain uses of std::string, hence -Wno-restrict.
@@ -49,7 +52,7 @@ TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/%.tidy,$(SOURCES) $(TEST_SOURCES))
 install_packages = $(if $(filter no,$(INSTALL_PACKAGES)),true,sh .make/install-packages.sh $1)
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all packages run test lint format clean tool test-tools tidy FORCE
+.PHONY: all packages run test lint format baseline clean tool test-tools tidy FORCE
 .DELETE_ON_ERROR:
 
 all:
@@ -69,11 +72,18 @@ packages:
 
 lint: packages
 	@$(CLANG_FORMAT) --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
-	shellcheck .ci/run .make/*.sh
+	shellcheck .ci/run .make/*.sh docs/ci/*.sh
+	flake8 tests/benchmarks
+	mypy --strict --cache-dir=$(BUILD)/mypy tests/benchmarks
+	eslint cmd/report/html/assets
+	if command -v actionlint; then actionlint docs/ci/*.yml; else echo "no actionlint: the workflow is not checked"; fi
 	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync tidy
 
 format:
 	@$(CLANG_FORMAT) -i $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+
+baseline: all
+	$(BUILD)/vkdrift run configs/benchmarks/soundness.json --no-timing --device llvmpipe --json results/drift-baseline.json
 
 clean:
 	rm -rf $(BUILD)

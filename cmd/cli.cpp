@@ -206,7 +206,7 @@ CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
 
   run.option_defaults()->group("Timing");
   run.add_option("--time-budget", options.sampling.budget_seconds,
-                 "For sampling one row (default: 0.25)")
+                 "For sampling one row (default: 0.15)")
       ->check(why_no_duration)
       ->type_name("SECONDS");
   add_percentage(

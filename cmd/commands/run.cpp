@@ -97,7 +97,9 @@ class Run {
     print(render_devices(results_.devices(), palette_));
     if (baseline_) narrow_baseline(*baseline_, options_, trials_, own_, results_.devices());
     while (session.run_next_heat()) print_finished(false);
-    print_again("Timed again, since the machine was busy:", session.wait_for_calm());
+    // Whoever only reads the table is better served by a flag than by a wait.
+    if (baseline_ || options_.reports.any())
+      print_again("Timed again, since the machine was busy:", session.wait_for_calm());
     if (baseline_) confirm_suspects(session, *baseline_);
     return session.finish();
   }

@@ -91,19 +91,22 @@ void Session::add_calm_rounds(std::span<const std::size_t> places, std::size_t m
   }
 }
 
+double Session::patience_seconds() const {
+  return std::max(100 * options_.sampling.budget_seconds, first_pass_seconds_ / 2);
+}
+
 std::vector<std::size_t> Session::wait_for_calm() {
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < results_.rows.size(); ++i) {
     if (turns_.lacks_calm(results_.rows[i])) places.push_back(i);
   }
-  add_calm_rounds(places, least_calm_rounds, first_pass_seconds_ / 2);
+  add_calm_rounds(places, 0, patience_seconds());
   return places;
 }
 
 void Session::measure_afresh(std::span<const std::size_t> places) {
-  constexpr double least_seconds = 2;
   supervisor_.restart();
-  add_calm_rounds(places, 2 * least_rounds, std::max(first_pass_seconds_ / 5, least_seconds));
+  add_calm_rounds(places, 2 * least_rounds, patience_seconds() / 5);
 }
 
 }  // namespace vkdrift

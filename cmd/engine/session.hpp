@@ -30,9 +30,7 @@ class Session {
   std::vector<std::string> measure_bandwidth();
   /// Adds the next rows that are timed in turns, a heat. False once there are none.
   bool run_next_heat();
-  /// Goes back to the rows that met only a busy machine, for half as long again as the run has
-  /// taken
-  /// at most. Returns their places.
+  /// Goes back for a while to the rows that met a busy machine too often. Returns their places.
   std::vector<std::size_t> wait_for_calm();
   /// Adds rounds from a new worker to the rows at these places.
   void measure_afresh(std::span<const std::size_t> places);
@@ -43,6 +41,7 @@ class Session {
   Row evaluate(std::size_t trial, const Effort& effort);
   /// How many of these trials, from the first on, make a heat.
   [[nodiscard]] std::size_t heat_size(std::span<const std::size_t> trials) const;
+  [[nodiscard]] double patience_seconds() const;
   void add_calm_rounds(std::span<const std::size_t> places, std::size_t more, double seconds);
 
   const std::vector<Trial>& trials_;

@@ -36,21 +36,19 @@ double Turns::wall_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-bool Turns::add_round(const Entrant& entrant) {
+void Turns::add_round(const Entrant& entrant) {
   Row& row = *entrant.row;
-  if (!row.time) return false;
+  if (!row.time) return;
   const Row later = evaluate_(entrant.trial,
                               {.clock = Effort::Clock::round, .runs = 0, .batch = row.time->batch});
   if (later.status == Status::error || !later.time) {
     row.status = Status::error;
     row.reason = later.reason;
     row.time.reset();
-    return false;
+    return;
   }
-  CalmGauge& gauge = devices_.at(row.backend).gauge;
-  gauge.observe(later.time->rounds.at(0));
+  devices_.at(row.backend).gauge.observe(later.time->rounds.at(0));
   add_rounds(*row.time, *later.time);
-  return gauge.is_calm(later.time->rounds[0]);
 }
 
 bool Turns::is_tight(const Row& row) const {
@@ -76,9 +74,9 @@ void Turns::sample(std::span<const Entrant> rows) {
   std::vector<std::size_t> rounds(rows.size(), 1);
   take_turns(rows, [&](std::size_t i) {
     // Only a very slow row may stop short of least_rounds.
-    const bool is_spent = rounds[i] >= least_rounds ? spent[i] >= rule_.budget_seconds
-                                                    : rounds[i] >= least_calm_rounds &&
-                                                          spent[i] >= 20 * rule_.budget_seconds;
+    const bool is_spent = rounds[i] >= least_rounds
+                              ? spent[i] >= rule_.budget_seconds
+                              : rounds[i] >= fewest_rounds && spent[i] >= 20 * rule_.budget_seconds;
     if (is_spent || is_tight(*rows[i].row)) return false;
     const double start = clock_();
     add_round(rows[i]);
@@ -89,16 +87,24 @@ void Turns::sample(std::span<const Entrant> rows) {
   for (const Entrant& entrant : rows) conclude(*entrant.row);
 }
 
+std::size_t Turns::calm_rounds(const Row& row) const {
+  return row.time ? devices_.at(row.backend).gauge.calm_rounds(*row.time) : 0;
+}
+
 bool Turns::lacks_calm(const Row& row) const {
-  return row.time && devices_.at(row.backend).gauge.calm_rounds(*row.time) < least_calm_rounds;
+  return row.time && calm_rounds(row) < std::min(least_rounds, row.time->rounds.size());
 }
 
 void Turns::add_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline) {
-  std::vector<std::size_t> calm(rows.size());
+  std::vector<std::size_t> goals;
+  goals.reserve(rows.size());
+  for (const Entrant& entrant : rows)
+    goals.push_back(std::max(calm_rounds(*entrant.row) + more, least_rounds));
   std::size_t taken = 0;
   take_turns(rows, [&](std::size_t i) {
-    if (calm[i] >= more || (taken++ >= rows.size() && clock_() > deadline)) return false;
-    calm[i] += add_round(rows[i]) ? 1 : 0;
+    if (calm_rounds(*rows[i].row) >= goals[i] || (taken++ >= rows.size() && clock_() > deadline))
+      return false;
+    add_round(rows[i]);
     return true;
   });
   for (const Entrant& entrant : rows) conclude(*entrant.row);

@@ -12,7 +12,7 @@
 namespace vkdrift {
 
 struct SamplingRule {
-  double budget_seconds = 0.25;  ///< for one row
+  double budget_seconds = 0.15;  ///< for one row
   /// The interval that is tight, as a share of the median. The default depends on the device.
   std::optional<double> target;
 };
@@ -37,8 +37,9 @@ class Turns {
   void sample(std::span<const Entrant> rows);
   /// Whether a row has too few rounds from a calm machine, by all that is known of it now.
   [[nodiscard]] bool lacks_calm(const Row& row) const;
-  /// Until each row has `more` calm rounds than now, or the clock passes `deadline`. Each gets one
-  /// round even so.
+  /// Until each row has `more` calm rounds than now and enough in all, or the clock passes
+  /// `deadline`.
+  /// Each that wants a round gets one even so.
   void add_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline);
 
   static double wall_seconds();
@@ -49,8 +50,8 @@ class Turns {
     double target;
   };
 
-  /// Whether it came from a calm machine.
-  bool add_round(const Entrant& entrant);
+  void add_round(const Entrant& entrant);
+  [[nodiscard]] std::size_t calm_rounds(const Row& row) const;
   [[nodiscard]] bool is_tight(const Row& row) const;
   void conclude(Row& row) const;
 

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <map>
-#include <set>
 #include "cmd/judge/drift_change.hpp"
 #include "cmd/judge/time_change.hpp"
-#include "cmd/measure/statistics.hpp"
 
 namespace vkdrift {
 
@@ -14,9 +12,6 @@ namespace {
 
 constexpr double gpu_threshold = 0.02;
 constexpr double processor_threshold = 0.1;
-// With fewer, the rows that did change could set the scatter.
-constexpr std::size_t least_rows_for_scatter = 8;
-
 std::vector<RowChange> pair_rows(const Results& before, const Results& after) {
   std::multimap<std::string_view, const Row*> unpaired;
   for (const Row& row : before.rows) unpaired.emplace(row.id, &row);
@@ -84,10 +79,11 @@ class Gate {
   }
 
  private:
-  struct TimedPair {
-    RowChange* change;
-    const Timing* before;
-    const Timing* after;
+  /// The rows whose times are gated on one device.
+  struct Contest {
+    bool is_processor = false;
+    std::vector<RowChange*> changes;
+    std::vector<TimePair> times;
   };
 
   void judge_drift(RowChange& change) {
@@ -132,7 +128,11 @@ class Gate {
     } else if (old.time->cold_cache != now.time->cold_cache) {
       ++caveats_["times are not gated between a cold cache and a warm one"];
     } else if (can_compare(*old.time, *now.time)) {
-      timed_[machine].push_back({&change, &*old.time, &*now.time});
+      Contest& contest = timed_[machine];
+      contest.is_processor = is_processor(after_.device_of(now));
+      contest.changes.push_back(&change);
+      contest.times.push_back(
+          {{*old.time, contest.is_processor}, {*now.time, contest.is_processor}});
       const std::string& old_driver = before_.device_of(old).driver;
       const std::string& driver = after_.device_of(now).driver;
       if (old_driver != driver)
@@ -142,29 +142,25 @@ class Gate {
 
   void judge_times() {
     std::size_t tests = 0;
-    for (const auto& [machine, pairs] : timed_) tests += pairs.size();
-    for (const auto& [machine, pairs] : timed_) {
-      std::vector<double> ratios;
-      ratios.reserve(pairs.size());
-      for (const TimedPair& pair : pairs) ratios.push_back(log_ratio(*pair.before, *pair.after));
-      const bool is_noisy = is_processor(after_.device_of(*pairs[0].change->after));
+    for (const auto& entry : timed_) tests += entry.second.times.size();
+    for (const auto& [machine, contest] : timed_) {
       const TimeStandard standard{
-          .threshold =
-              rules_.time_threshold.value_or(is_noisy ? processor_threshold : gpu_threshold),
+          .threshold = rules_.time_threshold.value_or(contest.is_processor ? processor_threshold
+                                                                           : gpu_threshold),
           .tail = rules_.alpha / static_cast<double>(tests),
-          .suite_deviation = ratios.size() >= least_rows_for_scatter ? robust_deviation(ratios) : 0,
+          .scatter = scatter_of(contest.times),
           // Waking a thread takes several times as long on an idle core as on a busy one.
-          .floor_variation = is_noisy ? 2 : 0.1};
-      for (const TimedPair& pair : pairs)
-        pair.change->time = judge_time(*pair.before, *pair.after, standard);
+          .floor_variation = contest.is_processor ? 2 : 0.1};
+      for (std::size_t i = 0; i < contest.times.size(); ++i)
+        contest.changes[i]->time = judge_time(contest.times[i], standard);
     }
   }
 
   const Results& before_;
   const Results& after_;
   const GateRules& rules_;
-  std::map<std::string, std::vector<TimedPair>> timed_;  ///< by machine
-  std::map<std::string, std::size_t> caveats_;           ///< with the rows that each is about
+  std::map<std::string, Contest> timed_;        ///< by machine
+  std::map<std::string, std::size_t> caveats_;  ///< with the rows that each is about
 };
 
 }  // namespace

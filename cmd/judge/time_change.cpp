@@ -10,50 +10,68 @@ namespace vkdrift {
 
 namespace {
 
-/// A time in logarithms, so that ratios are shifts.
-struct LogTime {
-  explicit LogTime(const Timing& time) {
-    // A coarse clock may read zero.
-    for (const double sample : time.samples_ns)
-      samples.push_back(std::log(std::max(sample, time.median_ns / 1000)));
-    std::vector<double> medians;
-    std::vector<double> calibrations;
-    for (const RoundView& round : rounds_of(time)) {
-      if (round.median_ns > 0) medians.push_back(std::log(round.median_ns));
-      if (round.calibration_ns > 0) calibrations.push_back(std::log(round.calibration_ns));
-    }
-    if (!medians.empty())
-      standard_error = robust_deviation(medians) / std::sqrt(static_cast<double>(medians.size()));
-    if (!calibrations.empty()) calibration = median_of(calibrations);
-  }
+// With fewer, the rows that did change could set the scatter.
+constexpr std::size_t least_rows_for_scatter = 8;
+// Fewer could not pass a rank test that is corrected for many rows.
+constexpr std::size_t least_samples = 9;
 
-  std::vector<double> samples;
-  double standard_error = 0;  ///< from how the rounds differ
-  std::optional<double> calibration;
-};
+std::size_t half_of(std::size_t count, std::size_t least) {
+  return std::min(count, std::max(least, (count + 1) / 2));
+}
 
 }  // namespace
+
+LogTime::LogTime(const Timing& time, bool is_processor) : floor_ns(time.floor_ns.value_or(0)) {
+  // A coarse clock may read zero.
+  const auto logarithm = [&](double ns) { return std::log(std::max(ns, time.median_ns / 1000)); };
+  std::transform(time.samples_ns.begin(), time.samples_ns.end(), std::back_inserter(samples),
+                 logarithm);
+  std::vector<RoundView> rounds = rounds_of(time);
+  if (is_processor) {
+    std::sort(samples.begin(), samples.end());
+    samples.resize(half_of(samples.size(), least_samples));
+    std::sort(rounds.begin(), rounds.end(),
+              [](const RoundView& a, const RoundView& b) { return a.median_ns < b.median_ns; });
+    rounds.resize(half_of(rounds.size(), least_rounds / 2));
+  }
+  median = median_of(samples);
+
+  std::vector<double> medians;
+  std::vector<double> calibrations;
+  for (const RoundView& round : rounds) {
+    medians.push_back(logarithm(round.median_ns));
+    if (round.calibration_ns > 0) calibrations.push_back(std::log(round.calibration_ns));
+  }
+  standard_error = robust_deviation(medians) / std::sqrt(static_cast<double>(medians.size()));
+  if (!calibrations.empty()) calibration = median_of(calibrations);
+}
 
 bool can_compare(const Timing& before, const Timing& after) {
   return before.median_ns > 0 && after.median_ns > 0 && !before.samples_ns.empty() &&
          !after.samples_ns.empty();
 }
 
-double log_ratio(const Timing& before, const Timing& after) {
-  return std::log(after.median_ns / before.median_ns);
+double scatter_of(std::span<const TimePair> pairs) {
+  if (pairs.size() < least_rows_for_scatter) return 0;
+  std::vector<double> measured;
+  std::vector<double> calibrated;
+  for (const TimePair& pair : pairs) {
+    measured.push_back(pair.after.median - pair.before.median);
+    calibrated.push_back(measured.back() - pair.machine());
+  }
+  return std::min(robust_deviation(measured), robust_deviation(calibrated));
 }
 
-TimeChange judge_time(const Timing& before, const Timing& after, const TimeStandard& standard) {
-  const LogTime from(before);
-  const LogTime to(after);
+TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
+  const LogTime& from = pair.before;
+  const LogTime& to = pair.after;
   const RankTest test(from.samples, to.samples);
   const double shift = test.shift();
-  const double machine =
-      from.calibration && to.calibration ? *to.calibration - *from.calibration : 0;
+  const double machine = pair.machine();
 
   // The rank test takes samples for independent, and knows nothing of how runs differ.
   const double between_runs =
-      std::max(std::hypot(from.standard_error, to.standard_error), standard.suite_deviation);
+      std::max(std::hypot(from.standard_error, to.standard_error), standard.scatter);
   const auto interval = [&](double tail) -> std::array<double, 2> {
     const auto [low, high] = test.interval(tail);
     const double spread = normal_quantile(tail) * between_runs;
@@ -74,9 +92,8 @@ TimeChange judge_time(const Timing& before, const Timing& after, const TimeStand
     return std::abs(shift - origin) <= least && likely[0] - origin >= -2 * least &&
            likely[1] - origin <= 2 * least;
   };
-  const double floor = std::max(before.floor_ns.value_or(0), after.floor_ns.value_or(0));
-  const bool is_above_floor =
-      std::abs(after.median_ns - before.median_ns) >= standard.floor_variation * floor;
+  const bool is_above_floor = std::abs(std::exp(to.median) - std::exp(from.median)) >=
+                              standard.floor_variation * std::max(from.floor_ns, to.floor_ns);
   if (is_above_floor && shift - if_slower > least && low - if_slower > least / 2) {
     change.pace = Pace::slower;
   } else if (is_above_floor && shift - if_faster < -least && high - if_faster < -least / 2) {
@@ -84,7 +101,8 @@ TimeChange judge_time(const Timing& before, const Timing& after, const TimeStand
   } else if (is_same(machine) || (is_same(0) && std::abs(machine) <= least)) {
     change.pace = Pace::same;
   }
-  change.is_suspect = is_above_floor && change.pace != Pace::same && shift - if_faster > least;
+  change.is_suspect = is_above_floor && change.pace != Pace::same &&
+                      shift - if_faster > std::max(least, 1.5 * standard.scatter);
   return change;
 }
 

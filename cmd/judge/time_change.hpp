@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <span>
+#include <vector>
 #include "cmd/results/comparison.hpp"
 
 namespace vkdrift {
@@ -8,8 +11,7 @@ namespace vkdrift {
 struct TimeStandard {
   double threshold = 0;  ///< the least change that counts, as a share
   double tail = 0;       ///< the chance of a false verdict that this row may take
-  /// How the logarithm of the ratio scatters over the device's rows, which mostly did not change.
-  double suite_deviation = 0;
+  double scatter = 0;
   /// By how many times its own value the cost of launching work varies between runs.
   double floor_variation = 0;
 };
@@ -17,9 +19,31 @@ struct TimeStandard {
 /// Both times need samples above zero.
 bool can_compare(const Timing& before, const Timing& after);
 
-/// The logarithm of the ratio of the medians.
-double log_ratio(const Timing& before, const Timing& after);
+/// A time as the gate sees it: in logarithms, so that ratios are shifts.
+struct LogTime {
+  /// On a processor, whatever the calibration misses can only add time, so the faster half counts.
+  LogTime(const Timing& time, bool is_processor);
 
-TimeChange judge_time(const Timing& before, const Timing& after, const TimeStandard& standard);
+  std::vector<double> samples;
+  double median = 0;
+  double standard_error = 0;  ///< from how the rounds differ
+  std::optional<double> calibration;
+  double floor_ns = 0;
+};
+
+struct TimePair {
+  LogTime before;
+  LogTime after;
+
+  /// How much slower the calibration ran; 0 if that is not known.
+  [[nodiscard]] double machine() const {
+    return before.calibration && after.calibration ? *after.calibration - *before.calibration : 0;
+  }
+};
+
+/// How the changes of one device's rows scatter. Most rows did not change, so it is noise.
+double scatter_of(std::span<const TimePair> pairs);
+
+TimeChange judge_time(const TimePair& pair, const TimeStandard& standard);
 
 }  // namespace vkdrift

@@ -12,7 +12,7 @@ void CalmGauge::observe(const Round& round) {
 
 bool CalmGauge::is_calm(const Round& round) const {
   // Not the very least, which may be luck.
-  return sorted_ns_.empty() || round.calibration_ns <= slack_ * sorted_ns_[sorted_ns_.size() / 8];
+  return sorted_ns_.empty() || round.calibration_ns <= slack_ * sorted_ns_[sorted_ns_.size() / 32];
 }
 
 std::size_t CalmGauge::calm_rounds(const Timing& time) const {
@@ -21,14 +21,20 @@ std::size_t CalmGauge::calm_rounds(const Timing& time) const {
 }
 
 void CalmGauge::sift(Timing& time) const {
-  const bool has_enough = calm_rounds(time) >= std::min(least_calm_rounds, time.rounds.size());
-  set_flag(time, TimeFlag::busy_machine, !has_enough);
-  if (!has_enough || time.rounds.empty()) return;
+  if (time.rounds.empty()) return;
+  set_flag(time, TimeFlag::busy_machine,
+           calm_rounds(time) < std::min(fewest_rounds, time.rounds.size()));
+  std::vector<double> calibrations;
+  calibrations.reserve(time.rounds.size());
+  for (const Round& round : time.rounds) calibrations.push_back(round.calibration_ns);
+  std::sort(calibrations.begin(), calibrations.end());
+  const double kept_anyway = calibrations[std::min(least_rounds, calibrations.size()) - 1];
+
   std::vector<double> samples;
   std::vector<Round> rounds;
   for (const RoundView& view : rounds_of(time)) {
     const Round round{view.samples_ns.size(), view.calibration_ns};
-    if (!is_calm(round)) continue;
+    if (!is_calm(round) && round.calibration_ns > kept_anyway) continue;
     rounds.push_back(round);
     samples.insert(samples.end(), view.samples_ns.begin(), view.samples_ns.end());
   }

@@ -13,7 +13,7 @@ namespace vkdrift {
 /// Fewer say too little about how rounds differ.
 constexpr std::size_t least_rounds = 6;
 /// Where the machine is busy or the kernel very slow, these must do.
-constexpr std::size_t least_calm_rounds = 4;
+constexpr std::size_t fewest_rounds = 4;
 
 struct RoundView {
   std::span<const double> samples_ns;

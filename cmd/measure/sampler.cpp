@@ -15,7 +15,7 @@ namespace {
 constexpr double sample_seconds = 500e-6;
 constexpr double max_batch = 256;
 constexpr double round_seconds = 0.003;
-constexpr double min_samples = 2;
+constexpr double min_samples = 3;
 constexpr double max_samples = 5;
 
 /// `wanted / each` within limits. A coarse timer can make `each` zero.

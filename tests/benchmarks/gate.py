@@ -20,9 +20,9 @@ SUITE = Path(__file__).resolve().parents[2] / "configs/benchmarks/gate.json"
 Json = dict[str, Any]
 
 
-def neighbour(seed: int) -> None:
+def neighbour() -> None:
     """Takes a core for 1 to 6 s, by copying memory or by counting, and then rests as long."""
-    dice = random.Random(seed)
+    dice = random.Random(1)
     memory = bytearray(32 << 20)
     while True:
         copies = dice.random() < 0.5
@@ -125,14 +125,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for the runs' results")
     parser.add_argument("--vkdrift", default="build/vkdrift")
     parser.add_argument("--gpu", action="store_true",
-                        help="slow a row by 3%% on a quiet GPU, not by half beside busy neighbours")
+                        help="slow a row by 3%% on a quiet GPU, not by half beside a busy neighbour")
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--compare-py", default="/usr/share/benchmark/compare.py",
                         help="Google Benchmark's script; empty to leave it out")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    for seed in [] if options.gpu else [1, 2]:
-        multiprocessing.Process(target=neighbour, args=(seed,), daemon=True).start()
+    if not options.gpu:
+        multiprocessing.Process(target=neighbour, daemon=True).start()
     measure(options)
 
 

@@ -48,8 +48,8 @@ std::vector<Evaluation> evaluate_all(const std::vector<Case>& cases, const Selec
                                      const Effort& effort) {
   const std::vector<Trial> trials = expand_trials(cases, selection);
   check_own_variants(trials);
-  Timer timer;
-  Evaluator evaluator(pool(), timer);
+
+  Evaluator evaluator(pool());
   std::vector<Evaluation> evaluations;
   for (const Trial& trial : trials) {
     Evaluation evaluation = evaluator.evaluate(trial, backend(trial.backend), effort);

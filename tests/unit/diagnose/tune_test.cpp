@@ -49,7 +49,7 @@ TEST_CASE("a built-in variant gets ranges for what its config leaves open") {
         2);
 }
 
-TEST_CASE("only a candidate that passes every round wins, and the finalists take turns") {
+TEST_CASE("only a candidate that passes again in the final wins, and the finalists take turns") {
   const auto cases =
       sum_with(R"({"name": "staged", "params": {"workgroup_size": [1, 2, 3, 4, 5, 6, 7, 8]}})");
   const std::vector<Trial> trials = candidates_of(cases, {});
@@ -57,27 +57,28 @@ TEST_CASE("only a candidate that passes every round wins, and the finalists take
   // Each is slower than the last. The first is wrong, the second only now and then, and the last is
   // exact.
   const auto evaluate = [&](std::size_t trial, const Effort& effort, double /*timeout_seconds*/) {
-    if (effort.clock == Effort::Clock::samples) final_turns.push_back(trial);
+    if (effort.clock == Effort::Clock::round) final_turns.push_back(trial);
     Row row = blank_row(trials[trial], "device");
     const double time = 100 + static_cast<double>(trial);
-    row.time = Timing{.median_ns = time, .samples_ns = {time}};
+    row.time = Timing{.median_ns = time, .samples_ns = {time}, .rounds = {{1, 1}}};
     row.drift = Drift{.rms = trial == 7 ? 0.0 : 1.0};
-    row.status = trial == 0 || (trial == 1 && final_turns.size() > 5) ? Status::fail : Status::pass;
+    row.status = trial == 0 || (trial == 1 && !final_turns.empty()) ? Status::fail : Status::pass;
     return row;
   };
-  const Tuning tuning = tune(trials, contests_of(trials).at(0), {.budget_seconds = 1e9}, evaluate);
+  const Tuning tuning = tune(trials, contests_of(trials).at(0), {{.backend = "vulkan"}},
+                             {.budget_seconds = 1e9}, evaluate);
   CHECK(tuning.tried.size() == 8);
   REQUIRE(tuning.winner() != nullptr);
   CHECK(number(tuning.winner()->params, "workgroup_size") == 3);
-  CHECK(required(tuning.winner()->time).samples_ns.size() == 5);
-  final_turns.resize(14);
-  CHECK(final_turns == std::vector<std::size_t>{1, 2, 3, 4, 7, 7, 4, 3, 2, 1, 2, 3, 4, 7});
+  CHECK(required(tuning.winner()->time).samples_ns.size() == 6);
+  final_turns.resize(13);
+  CHECK(final_turns == std::vector<std::size_t>{1, 2, 3, 4, 7, 7, 4, 3, 2, 2, 3, 4, 7});
 }
 
 TEST_CASE("a glance drops a slow candidate unchecked") {
   const auto cases = sum_with(R"("staged")");
-  Timer timer;
-  const Row row = Evaluator(pool(), timer)
+
+  const Row row = Evaluator(pool())
                       .evaluate(expand_trials(cases, {}).at(0), backend(BackendKind::vulkan),
                                 {.clock = Effort::Clock::glance, .cutoff_ns = -1})
                       .row;

@@ -108,9 +108,9 @@ TEST_CASE("a case that zeros would pass gets a warning, and so does timing const
   };
   CHECK_CONTAINS(warnings(R"("random": {"low": 0, "high": 1e-5})", Effort::Clock::none).at(0),
                  "all zeros would pass");
-  CHECK_CONTAINS(warnings(R"("fill": 1)", Effort::Clock::samples).at(0), "'x' is constant");
+  CHECK_CONTAINS(warnings(R"("fill": 1)", Effort::Clock::round).at(0), "'x' is constant");
   CHECK(warnings(R"("fill": 1)", Effort::Clock::none).empty());
-  CHECK(warnings(R"("random": {"low": 1, "high": 2})", Effort::Clock::samples).empty());
+  CHECK(warnings(R"("random": {"low": 1, "high": 2})", Effort::Clock::round).empty());
 }
 
 }  // namespace

@@ -75,8 +75,8 @@ TEST_CASE("no sound variant fails under another seed") {
   }
   const std::int64_t seeds = std::stoll(environment("VKDRIFT_TEST_SEED_COUNT", "2"));
   const std::int64_t first = std::stoll(environment("VKDRIFT_TEST_SEED", "0"));
-  Timer timer;
-  Evaluator evaluator(pool(), timer);
+
+  Evaluator evaluator(pool());
   double most_used = 0;
   std::size_t rows = 0;
   for (std::int64_t seed = first; seed < first + seeds; ++seed) {

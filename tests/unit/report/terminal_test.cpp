@@ -25,16 +25,23 @@ TEST_CASE("ratios are to the fastest passing variant of the same back end") {
                    timed_row("vulkan", "good", Status::pass, 2000),
                    timed_row("cpu", "slow", Status::pass, 3e6),
                    timed_row("cpu", "fast", Status::pass, 1e6)};
-  rows[1].time = Timing{
-      .median_ns = 2000, .ci95_ns = {2000, 2000}, .gb_per_s = 6, .pack_ns = 50, .unpack_ns = 2e9};
-  CHECK(render_case(rows, {}) ==
-        "s/c  mean(f32 [8])\n"
-        "              variant  status  max ULP  of bound     time  +/-  GB/s  ratio\n"
-        "  vulkan f32  wrong    fail       0.50       25%  1.00 us  10%  12.0  0.50x\n"
-        "              good     pass       0.50       25%  2.00 us   0%  6.00  1.00x"
-        "  + pack 50.0 ns, unpack 2.00 s\n"
-        "  cpu f32     slow     pass       0.50       25%  3.00 ms  10%  12.0  3.00x\n"
-        "              fast     pass       0.50       25%  1.00 ms  10%  12.0  1.00x\n\n");
+  rows[1].time = Timing{.median_ns = 2000,
+                        .ci95_ns = {2000, 2000},
+                        .gb_per_s = 6,
+                        .pack_ns = 50,
+                        .unpack_ns = 2e9,
+                        .stopped = Stop::budget,
+                        .flags = {TimeFlag::drifted},
+                        .bandwidth_share = 0.6};
+  CHECK(
+      render_case(rows, {}) ==
+      "s/c  mean(f32 [8])\n"
+      "              variant  status  max ULP  of bound     time  +/-   GB/s  of copy  ratio\n"
+      "  vulkan f32  wrong    fail       0.50       25%  1.00 us  10%   12.0           0.50x\n"
+      "              good     pass       0.50       25%  2.00 us   0%*  6.00      60%  1.00x"
+      "  drifted; + pack 50.0 ns, unpack 2.00 s\n"
+      "  cpu f32     slow     pass       0.50       25%  3.00 ms  10%   12.0           3.00x\n"
+      "              fast     pass       0.50       25%  1.00 ms  10%   12.0           1.00x\n\n");
 }
 
 TEST_CASE("the ending has each failure's worst element and command, then the counts") {

@@ -1,6 +1,7 @@
 #include "kernels/shader/translation.hpp"
 #include <fmt/format.h>
 #include <set>
+#include "cmd/measure/sweep_plan.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/cache.hpp"
 #include "kernels/shader/rewrite.hpp"
@@ -42,6 +43,7 @@ std::set<ShaderId> built_in_shaders() {
       for (const Params& params : settings_of(variant)) add(f32_precision, params);
     }
   }
+  add_shaders(sweep_plan(64, 1, {}), shaders);
   // No example needs a transpose.
   const auto columns = load_config(config_of(
       R"("op": "sum", "attrs": {"axis": 0}, "inputs": {"x": {"dtype": "f32", "shape": [2, 2], "fill": 1}})"));

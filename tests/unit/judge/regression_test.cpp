@@ -1,0 +1,161 @@
+#include "cmd/judge/regression.hpp"
+#include <random>
+#include "cmd/report/phrases.hpp"
+#include "tests/support/cases.hpp"
+#include "tests/support/rows.hpp"
+#include "tests/support/test.hpp"
+
+namespace vkdrift::test {
+namespace {
+
+/// Of the one row, with a "!" if it fails the gate.
+std::string verdict(const Row& before, const Row& after, const GateRules& rules = {}) {
+  const Results old = results_with({before});
+  const Results now = results_with({after});
+  const Comparison comparison = compare_results(old, now, rules);
+  return verdict_words(comparison.rows.at(0)) + (comparison.fails() ? "!" : "");
+}
+
+Row timed(double ns, double calibration_ns = 1000) {
+  return made_up_row("c", "v", ns, calibration_ns);
+}
+
+template <typename Change>
+Row with_drift(Change change) {
+  Row row = timed(100);
+  row.time.reset();
+  if (row.drift) change(*row.drift);
+  return row;
+}
+
+TEST_CASE("a change of time counts only beyond the threshold") {
+  CHECK(verdict(timed(100), timed(103)) == "slower!");
+  CHECK(verdict(timed(100), timed(97)) == "faster");
+  CHECK(verdict(timed(100), timed(101.5)) == "same");
+  CHECK(verdict(timed(100), timed(103), {.time_threshold = 0.05}) == "same");
+}
+
+TEST_CASE("a slower machine is not slower code, and a faster one hides nothing") {
+  CHECK(verdict(timed(100), timed(150, 1500)) == "same");
+  CHECK(verdict(timed(100), timed(130, 1500)) == "inconclusive");
+  CHECK(verdict(timed(100), timed(225, 1500)) == "slower!");
+  CHECK(verdict(timed(100, 1500), timed(100)) == "inconclusive");
+}
+
+TEST_CASE("few samples, or rounds that disagree, are inconclusive") {
+  Row few = timed(150);
+  few.time = Timing{.median_ns = 150, .samples_ns = {150}};
+  CHECK(verdict(timed(100), few) == "inconclusive");
+
+  Timing uneven{.median_ns = 110, .rounds = std::vector(4, Round{100, 1000})};
+  for (const double ns : {98, 105, 115, 125})
+    uneven.samples_ns.insert(uneven.samples_ns.end(), 100, ns);
+  few.time = uneven;
+  CHECK(verdict(timed(100), few) == "inconclusive");
+}
+
+TEST_CASE("runs that scatter more than their samples raise no alarm, and hide no real slowdown") {
+  std::mt19937 dice(1);
+  const auto run = [&](double first_row) {
+    std::vector<Row> rows;
+    for (int i = 0; i < 200; ++i) {
+      double noise = -6;
+      for (int term = 0; term < 12; ++term) noise += static_cast<double>(dice()) * 0x1p-32;
+      rows.push_back(
+          made_up_row(std::to_string(i), "v", (i == 0 ? first_row : 100) * std::exp(0.03 * noise)));
+    }
+    return results_with(rows);
+  };
+  for (int trial = 0; trial < 20; ++trial) {
+    const Results before = run(100);
+    const Results after = run(150);
+    const Comparison comparison = compare_results(before, after, {});
+    CHECK(comparison.rows[0].is(Pace::slower));
+    CHECK(std::none_of(comparison.rows.begin() + 1, comparison.rows.end(),
+                       [](const RowChange& row) { return row.fails; }));
+  }
+}
+
+TEST_CASE("a slowdown of every row is caught") {
+  std::vector<Row> fast;
+  std::vector<Row> slow;
+  for (int i = 0; i < 50; ++i) {
+    fast.push_back(made_up_row(std::to_string(i), "v", 100));
+    slow.push_back(made_up_row(std::to_string(i), "v", 120));
+  }
+  const Results before = results_with(fast);
+  const Results after = results_with(slow);
+  CHECK(change_counts(compare_results(before, after, {})) == "50 slower");
+}
+
+TEST_CASE("drift that grew is a regression inside its bound") {
+  const Row before = with_drift([](Drift&) {});
+  CHECK(verdict(before, with_drift([](Drift& drift) { drift.max_ulp = 2; })) == "drift grew!");
+  CHECK(verdict(before, with_drift([](Drift& drift) { drift.rms *= 1.2; })) == "drift grew!");
+  CHECK(verdict(before, with_drift([](Drift& drift) { drift.rms *= 1.2; }),
+                {.drift_threshold = 0.5}) == "");
+  CHECK(verdict(before, with_drift([](Drift& drift) { drift.max_ulp = 0.5; })) == "");
+  CHECK(verdict(with_drift([](Drift& drift) { drift.max_ulp = 0; }), before) == "drift grew!");
+
+  Row reseeded = with_drift([](Drift& drift) { drift.max_ulp = 2; });
+  reseeded.inputs[0].hash = "other";
+  CHECK(verdict(before, reseeded) == "");
+  reseeded.status = Status::fail;
+  CHECK(verdict(before, reseeded) == "drift grew!");
+}
+
+TEST_CASE("an order-dependent row may vary as it does by itself, and no more") {
+  const auto varying = [](double scale, std::size_t inexact) {
+    return with_drift([=](Drift& drift) {
+      drift.max_ulp = 100 * scale * scale;
+      drift.ulp_histogram = {10000 - inexact, inexact};
+      drift.range = DriftRange{{1e-7 * scale, 2e-7 * scale}, {3e-8 * scale, 3.2e-8 * scale}};
+    });
+  };
+  CHECK(verdict(varying(1, 5000), varying(1.3, 5000)) == "");
+  CHECK(verdict(varying(1, 5000), varying(2, 5000)) == "drift grew!");
+  CHECK(verdict(varying(1, 2), varying(20, 2)) == "");
+}
+
+TEST_CASE("lost coverage fails unless it is allowed") {
+  Row skipped = made_up_row("b", "v", 1);
+  skipped.status = Status::skipped;
+  const Results before = results_with({made_up_row("a", "v", 1), made_up_row("b", "v", 1)});
+  const Results after = results_with({skipped, made_up_row("c", "v", 1)});
+  const Comparison comparison = compare_results(before, after, {});
+  CHECK(change_counts(comparison) == "1 new, 1 missing, 1 newly skipped");
+  CHECK((comparison.rows[0].fails && !comparison.rows[1].fails && comparison.rows[2].fails));
+  CHECK(!compare_results(before, after, {.allow_missing = true}).fails());
+}
+
+TEST_CASE(
+    "between devices drift is gated and time is not, and a matrix pairs each device with itself") {
+  Row elsewhere = timed(900);
+  elsewhere.device = "phone";
+  const Results one = results_with({timed(100)});
+  const Results other = results_with({elsewhere});
+  CHECK(!compare_results(one, other, {}).fails());
+  CHECK_CONTAINS(compare_results(one, other, {}).caveats.at(0),
+                 "times are not gated between different devices: gpu, and now phone");
+
+  const Results both = results_with({timed(100), elsewhere});
+  const Results swapped = results_with({elsewhere, timed(100)});
+  CHECK(change_counts(compare_results(both, swapped, {})) == "2 same");
+  CHECK(change_counts(compare_results(both, other, {})) == "1 same, 1 missing");
+
+  elsewhere.drift = with_drift([](Drift& drift) { drift.max_ulp = 4; }).drift;
+  CHECK(verdict(timed(100), elsewhere) == "drift grew!");
+}
+
+TEST_CASE("a software driver on another processor is another device") {
+  Results before = results_with({timed(100)});
+  before.origins[0].devices[0].type = "cpu";
+  Results after = before;
+  after.rows = {timed(200)};
+  CHECK(compare_results(before, after, {}).fails());
+  after.origins[0].threads = 64;
+  CHECK(!compare_results(before, after, {}).fails());
+}
+
+}  // namespace
+}  // namespace vkdrift::test
