@@ -106,7 +106,7 @@ std::vector<std::size_t> Session::wait_for_calm() {
 
 void Session::measure_afresh(std::span<const std::size_t> places) {
   supervisor_.restart();
-  add_calm_rounds(places, 2 * least_rounds, patience_seconds() / 5);
+  add_calm_rounds(places, 3 * least_rounds, patience_seconds() / 5);
 }
 
 }  // namespace vkdrift

@@ -144,13 +144,11 @@ class Gate {
     std::size_t tests = 0;
     for (const auto& entry : timed_) tests += entry.second.times.size();
     for (const auto& [machine, contest] : timed_) {
-      const TimeStandard standard{
-          .threshold = rules_.time_threshold.value_or(contest.is_processor ? processor_threshold
-                                                                           : gpu_threshold),
-          .tail = rules_.alpha / static_cast<double>(tests),
-          .scatter = scatter_of(contest.times),
-          // Waking a thread takes several times as long on an idle core as on a busy one.
-          .floor_variation = contest.is_processor ? 2 : 0.1};
+      const TimeStandard standard{.threshold = rules_.time_threshold.value_or(
+                                      contest.is_processor ? processor_threshold : gpu_threshold),
+                                  .tail = rules_.alpha / static_cast<double>(tests),
+                                  .scatter = scatter_of(contest.times),
+                                  .is_processor = contest.is_processor};
       for (std::size_t i = 0; i < contest.times.size(); ++i)
         contest.changes[i]->time = judge_time(contest.times[i], standard);
     }

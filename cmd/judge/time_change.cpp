@@ -15,33 +15,50 @@ constexpr std::size_t least_rows_for_scatter = 8;
 // Fewer could not pass a rank test that is corrected for many rows.
 constexpr std::size_t least_samples = 9;
 
-std::size_t half_of(std::size_t count, std::size_t least) {
-  return std::min(count, std::max(least, (count + 1) / 2));
+void keep_least(std::vector<double>& values, double share, std::size_t least) {
+  std::sort(values.begin(), values.end());
+  const auto wanted = static_cast<std::size_t>(share * static_cast<double>(values.size()));
+  values.resize(std::min(values.size(), std::max(wanted, least)));
+}
+
+/// On a processor a few rows always stray much further than the rest, since each core has a fast
+/// and a slow state. Their fastest rounds were not seen to stray more than this.
+double straying(const TimeStandard& standard) {
+  return standard.is_processor ? std::min(8 * standard.scatter, 0.2) : 0;
+}
+
+/// How far the shift of an unchanged row may lie from zero, beyond what its samples show.
+double spread_between_runs(const TimePair& pair, const TimeStandard& standard, double tail) {
+  const double deviation =
+      std::max(std::hypot(pair.before.standard_error, pair.after.standard_error), standard.scatter);
+  // Noise only adds time there, and a row that was tried this often has had its calm moments.
+  constexpr std::size_t many_rounds = 48;
+  const bool is_at_its_best = standard.is_processor && pair.after.rounds_taken >= many_rounds;
+  return deviation * (is_at_its_best ? 1.5 : normal_quantile(tail));
 }
 
 }  // namespace
 
-LogTime::LogTime(const Timing& time, bool is_processor) : floor_ns(time.floor_ns.value_or(0)) {
+LogTime::LogTime(const Timing& time, bool is_processor)
+    : floor_ns(time.floor_ns.value_or(0)), rounds_taken(time.rounds.size() + time.rounds_dropped) {
   // A coarse clock may read zero.
   const auto logarithm = [&](double ns) { return std::log(std::max(ns, time.median_ns / 1000)); };
   std::transform(time.samples_ns.begin(), time.samples_ns.end(), std::back_inserter(samples),
                  logarithm);
-  std::vector<RoundView> rounds = rounds_of(time);
-  if (is_processor) {
-    std::sort(samples.begin(), samples.end());
-    samples.resize(half_of(samples.size(), least_samples));
-    std::sort(rounds.begin(), rounds.end(),
-              [](const RoundView& a, const RoundView& b) { return a.median_ns < b.median_ns; });
-    rounds.resize(half_of(rounds.size(), least_rounds / 2));
-  }
-  median = median_of(samples);
-
   std::vector<double> medians;
   std::vector<double> calibrations;
-  for (const RoundView& round : rounds) {
+  for (const RoundView& round : rounds_of(time)) {
     medians.push_back(logarithm(round.median_ns));
     if (round.calibration_ns > 0) calibrations.push_back(std::log(round.calibration_ns));
   }
+  if (is_processor && !time.rounds.empty()) {
+    const double share =
+        0.1 * static_cast<double>(rounds_taken) / static_cast<double>(time.rounds.size());
+    keep_least(samples, share, least_samples);
+    keep_least(medians, share, least_rounds / 2);
+    keep_least(calibrations, share, least_rounds / 2);
+  }
+  median = median_of(samples);
   standard_error = robust_deviation(medians) / std::sqrt(static_cast<double>(medians.size()));
   if (!calibrations.empty()) calibration = median_of(calibrations);
 }
@@ -70,14 +87,12 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   const double machine = pair.machine();
 
   // The rank test takes samples for independent, and knows nothing of how runs differ.
-  const double between_runs =
-      std::max(std::hypot(from.standard_error, to.standard_error), standard.scatter);
-  const auto interval = [&](double tail) -> std::array<double, 2> {
+  const auto interval = [&](double tail, double least_spread) -> std::array<double, 2> {
     const auto [low, high] = test.interval(tail);
-    const double spread = normal_quantile(tail) * between_runs;
+    const double spread = std::max(spread_between_runs(pair, standard, tail), least_spread);
     return {shift - std::hypot(shift - low, spread), shift + std::hypot(high - shift, spread)};
   };
-  const auto [low, high] = interval(standard.tail);
+  const auto [low, high] = interval(standard.tail, straying(standard));
   const double least = std::log1p(standard.threshold);
 
   // A kernel may follow the machine's speed wholly, partly or not at all, so a change must hold
@@ -87,13 +102,15 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   TimeChange change{.ratio = std::exp(shift),
                     .interval = {std::exp(low), std::exp(high)},
                     .machine = std::exp(machine)};
-  const auto likely = interval(0.05);
+  const auto likely = interval(0.05, 0);
   const auto is_same = [&](double origin) {
     return std::abs(shift - origin) <= least && likely[0] - origin >= -2 * least &&
            likely[1] - origin <= 2 * least;
   };
+  // Waking a thread takes several times as long on an idle core as on a busy one.
+  const double floor_variation = standard.is_processor ? 2 : 0.1;
   const bool is_above_floor = std::abs(std::exp(to.median) - std::exp(from.median)) >=
-                              standard.floor_variation * std::max(from.floor_ns, to.floor_ns);
+                              floor_variation * std::max(from.floor_ns, to.floor_ns);
   if (is_above_floor && shift - if_slower > least && low - if_slower > least / 2) {
     change.pace = Pace::slower;
   } else if (is_above_floor && shift - if_faster < -least && high - if_faster < -least / 2) {
@@ -101,8 +118,9 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   } else if (is_same(machine) || (is_same(0) && std::abs(machine) <= least)) {
     change.pace = Pace::same;
   }
-  change.is_suspect = is_above_floor && change.pace != Pace::same &&
-                      shift - if_faster > std::max(least, 1.5 * standard.scatter);
+  change.is_suspect =
+      is_above_floor && change.pace != Pace::same &&
+      shift - if_faster > std::max({least, 1.5 * standard.scatter, straying(standard)});
   return change;
 }
 

@@ -12,8 +12,7 @@ struct TimeStandard {
   double threshold = 0;  ///< the least change that counts, as a share
   double tail = 0;       ///< the chance of a false verdict that this row may take
   double scatter = 0;
-  /// By how many times its own value the cost of launching work varies between runs.
-  double floor_variation = 0;
+  bool is_processor = false;
 };
 
 /// Both times need samples above zero.
@@ -21,7 +20,7 @@ bool can_compare(const Timing& before, const Timing& after);
 
 /// A time as the gate sees it: in logarithms, so that ratios are shifts.
 struct LogTime {
-  /// On a processor, whatever the calibration misses can only add time, so the faster half counts.
+  /// On a processor, neighbours come and go and can only add time, so the fastest tenth counts.
   LogTime(const Timing& time, bool is_processor);
 
   std::vector<double> samples;
@@ -29,6 +28,7 @@ struct LogTime {
   double standard_error = 0;  ///< from how the rounds differ
   std::optional<double> calibration;
   double floor_ns = 0;
+  std::size_t rounds_taken = 0;
 };
 
 struct TimePair {

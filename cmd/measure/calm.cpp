@@ -24,17 +24,24 @@ void CalmGauge::sift(Timing& time) const {
   if (time.rounds.empty()) return;
   set_flag(time, TimeFlag::busy_machine,
            calm_rounds(time) < std::min(fewest_rounds, time.rounds.size()));
-  std::vector<double> calibrations;
-  calibrations.reserve(time.rounds.size());
-  for (const Round& round : time.rounds) calibrations.push_back(round.calibration_ns);
-  std::sort(calibrations.begin(), calibrations.end());
-  const double kept_anyway = calibrations[std::min(least_rounds, calibrations.size()) - 1];
+  const std::vector<RoundView> views = rounds_of(time);
+  const auto limit_of = [&](double RoundView::* figure) {
+    std::vector<double> values;
+    values.reserve(views.size());
+    for (const RoundView& view : views) values.push_back(view.*figure);
+    std::sort(values.begin(), values.end());
+    const std::size_t tenth = (views.size() + time.rounds_dropped) / 10;
+    return values[std::min(std::max(least_rounds, tenth), values.size()) - 1];
+  };
+  const double calmest = limit_of(&RoundView::calibration_ns);
+  // A kernel on one core can be undisturbed while the calibration, on all of them, is not.
+  const double fastest = limit_of(&RoundView::median_ns);
 
   std::vector<double> samples;
   std::vector<Round> rounds;
-  for (const RoundView& view : rounds_of(time)) {
+  for (const RoundView& view : views) {
     const Round round{view.samples_ns.size(), view.calibration_ns};
-    if (!is_calm(round) && round.calibration_ns > kept_anyway) continue;
+    if (!is_calm(round) && round.calibration_ns > calmest && view.median_ns > fastest) continue;
     rounds.push_back(round);
     samples.insert(samples.end(), view.samples_ns.begin(), view.samples_ns.end());
   }
