@@ -94,10 +94,12 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   };
   const auto [low, high] = interval(standard.tail, straying(standard));
   const double least = std::log1p(standard.threshold);
+ const double least_certain = standard.is_processor ? least / 2 : 0;
 
   // A kernel may follow the machine's speed wholly, partly or not at all, so a change must hold
   // both as measured and relative to the calibration.
-  const double if_slower = std::max(machine, 0.0);
+  // One that runs on the one disturbed core of two loses twice as much as the calibration.
+ const double if_slower = std::max(machine, 0.0) * (standard.is_processor ? 2 : 1);
   const double if_faster = std::min(machine, 0.0);
   TimeChange change{.ratio = std::exp(shift),
                     .interval = {std::exp(low), std::exp(high)},
@@ -111,9 +113,9 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   const double floor_variation = standard.is_processor ? 2 : 0.1;
   const bool is_above_floor = std::abs(std::exp(to.median) - std::exp(from.median)) >=
                               floor_variation * std::max(from.floor_ns, to.floor_ns);
-  if (is_above_floor && shift - if_slower > least && low - if_slower > least / 2) {
+  if (is_above_floor && shift - if_slower > least && low - if_slower > least_certain) {
     change.pace = Pace::slower;
-  } else if (is_above_floor && shift - if_faster < -least && high - if_faster < -least / 2) {
+  } else if (is_above_floor && shift - if_faster < -least && high - if_faster < -least_certain) {
     change.pace = Pace::faster;
   } else if (is_same(machine) || (is_same(0) && std::abs(machine) <= least)) {
     change.pace = Pace::same;

@@ -42,7 +42,7 @@ def suite(gpu: bool, victim: str = "", slowdown: float = 1) -> Json:
         scale = slowdown if case["name"] == victim else 1
         if gpu:
             case["backends"] = ["vulkan"]
-            scale *= 64 if case["name"].startswith("victim") else 8
+            scale *= 48 if case["name"].startswith("victim") else 8
         for name, tensor in case["inputs"].items():
             if (case["op"], name) != ("matmul", "b"):
                 tensor["shape"][0] = round(tensor["shape"][0] * scale)
@@ -57,17 +57,21 @@ class Bench:
 
     def run(self, name: str, config: Json, baseline: str = "") -> Json:
         results = self.folder / f"{name}.json"
-        if not results.exists():
+        if not results.exists() or json.loads(results.read_text()).get("interrupted"):
             (self.folder / "suite").write_text(json.dumps(config))
-            command = [self.options.vkdrift, "run", self.folder / "suite", "--json", results,
-                       "--benchmark-json", self.folder / f"{name}.samples"]
+            command = [self.options.vkdrift, "run", self.folder / "suite", "--json", results]
             if baseline:
                 command += ["--baseline", self.folder / f"{baseline}.json"]
             start = time.monotonic()
             if subprocess.run(command, stdout=subprocess.DEVNULL).returncode > 1:
                 sys.exit(f"the run {name} broke")
             self.seconds.append(time.monotonic() - start)
-        loaded: Json = json.loads(results.read_text())
+        # `compare` gives the verdicts that `run --baseline` gave.
+        judged = self.folder / "judged"
+        subprocess.run([self.options.vkdrift, "compare", self.folder / f"{baseline or name}.json",
+                        results, "--json", judged, "--benchmark-json",
+                        self.folder / f"{name}.samples"], stdout=subprocess.DEVNULL)
+        loaded: Json = json.loads(judged.read_text())
         return loaded
 
     def u_test_alarms(self, old: str, new: str) -> set[str]:
