@@ -19,12 +19,13 @@ PACKAGES := g++ libcli11-dev libvulkan-dev mesa-vulkan-drivers libspirv-cross-c-
   nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev \
   libmuparser-dev libxxhash-dev
 TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools procps parallel chromium \
-  libxml2-utils cmark-gfm libbenchmark-tools python3-scipy
-LINT_PACKAGES = clang-format-19 $(CLANG_TIDY) shellcheck flake8 mypy eslint
+  libxml2-utils cmark-gfm libbenchmark-tools python3-scipy \
+  $(if $(filter x86_64,$(shell uname -m)),g++-aarch64-linux-gnu)
+LINT_PACKAGES = clang-format-19 $(CLANG_TIDY) $(subst -tidy,,$(CLANG_TIDY)) shellcheck flake8 mypy eslint
 
 # Contraction would make results depend on the compiler and the processor.
 # g++ 12 sees overlapping copies in plain uses of std::string, hence -Wno-restrict.
-PROJECT_FLAGS := -std=c++20 -I. -pthread -ffp-contract=off \
+PROJECT_FLAGS := -std=c++20 -I. -DSPV_ENABLE_UTILITY_CODE -pthread -ffp-contract=off \
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-restrict $(if $(WERROR),-Werror)
 
 # Debian's shaderc does not bring its dependencies along, and they differ between releases.
@@ -35,6 +36,8 @@ LIBRARIES = -Wl,--start-group $(SHADERC) -Wl,--end-group \
   $(addprefix -lspirv-cross-,msl hlsl glsl core) -lbenchmark -lhwy -lfmt -lmuparser -ldl -pthread
 
 files = $(sort $(shell find $1 -type f -name '$2'))
+# The replayer is embedded as text, and built by whoever gets a bundle.
+REPLAYER := $(call files,cmd/diagnose/replayer,*)
 SOURCES := $(call files,kernels cmd,*.cpp)
 TEST_SOURCES := $(call files,tests,*.cpp)
 HEADERS := $(call files,kernels cmd tests,*.hpp)
@@ -42,10 +45,10 @@ SHADERS := $(call files,shaders,*.comp) $(call files,shaders,*.glsl)
 SUITE := $(call files,configs/default,*.json)
 STARTERS := $(call files,cmd/config/starters,*.in)
 PAGE_ASSETS := $(call files,cmd/report/html/assets,page.*)
-GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp starters.cpp page.cpp version.cpp)
+GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp starters.cpp page.cpp replayer.cpp version.cpp)
 
 MAIN_OBJECT := $(BUILD)/cmd/main.o
-OBJECTS := $(filter-out $(MAIN_OBJECT),$(SOURCES:%.cpp=$(BUILD)/%.o)) $(GENERATED:.cpp=.o)
+OBJECTS := $(filter-out $(MAIN_OBJECT),$(patsubst %.cpp,$(BUILD)/%.o,$(filter-out $(REPLAYER),$(SOURCES)))) $(GENERATED:.cpp=.o)
 TEST_OBJECTS := $(TEST_SOURCES:%.cpp=$(BUILD)/%.o)
 TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/%.tidy,$(SOURCES) $(TEST_SOURCES))
 
@@ -101,22 +104,34 @@ $(BUILD)/vkdrift $(BUILD)/vkdrift-tests:
 	@echo "link $@"
 	@$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
+# A header that was precompiled with other flags can crash the compiler, so they are in its name.
+COMPILER = $(CXX) $(PROJECT_FLAGS) $(CPPFLAGS) $(CXXFLAGS)
+COMMON := $(BUILD)/common-$(firstword $(shell echo '$(COMPILER)' | cksum)).hpp
+
+$(COMMON).gch: .make/common.hpp
+	@mkdir -p $(@D) && cp $< $(COMMON)
+	@$(COMPILER) -x c++-header $(COMMON) -o $@
+
+$(BUILD)/tidy.pch: .make/common.hpp
+	@mkdir -p $(@D)
+	@$(subst -tidy,,$(CLANG_TIDY)) $(PROJECT_FLAGS) -w -fpch-instantiate-templates -x c++-header $< -o $@
+
 define compile
 	@mkdir -p $(@D)
 	@echo "compile $<"
-	@$(CXX) $(PROJECT_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -MT '$@ $(@:.o=.tidy)' -c $< -o $@
+	@$(COMPILER) -include $(COMMON) -MMD -MP -MT '$@ $(@:.o=.tidy)' -c $< -o $@
 endef
 
-$(BUILD)/%.o: %.cpp
+$(BUILD)/%.o: %.cpp $(COMMON).gch
 	$(compile)
 
-$(BUILD)/generated/%.o: $(BUILD)/generated/%.cpp
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.cpp $(COMMON).gch
 	$(compile)
 
-$(BUILD)/%.tidy: %.cpp .clang-tidy
+$(BUILD)/%.tidy: %.cpp .clang-tidy $(BUILD)/tidy.pch
 	@echo "tidy $<"
 	@mkdir -p $(@D)
-	@$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS)
+	@$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS) -include-pch $(BUILD)/tidy.pch
 	@touch $@
 
 # Generated on every build but replaced only on a change, so that a deleted file is noticed too.
@@ -133,6 +148,9 @@ $(BUILD)/generated/starters.cpp: FORCE
 
 $(BUILD)/generated/page.cpp: FORCE
 	@$(call keep_if_same,sh .make/embed.sh cmd/report/html/page.hpp page_assets cmd/report/html/assets $(PAGE_ASSETS))
+
+$(BUILD)/generated/replayer.cpp: FORCE
+	@$(call keep_if_same,sh .make/embed.sh cmd/diagnose/bundle.hpp replayer_files cmd/diagnose/replayer $(REPLAYER))
 
 COMMIT = $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)
 $(BUILD)/generated/version.cpp: FORCE

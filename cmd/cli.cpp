@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "cmd/commands/devices.hpp"
+#include "cmd/commands/diagnose.hpp"
 #include "cmd/commands/init.hpp"
 #include "cmd/commands/list.hpp"
+#include "cmd/commands/probe.hpp"
 #include "cmd/commands/run.hpp"
 #include "cmd/commands/shader.hpp"
 #include "cmd/commands/stored.hpp"
@@ -36,8 +38,24 @@ std::string as_plain_decimal(const std::string& text) {
 /// An unset shell variable must not pass for leaving the flag out.
 std::string why_empty(const std::string& text) { return text.empty() ? "the value is empty" : ""; }
 
+void add_emulation_flags(CLI::App& command, Selection& selection) {
+  std::string names;
+  for (const NamedBehaviour& behaviour : all_behaviours) names.append(behaviour.name).append(", ");
+  add_repeatable(command, "--emulate", selection.emulate, "Imitate: " + names + "or none")
+      ->delimiter(',')
+      ->type_name("LIST")
+      ->group("Choosing rows");
+  command
+      .add_option_function<std::string>(
+          "--profile", [&](const std::string& file) { select_profile(file, selection); },
+          "Imitate the device that `probe --json` described")
+      ->type_name("FILE")
+      ->group("Choosing rows");
+}
+
 void add_selection_flags(CLI::App& command, Selection& selection) {
   const std::string group = "Choosing rows";
+  add_emulation_flags(command, selection);
   const auto add_list = [&](const std::string& flag, std::vector<std::string>& values,
                             const std::string& help) {
     add_repeatable(command, flag, values, help)->delimiter(',')->type_name("LIST")->group(group);
@@ -143,16 +161,71 @@ CLI::App& add_stored_command(CLI::App& app, const std::string& name, const std::
   return command;
 }
 
+void add_device_flag(CLI::App& command, std::string& device) {
+  command.add_option("--device", device, "The Vulkan device (default: the best GPU)")
+      ->type_name("INDEX|NAME");
+}
+
+void add_shard_flag(CLI::App& command, RunOptions& options) {
+  command
+      .add_option_function<std::string>(
+          "--shard", [&](const std::string& text) { options.shard = parse_shard(text); },
+          "Only part I of N equal parts")
+      ->type_name("I/N")
+      ->group("Choosing rows");
+}
+
 /// Those of every command that runs rows.
-void add_running_flags(CLI::App& command, RunOptions& options) {
+void add_row_flags(CLI::App& command, RunOptions& options) {
   add_selection_flags(command, options.selection);
   command.option_defaults()->group("Running");
-  command.add_option("--device", options.device, "The Vulkan device (default: the best GPU)")
-      ->type_name("INDEX|NAME");
+  add_device_flag(command, options.device);
   command.add_option("--repeat", options.repeat, "Check each row this often, for races")
       ->transform(as_plain_decimal)
       ->check(CLI::Range(1, 1000000).description(""))
       ->type_name("N");
+}
+
+CLI::App& add_diagnose_command(CLI::App& app, const std::string& name, const std::string& summary,
+                               DiagnoseOptions& options) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command.add_option("config", options.rows.configs, "A config")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->type_name("FILE");
+  add_row_flags(command, options.rows);
+  add_shard_flag(command, options.rows);
+  command.add_flag("--no-timing", options.rows.no_timing, "As for `run`; nothing is timed here");
+  if (name == "shrink") {
+    command.add_option("--budget", options.budget_seconds, "The time for it (default: 60)")
+        ->check(why_no_duration)
+        ->type_name("SECONDS");
+    add_file(command, "--output", options.output, "Where to write the config")->required();
+  }
+  if (name == "repro")
+    add_file(command, "--output", options.output, "A new or empty folder")
+        ->required()
+        ->type_name("FOLDER");
+  return command;
+}
+
+CLI::App& add_probe_command(CLI::App& app, ProbeOptions& options) {
+  CLI::App& probe = *app.add_subcommand("probe", "Measure how a device really does arithmetic");
+  CLI::Option* stored = probe
+                            .add_option("profiles,--compare", options.profiles,
+                                        "In place of that, show one profile or compare two")
+                            ->expected(1, 2)
+                            ->type_name("FILE");
+  add_device_flag(probe, options.device);
+  add_emulation_flags(probe, options.selection);
+  add_file(probe, "--json", options.json_file, "Write the profile")->excludes(stored);
+  return probe;
+}
+
+/// Those of the commands that run rows in a worker.
+void add_running_flags(CLI::App& command, RunOptions& options) {
+  add_row_flags(command, options);
   command.add_option("--timeout", options.timeout_seconds, "The limit for one row (default: 600)")
       ->check(why_no_duration)
       ->type_name("SECONDS");
@@ -198,11 +271,7 @@ CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
                  "A JSON list of rows that must fail")
       ->type_name("FILE");
 
-  run.add_option_function<std::string>(
-         "--shard", [&](const std::string& text) { options.shard = parse_shard(text); },
-         "Only part I of N equal parts")
-      ->type_name("I/N")
-      ->group("Choosing rows");
+  add_shard_flag(run, options);
 
   run.option_defaults()->group("Timing");
   run.add_option("--time-budget", options.sampling.budget_seconds,
@@ -282,6 +351,16 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   const CLI::App& merge = add_stored_command(app, "merge", "Join the results of shards or devices",
                                              "What each part wrote with --json", stored);
 
+  ProbeOptions probe_options;
+  const CLI::App& probe = add_probe_command(app, probe_options);
+  DiagnoseOptions diagnose;
+  const CLI::App& explain =
+      add_diagnose_command(app, "explain", "Show where drift enters, pass by pass", diagnose);
+  const CLI::App& shrink =
+      add_diagnose_command(app, "shrink", "Find the smallest case that still fails", diagnose);
+  const CLI::App& repro = add_diagnose_command(
+      app, "repro", "Write a folder that replays a row without vkdrift", diagnose);
+
   std::vector<std::string> listed_ops;
   CLI::App& list = *app.add_subcommand("list", "Ops with their inputs, attributes and variants");
   list.add_option("ops", listed_ops, "Only these ops")->type_name("OP");
@@ -305,6 +384,10 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   if (compare.parsed()) return compare_command(stored);
   if (report.parsed()) return report_command(stored);
   if (merge.parsed()) return merge_command(stored);
+  if (probe.parsed()) return probe_command(probe_options);
+  if (explain.parsed()) return explain_command(diagnose);
+  if (shrink.parsed()) return shrink_command(diagnose);
+  if (repro.parsed()) return repro_command(diagnose);
   if (tune.parsed()) return tune_command(tune_options);
   if (init.parsed()) return init_command(init_options);
   if (list.parsed()) return list_command(listed_ops);

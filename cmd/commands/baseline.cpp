@@ -12,6 +12,9 @@ bool is_selected(const Row& row, const Selection& selection) {
   const auto allows = [](const std::vector<std::string>& names, const std::string& name) {
     return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
   };
+  const bool chooses_emulation = !selection.emulate.empty() || selection.profile;
+  if (chooses_emulation && row.emulate != emulation_of(selection, {}).behaviours.names())
+    return false;
   return allows(selection.backends, row.backend) && allows(selection.precisions, row.precision) &&
          allows(selection.variants, row.variant) && passes_filters(selection.filters, row.id);
 }

@@ -37,7 +37,8 @@ std::string render_schema(const Op& op, const Palette& palette) {
   for (const Variant& variant : op.variants) {
     const std::string only =
         variant.only_for ? fmt::format("; {} only", name_of(*variant.only_for)) : "";
-    add("variant", variant.name, std::string(variant.summary) + only);
+    add(variant.is_hazard ? "hazard" : "variant", variant.name,
+        std::string(variant.summary) + only);
     for (const Parameter& parameter : variant.parameters) {
       const std::string range = parameter.choices.empty()
                                     ? fmt::format("{} to {}", parameter.low, parameter.high)
@@ -65,7 +66,8 @@ ExitCode list_command(const std::vector<std::string>& names) {
     }
   }
   std::cout << "Every built-in variant runs on vulkan and cpu, in f32, f16-storage and f16. "
-               "Parameters apply to vulkan, unless they say more.\n";
+               "Parameters apply to vulkan, unless they say more. A hazard shows a mistake, and "
+               "runs only when named.\n";
   return ExitCode::ok;
 }
 

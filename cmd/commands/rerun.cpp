@@ -44,6 +44,8 @@ std::string rerun_command(const RunOptions& options, const Row& row) {
   if (!selection.precisions.empty()) add("--precision", row.precision);
   if (!selection.variants.empty()) add("--variant", row.variant);
 
+  for (const std::string& name : selection.emulate) add("--emulate", name);
+  if (selection.profile) add("--profile", selection.profile_file);
   if (selection.seed != 0) add("--seed", std::to_string(selection.seed));
   if (!options.device.empty()) add("--device", options.device);
   for (const std::string& file : options.known_failure_files) add("--known-failures", file);
@@ -60,7 +62,7 @@ std::string stored_rerun_command(const std::string& program, const Results& resu
                                  const Row& row) {
   RunOptions options{.program = program, .no_timing = !row.time};
   options.selection = {
-      {row.backend}, {row.precision}, {row.variant}, {}, results.origin_of(row).seed};
+      {row.backend}, {row.precision}, {row.variant}, {}, results.origin_of(row).seed, row.emulate};
   if (row.repeats) options.repeat = row.repeats->runs;
   options.cache.cold = row.time && row.time->cold_cache;
   return rerun_command(options, row);

@@ -30,7 +30,7 @@ std::set<std::string> files_read(const RunOptions& options, const std::vector<Ca
     for (const auto& input : source.inputs) inputs.insert(input.second.file());
     if (source.expected) inputs.insert(source.expected->file());
   }
-  inputs.insert(options.baseline_file);
+  inputs.insert({options.baseline_file, options.selection.profile_file});
   return inputs;
 }
 

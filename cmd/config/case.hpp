@@ -10,7 +10,9 @@
 #include "cmd/config/tensor_source.hpp"
 #include "cmd/judge/tolerance.hpp"
 #include "cmd/judge/verdict.hpp"
+#include "kernels/ops/chain/op.hpp"
 #include "kernels/ops/op.hpp"
+#include "kernels/plan/emulation.hpp"
 
 namespace vkdrift {
 
@@ -34,11 +36,13 @@ struct Case {
   std::vector<VariantChoice> variants;
   std::vector<BackendKind> backends;
   std::vector<Precision> precisions;
+  Behaviours emulate;
   std::map<std::string, Tolerance, std::less<>> tolerances;  ///< by precision name
   std::vector<KnownFailure> known_failures;
 
   // What `op` and `variants` point to, where the config brings them.
   std::shared_ptr<const Op> own_op;
+  std::shared_ptr<const Chain> chain;
   std::vector<std::shared_ptr<const Variant>> own_variants;
   std::vector<std::string> shader_files;
 

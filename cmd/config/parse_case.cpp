@@ -6,10 +6,12 @@
 #include <cctype>
 #include <utility>
 
+#include "cmd/config/parse_attrs.hpp"
 #include "cmd/config/parse_judging.hpp"
 #include "cmd/config/parse_names.hpp"
 #include "cmd/config/parse_own_op.hpp"
 #include "cmd/config/parse_own_variant.hpp"
+#include "cmd/config/parse_steps.hpp"
 #include "cmd/config/parse_sweep.hpp"
 #include "cmd/config/parse_tensor.hpp"
 #include "cmd/config/parse_variants.hpp"
@@ -24,33 +26,11 @@ Names keys_with_defaults() {
           "emulate",     "tolerance", "known_failures", "sweep"};
 }
 
-void refuse_unimplemented(const Node& node) {
-  if (const auto steps = node.find("steps")) {
-    steps->fail(R"(this release has no chains; write one case per step, each with an "op")");
-  }
-  if (const auto emulate = node.find("emulate"); emulate && !emulate->list().empty()) {
-    emulate->fail("this release cannot emulate device behaviours; remove the key");
-  }
-}
-
-AttrValue parse_attr(const Node& node, const AttrSpec& spec) {
-  if (spec.kind == AttrKind::flag) return node.boolean();
-  if (spec.kind == AttrKind::choice)
-    return static_cast<std::int64_t>(node.choice(spec.name, names_of(spec.choices)));
-  Integers values;
-  if (spec.kind == AttrKind::pairs) {
-    for (const Node& pair : node.list()) {
-      if (!pair.is_list() || pair.list().size() != 2)
-        pair.fail("not a pair; write [before, after]");
-      for (const Node& item : pair.list()) values.push_back(item.integer());
-    }
-    return values;
-  }
-  for (const Node& item : node.is_list() ? node.list() : std::vector{node})
-    values.push_back(item.integer());
-  if (spec.kind == AttrKind::integers) return values;
-  if (values.size() != 1) node.fail("this op takes exactly one; write a whole number");
-  return values.front();
+Behaviours parse_behaviours(const Node& node) {
+  Behaviours behaviours;
+  for (const Node& name : node.is_list() ? node.list() : std::vector{node})
+    behaviours.add(name.pick("behaviour", all_behaviours).kind);
+  return behaviours;
 }
 
 class CaseParser {
@@ -66,17 +46,20 @@ class CaseParser {
   }
 
   Case parse() {
-    refuse_unimplemented(node_);
-    Names keys{"name", "op", "inputs", "expected", "output", "reference"};
+    Names keys{"name", "op", "inputs", "expected", "output", "reference", "steps"};
     for (const std::string_view key : keys_with_defaults()) keys.push_back(key);
     node_.allow_only(keys);
 
     case_.name = parse_name(node_.require("name", "unique in the config"));
     if (const auto description = setting("description")) std::ignore = description->string();
-    parse_op();
-    parse_inputs();
-    parse_attrs();
-    validate_problem();
+    if (node_.find("steps")) {
+      parse_steps(node_, context_, case_);
+    } else {
+      parse_op();
+      parse_inputs();
+      parse_attrs(setting("attrs"), node_, *case_.op, case_.problem);
+      validate_problem();
+    }
     parse_expected();
     parse_rows();
     parse_judging();
@@ -123,22 +106,6 @@ class CaseParser {
     }
   }
 
-  void parse_attrs() {
-    const std::optional<Node> attrs = setting("attrs");
-    if (attrs) {
-      attrs->allow_only(names_of(case_.op->attrs), fmt::format("{} attribute", case_.op->name));
-    }
-    for (const AttrSpec& spec : case_.op->attrs) {
-      const std::string name(spec.name);
-      if (const auto value = attrs ? attrs->find(name) : std::nullopt) {
-        case_.problem.attrs[name] = parse_attr(*value, spec);
-      } else if (spec.required) {
-        node_.fail(fmt::format(R"({} needs "{}" in "attrs"; add it ({}))", case_.op->name, name,
-                               spec.summary));
-      }
-    }
-  }
-
   void validate_problem() {
     Problem& problem = case_.problem;
     try {
@@ -171,14 +138,16 @@ class CaseParser {
   }
 
   void parse_rows() {
-    if (const auto variants = setting("variants")) {
+    if (const auto variants = setting("variants"); variants && !case_.chain) {
       parse_variants(*variants, context_, case_);
     } else {
       for (const Variant& variant : case_.op->variants) {
-        if (variant.applies_to(case_.problem)) case_.variants.push_back({.variant = &variant});
+        if (variant.applies_to(case_.problem) && !variant.is_hazard)
+          case_.variants.push_back({.variant = &variant});
       }
     }
     if (const auto reference = node_.find("reference")) parse_reference(*reference, case_);
+    if (const auto emulate = setting("emulate")) case_.emulate = parse_behaviours(*emulate);
     const std::optional<Node> backends = setting("backends");
     case_.backends = backends ? parse_choices(*backends, "back end", all_backends)
                               : std::vector(all_backends.begin(), all_backends.end());
@@ -208,7 +177,9 @@ class CaseParser {
 }  // namespace
 
 void check_defaults(const Node& node, const Names& variant_names) {
-  refuse_unimplemented(node);
+  if (const auto steps = node.find("steps"))
+    steps->fail("steps belong to one case; move them there");
+  if (const auto emulate = node.find("emulate")) parse_behaviours(*emulate);
   if (const auto expected = node.find("expected")) {
     expected->fail("an expected tensor belongs to one case; move it there");
   }

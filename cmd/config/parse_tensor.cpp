@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include <cfloat>
+#include <cmath>
 #include "cmd/config/parse_values.hpp"
 #include "kernels/tensor/npy.hpp"
 
@@ -55,6 +57,47 @@ std::vector<double> parse_data(const Node& node, const TensorType& type) {
   return values;
 }
 
+Ramp parse_ramp(const Node& node, const TensorType& type) {
+  node.allow_only({"start", "step", "stop"});
+  if (type.dtype == DType::boolean) node.fail("a ramp needs numbers; make the dtype f32 or i32");
+  Ramp ramp;
+  const auto steps = static_cast<double>(std::max<std::size_t>(type.count(), 2) - 1);
+  if (const auto start = node.find("start")) ramp.start = start->number();
+  if (const auto step = node.find("step")) ramp.step = step->number();
+  if (const auto stop = node.find("stop")) {
+    if (node.find("step")) stop->fail(R"(it does not go with "step"; remove one)");
+    ramp.step = (stop->number() - ramp.start) / steps;
+  }
+  for (const double end : {ramp.start, ramp.start + ramp.step * steps}) {
+    const bool fits =
+        type.dtype == DType::f32 ? std::abs(end) <= FLT_MAX : end >= INT32_MIN && end <= INT32_MAX;
+    if (!fits)
+      node.fail(
+          fmt::format("it reaches {}, which {} cannot hold; shorten it", end, name_of(type.dtype)));
+  }
+  if (type.dtype == DType::i32 &&
+      (ramp.start != std::trunc(ramp.start) || ramp.step != std::trunc(ramp.step)))
+    node.fail("a ramp of i32 needs a whole start and step");
+  return ramp;
+}
+
+/// A row-major position, negative from the end, or a list of coordinates.
+std::size_t parse_position(const Node& node, const Shape& shape) {
+  const auto within = [](const Node& given, std::size_t size) {
+    const auto extent = static_cast<std::int64_t>(size);
+    const std::int64_t place = given.integer(-extent, extent - 1);
+    return static_cast<std::size_t>(place < 0 ? place + extent : place);
+  };
+  if (!node.is_list()) return within(node, element_count(shape));
+  const std::vector<Node> coordinates = node.list();
+  if (coordinates.size() != shape.size())
+    node.fail(fmt::format("the shape has {} axes; write as many coordinates", shape.size()));
+  std::size_t position = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    position = position * shape[axis] + within(coordinates[axis], shape[axis]);
+  return position;
+}
+
 TensorSource parse_file(const Node& tensor, const Node& file, const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / file.string();
   TensorType type;
@@ -78,6 +121,31 @@ TensorSource parse_file(const Node& tensor, const Node& file, const std::filesys
   return {.type = type, .values = path};
 }
 
+TensorSource parse_source(const Node& node, std::string_view name,
+                          const std::filesystem::path& folder) {
+  static constexpr std::array sources{"data", "fill", "random", "file", "ramp", "halves"};
+  const auto given = std::count_if(sources.begin(), sources.end(),
+                                   [&](const char* key) { return node.find(key).has_value(); });
+  if (given != 1)
+    node.fail(fmt::format(
+        R"({} sources; give exactly one of "data", "fill", "random", "file", "ramp" and "halves")",
+        given));
+  if (const auto file = node.find("file")) return parse_file(node, *file, folder);
+  if (const auto halves = node.find("halves")) {
+    std::ignore = halves->choice("set of halves", {"all"});
+    if (const auto dtype = node.find("dtype"); dtype && parse_dtype(*dtype) != DType::f32)
+      dtype->fail(R"(halves are floats; write "f32")");
+    const std::optional<Node> shape = node.find("shape");
+    return {{DType::f32, shape ? parse_shape(*shape) : Shape{65536}}, AllHalves{}};
+  }
+
+  const TensorType type = parse_tensor_type(node);
+  if (const auto data = node.find("data")) return {type, parse_data(*data, type)};
+  if (const auto fill = node.find("fill")) return {type, parse_element(*fill, type.dtype)};
+  if (const auto ramp = node.find("ramp")) return {type, parse_ramp(*ramp, type)};
+  return {type, parse_random(node.require("random", "an object"), type.dtype, name)};
+}
+
 }  // namespace
 
 TensorType parse_tensor_type(const Node& node) {
@@ -87,20 +155,17 @@ TensorType parse_tensor_type(const Node& node) {
 
 TensorSource parse_tensor(const Node& node, std::string_view name,
                           const std::filesystem::path& folder) {
-  node.allow_only({"dtype", "shape", "data", "fill", "random", "file"});
-  static constexpr std::array sources{"data", "fill", "random", "file"};
-  const auto given = std::count_if(sources.begin(), sources.end(),
-                                   [&](const char* key) { return node.find(key).has_value(); });
-  if (given != 1) {
-    node.fail(fmt::format(R"({} sources; give exactly one of "data", "fill", "random" and "file")",
-                          given));
+  node.allow_only(
+      {"dtype", "shape", "data", "fill", "random", "file", "ramp", "halves", "overrides"});
+  TensorSource source = parse_source(node, name, folder);
+  const std::optional<Node> overrides = node.find("overrides");
+  for (const Node& entry : overrides ? overrides->list() : std::vector<Node>{}) {
+    entry.allow_only({"index", "value"});
+    source.overrides[parse_position(entry.require("index", "a position or coordinates"),
+                                    source.type.shape)] =
+        parse_element(entry.require("value", "the element"), source.type.dtype);
   }
-  if (const auto file = node.find("file")) return parse_file(node, *file, folder);
-
-  const TensorType type = parse_tensor_type(node);
-  if (const auto data = node.find("data")) return {type, parse_data(*data, type)};
-  if (const auto fill = node.find("fill")) return {type, parse_element(*fill, type.dtype)};
-  return {type, parse_random(node.require("random", "an object"), type.dtype, name)};
+  return source;
 }
 
 }  // namespace vkdrift

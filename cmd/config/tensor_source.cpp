@@ -28,16 +28,35 @@ Tensor read_file(const TensorType& type, const std::filesystem::path& path) {
   }
 }
 
-}  // namespace
+template <typename Value>
+Tensor make_series(const TensorType& type, Value value) {
+  Tensor tensor(type);
+  for (std::size_t i = 0; i < tensor.count(); ++i) tensor.set(i, value(i));
+  return tensor;
+}
 
-Tensor TensorSource::make(std::int64_t seed, ThreadPool& pool) const {
-  if (const auto* data = std::get_if<std::vector<double>>(&values)) {
+Tensor make_whole(const TensorSource& source, std::int64_t seed, ThreadPool& pool) {
+  const auto& [type, values, overrides] = source;
+  if (const auto* data = std::get_if<std::vector<double>>(&values))
     return Tensor::from_values(type, *data);
-  }
   if (const auto* fill = std::get_if<double>(&values)) return Tensor::filled(type, *fill);
   if (const auto* spec = std::get_if<RandomSpec>(&values))
     return make_random(type, *spec, seed, pool);
+  if (const auto* ramp = std::get_if<Ramp>(&values))
+    return make_series(
+        type, [&](std::size_t i) { return ramp->start + ramp->step * static_cast<double>(i); });
+  if (std::holds_alternative<AllHalves>(values))
+    return make_series(
+        type, [](std::size_t i) { return std::bit_cast<Half>(static_cast<std::uint16_t>(i)); });
   return read_file(type, std::get<std::filesystem::path>(values));
+}
+
+}  // namespace
+
+Tensor TensorSource::make(std::int64_t seed, ThreadPool& pool) const {
+  Tensor tensor = make_whole(*this, seed, pool);
+  for (const auto& [index, value] : overrides) tensor.set(index, value);
+  return tensor;
 }
 
 }  // namespace vkdrift

@@ -5,16 +5,28 @@
 #include <variant>
 #include <vector>
 
+#include <map>
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/tensor/random.hpp"
 #include "kernels/tensor/tensor.hpp"
 
 namespace vkdrift {
 
-/// How to make a tensor: from its data, a fill value, a random stream or a NumPy file.
+struct Ramp {
+  double start = 0;
+  double step = 1;
+};
+
+/// Each of the 65536 bit patterns of half, in order and over again.
+struct AllHalves {};
+
+/// How to make a tensor: from its data, a fill value, a random stream, a NumPy file or a series.
 struct TensorSource {
   TensorType type;
-  std::variant<std::vector<double>, double, RandomSpec, std::filesystem::path> values;
+  std::variant<std::vector<double>, double, RandomSpec, std::filesystem::path, Ramp, AllHalves>
+      values;
+  /// Values that replace the source's, by row-major position.
+  std::map<std::size_t, double> overrides;
 
   [[nodiscard]] bool is_random() const { return std::holds_alternative<RandomSpec>(values); }
 

@@ -73,6 +73,10 @@ Json case_for(Json source, const Row& winner, bool shares_name) {
   source["backends"] = {winner.backend};
   source["precision"] = winner.precision;
   source.erase("known_failures");
+  if (source.contains("steps")) {
+    source.erase("variants");
+    source.erase("attrs");
+  }
   if (!winner.sweep.empty()) source["sweep"] = params_to_json(winner.sweep);
   if (shares_name) {
     source["name"] = fmt::format("{}-{}-{}{}{}", winner.case_name, winner.backend, winner.precision,
@@ -128,7 +132,9 @@ std::string TunedConfig::text(const std::vector<Row>& winners) const {
           case_for(source, winner, std::count_if(winners.begin(), winners.end(), is_namesake) > 1));
     }
   }
-  return indented(config, "") + '\n';
+  return format_config(config);
 }
+
+std::string format_config(const Json& config) { return indented(config, "") + '\n'; }
 
 }  // namespace vkdrift

@@ -21,4 +21,7 @@ class TunedConfig {
   std::shared_ptr<const nlohmann::ordered_json> root_;
 };
 
+/// A config as text that people can edit.
+std::string format_config(const nlohmann::ordered_json& config);
+
 }  // namespace vkdrift

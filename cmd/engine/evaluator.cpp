@@ -54,6 +54,8 @@ std::vector<std::string> warnings_of(const Trial& trial, const Workload& workloa
   if (!execution.is_guarded())
     warnings.emplace_back("a buffer is at the device's limit, so there is no room for guard zones");
   if (effort.clock == Effort::Clock::none) return warnings;
+  if (trial.emulation.behaviours.any())
+    warnings.emplace_back("the times include the work of emulating");
   for (const std::string& name : inputs.constant) {
     warnings.push_back("'" + name +
                        "' is constant, which some memory moves faster; time random data");
@@ -76,6 +78,7 @@ Row blank_row(const Trial& trial, const std::string& device) {
           .precision = std::string(trial.precision.name),
           .sweep = source.sweep,
           .params = trial.params};
+  row.emulate = trial.emulation.behaviours.names();
   for (const InputSpec& spec : source.op->inputs) {
     const auto given = source.inputs.find(spec.name);
     if (given == source.inputs.end()) continue;
@@ -101,10 +104,7 @@ Evaluation Evaluator::evaluate(const Trial& trial, Backend& backend, const Effor
 void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
                     Evaluation& evaluation) {
   Row& row = evaluation.row;
-  const PlanResult planned = trial.variant->plan({.problem = trial.source->problem,
-                                                  .precision = trial.precision,
-                                                  .params = trial.params,
-                                                  .limits = backend.limits()});
+  const PlanResult planned = plan_for(trial, backend.limits());
   if (const auto* declined = std::get_if<Declined>(&planned)) {
     set_verdict(row, {Status::skipped, declined->reason});
     return;

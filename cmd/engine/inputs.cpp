@@ -9,11 +9,11 @@ namespace vkdrift {
 
 namespace {
 
-bool survives_storage(const Tensor& tensor, const Precision& precision) {
+bool survives_storage(const Tensor& tensor, const Precision& precision, Behaviours behaviours) {
   if (precision.stored(tensor.dtype()) != DType::f16) return true;
   const auto* values = tensor.data<float>();
-  return std::all_of(values, values + tensor.count(), [](float value) {
-    return round_to_half(value) == value || std::isnan(value);
+  return std::all_of(values, values + tensor.count(), [=](float value) {
+    return emulated_half(value, behaviours) == value || std::isnan(value);
   });
 }
 
@@ -25,18 +25,21 @@ bool is_constant(const Tensor& tensor) {
 
 }  // namespace
 
-Tensor in_storage_format(Tensor tensor, const Precision& precision) {
+Tensor in_storage_format(Tensor tensor, const Precision& precision, Behaviours behaviours) {
   const DType stored = precision.stored(tensor.dtype());
-  return stored == tensor.dtype() ? std::move(tensor) : tensor.converted(stored);
+  return stored == tensor.dtype() ? std::move(tensor) : stored_as(tensor, stored, behaviours);
 }
 
 StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool) : made_for(trial) {
   for (const auto& [name, input] : trial.source->inputs) {
     Tensor given = input.make(trial.seed, pool);
     are_rounded =
-        are_rounded || (trial.source->expected && !survives_storage(given, trial.precision));
-    const Tensor& stored =
-        tensors.emplace(name, in_storage_format(std::move(given), trial.precision)).first->second;
+        are_rounded || (trial.source->expected &&
+                        !survives_storage(given, trial.precision, trial.emulation.behaviours));
+    const Tensor& stored = tensors
+                               .emplace(name, in_storage_format(std::move(given), trial.precision,
+                                                                trial.emulation.behaviours))
+                               .first->second;
     hashes[name] = hash_of(stored.bytes());
     if (is_constant(stored)) constant.push_back(name);
   }
@@ -44,7 +47,7 @@ StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool) : made_for(tria
 
 bool StoredInputs::serves(const Trial& trial) const {
   return trial.source == made_for.source && trial.precision == made_for.precision &&
-         trial.seed == made_for.seed;
+         trial.seed == made_for.seed && trial.emulation.behaviours == made_for.emulation.behaviours;
 }
 
 std::size_t input_bytes(const Case& source) {

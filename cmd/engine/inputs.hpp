@@ -25,7 +25,7 @@ struct StoredInputs {
   bool are_rounded = false;
 };
 
-Tensor in_storage_format(Tensor tensor, const Precision& precision);
+Tensor in_storage_format(Tensor tensor, const Precision& precision, Behaviours behaviours = {});
 
 /// Of a case's inputs, at most.
 std::size_t input_bytes(const Case& source);

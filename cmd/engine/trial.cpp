@@ -1,6 +1,6 @@
 #include "cmd/engine/trial.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -50,6 +50,7 @@ void add_trials(const Case& source, const Selection& selection, std::vector<Tria
   const auto backends = pick_all("--backend", selection.backends, all_backends);
   const auto precisions = pick_all("--precision", selection.precisions, all_precisions);
   const std::vector<VariantChoice> variants = variants_of(source, selection.variants);
+  const Emulation emulation = emulation_of(selection, source.emulate);
   // A sweep of parameters that only tune shaders is one row on the CPU.
   std::set<std::string> ids;
   for (const Precision& precision : precisions.empty() ? source.precisions : precisions) {
@@ -61,7 +62,8 @@ void add_trials(const Case& source, const Selection& selection, std::vector<Tria
                     .variant = choice.variant,
                     .params = params_on(backend, choice),
                     .precision = precision,
-                    .seed = selection.seed};
+                    .seed = selection.seed,
+                    .emulation = emulation};
         trial.id = id_of(trial);
         if (ids.insert(trial.id).second) trials.push_back(std::move(trial));
       }
@@ -77,11 +79,31 @@ std::string id_of(const Trial& trial) {
   for (const Params* part : {&trial.source->sweep, &trial.params}) {
     if (!part->empty()) id += "/" + format_params(*part, ",");
   }
+  if (trial.emulation.behaviours.any())
+    id += fmt::format("/emulate={}", fmt::join(trial.emulation.behaviours.names(), "+"));
   return id;
+}
+
+PlanResult plan_for(const Trial& trial, const Limits& limits) {
+  PlanResult planned = trial.variant->plan(
+      {trial.source->problem, trial.precision, trial.params, emulated(limits, trial.emulation)});
+  if (auto* plan = std::get_if<Plan>(&planned)) *plan = emulated(std::move(*plan), trial.emulation);
+  return planned;
+}
+
+Emulation emulation_of(const Selection& selection, Behaviours own) {
+  if (selection.emulate.empty() && !selection.profile) return {own};
+  Emulation emulation = selection.profile.value_or(Emulation{});
+  for (const std::string& name : selection.emulate) {
+    if (name != "none")
+      emulation.behaviours.add(pick_named("--emulate", name, all_behaviours).kind);
+  }
+  return emulation;
 }
 
 std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection& selection) {
   Names variants = all_variant_names();
+  variants.push_back(Chain::name);
   for (const Case& source : cases) {
     for (const auto& own : source.own_variants) {
       if (std::find(variants.begin(), variants.end(), own->name) == variants.end())

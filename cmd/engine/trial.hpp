@@ -17,9 +17,13 @@ struct Trial {
   Params params;
   Precision precision = f32_precision;
   std::int64_t seed = 0;
+  Emulation emulation;
 };
 
 std::string id_of(const Trial& trial);
+
+/// The variant's Plan on a device with these limits, with the trial's emulation.
+PlanResult plan_for(const Trial& trial, const Limits& limits);
 
 /// The flags that choose rows. An empty list leaves the choice to each case.
 struct Selection {
@@ -28,7 +32,13 @@ struct Selection {
   std::vector<std::string> variants;
   std::vector<std::string> filters;
   std::int64_t seed = 0;
+  std::vector<std::string> emulate;
+  std::string profile_file;
+  std::optional<Emulation> profile;
 };
+
+/// What the flags ask for, or else a case's `own`. Throws UsageError for an unknown name.
+Emulation emulation_of(const Selection& selection, Behaviours own);
 
 /// Every selected row, case by case and within a case precision by precision, so that inputs and
 /// references are made once. Throws UsageError for an unknown name, or if no row is left.

@@ -38,8 +38,9 @@ class Workload {
   /// Compares in parallel. The figures do not depend on the number of threads.
   [[nodiscard]] Drift check(const Tensor& output) const;
 
- private:
   [[nodiscard]] Standard standard() const;
+
+ private:
   [[nodiscard]] bool try_zeros() const;
 
   std::shared_ptr<const StoredInputs> inputs_;

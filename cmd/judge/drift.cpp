@@ -82,6 +82,24 @@ Excuse find_excuse(double got, Expectation& want, const std::vector<Alternative>
 
 }  // namespace
 
+std::vector<std::array<double, 2>> accepted_ranges(const Standard& standard,
+                                                   const TensorType& output) {
+  std::vector<Expectation> reference(output.count());
+  standard.reference.read(0, reference);
+  std::vector<std::array<double, 2>> ranges;
+  ranges.reserve(reference.size());
+  for (std::size_t i = 0; i < reference.size(); ++i) {
+    const Expectation want = expectation_at(standard, i, reference[i], output.dtype);
+    double reach = std::max(want.bound + want.flush_slack,
+                            is_flushable(want.value, output.dtype) ? std::abs(want.value) : 0);
+    for (const Alternative& other : alternatives_at(standard, i, reference[i], output.dtype))
+      reach = std::fmax(reach,
+                        std::abs(other.expectation.value - want.value) + other.expectation.bound);
+    ranges.push_back({want.value, reach});
+  }
+  return ranges;
+}
+
 DriftTally DriftTally::of(const Tensor& output, const Standard& standard, std::size_t begin,
                           std::size_t end) {
   DriftTally tally;

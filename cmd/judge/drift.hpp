@@ -20,6 +20,10 @@ struct Standard {
   std::optional<Tolerance> tolerance;
 };
 
+/// For each element its right value, and how far from it every answer lies that is accepted.
+std::vector<std::array<double, 2>> accepted_ranges(const Standard& standard,
+                                                   const TensorType& output);
+
 /// The drift of a range of elements. Ranges can be checked apart and merged in order.
 class DriftTally {
  public:

@@ -148,6 +148,7 @@ class Gate {
                                       contest.is_processor ? processor_threshold : gpu_threshold),
                                   .tail = rules_.alpha / static_cast<double>(tests),
                                   .scatter = scatter_of(contest.times),
+                                  .machine = median_machine(contest.times),
                                   .is_processor = contest.is_processor};
       for (std::size_t i = 0; i < contest.times.size(); ++i)
         contest.changes[i]->time = judge_time(contest.times[i], standard);

@@ -79,6 +79,13 @@ double scatter_of(std::span<const TimePair> pairs) {
   return std::min(robust_deviation(measured), robust_deviation(calibrated));
 }
 
+double median_machine(std::span<const TimePair> pairs) {
+  std::vector<double> machines(pairs.size());
+  std::transform(pairs.begin(), pairs.end(), machines.begin(),
+                 [](const TimePair& pair) { return pair.machine(); });
+  return median_of(machines);
+}
+
 TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   const LogTime& from = pair.before;
   const LogTime& to = pair.after;
@@ -94,12 +101,13 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   };
   const auto [low, high] = interval(standard.tail, straying(standard));
   const double least = std::log1p(standard.threshold);
- const double least_certain = standard.is_processor ? least / 2 : 0;
+  const double least_certain = standard.is_processor ? least / 2 : 0;
 
   // A kernel may follow the machine's speed wholly, partly or not at all, so a change must hold
   // both as measured and relative to the calibration.
   // One that runs on the one disturbed core of two loses twice as much as the calibration.
- const double if_slower = std::max(machine, 0.0) * (standard.is_processor ? 2 : 1);
+  const double if_slower = standard.is_processor ? 2 * std::max({machine, standard.machine, 0.0})
+                                                 : std::max(machine, 0.0);
   const double if_faster = std::min(machine, 0.0);
   TimeChange change{.ratio = std::exp(shift),
                     .interval = {std::exp(low), std::exp(high)},

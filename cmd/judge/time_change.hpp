@@ -12,6 +12,7 @@ struct TimeStandard {
   double threshold = 0;  ///< the least change that counts, as a share
   double tail = 0;       ///< the chance of a false verdict that this row may take
   double scatter = 0;
+  double machine = 0;  ///< TimePair::machine of the device's median row
   bool is_processor = false;
 };
 
@@ -43,6 +44,8 @@ struct TimePair {
 
 /// How the changes of one device's rows scatter. Most rows did not change, so it is noise.
 double scatter_of(std::span<const TimePair> pairs);
+
+double median_machine(std::span<const TimePair> pairs);
 
 TimeChange judge_time(const TimePair& pair, const TimeStandard& standard);
 

@@ -102,6 +102,7 @@ std::string note_of(const Row& row) {
     const WorstElement& worst = *row.drift->worst;
     notes.push_back(fmt::format("got {:g}, want {:g}: {}", worst.got, worst.want, row.reason));
   }
+  if (!row.emulate.empty()) notes.push_back("emulating " + joined(row.emulate, ", "));
   if (row.time) notes.push_back(flag_words(*row.time));
   if (row.time && row.time->pack_ns && row.time->unpack_ns) {
     notes.push_back(fmt::format("+ pack {}, unpack {}", format_duration(*row.time->pack_ns),

@@ -4,18 +4,13 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include "cmd/results/json_numbers.hpp"
 #include "cmd/results/params_json.hpp"
 
 namespace vkdrift {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-Json number(double value) {
-  if (std::isnan(value)) return "nan";
-  if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
-  return value;
-}
 
 /// No timer is good for more than two decimals of a nanosecond.
 double rounded(double value) { return std::round(value * 100) / 100; }
@@ -111,6 +106,7 @@ Json to_json(const Row& row) {
     if (!input.hash.empty()) entry["hash"] = input.hash;
   }
   if (!row.config.empty()) json["config"] = row.config;
+  if (!row.emulate.empty()) json["emulate"] = row.emulate;
   if (row.origin > 0) json["origin"] = row.origin;
   if (row.costs) json["costs"] = to_json(*row.costs);
   if (!row.sweep.empty()) json["sweep"] = params_to_json(row.sweep);

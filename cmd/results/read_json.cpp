@@ -231,6 +231,7 @@ void parse(const Json& json, Row& row) {
   member(json, "repeats", row.repeats);
   member(json, "time", row.time);
   member(json, "costs", row.costs);
+  member(json, "emulate", row.emulate);
   member(json, "origin", row.origin);
 }
 

@@ -121,6 +121,7 @@ struct Row {
   std::optional<Timing> time;
   std::string output_file;
   std::optional<Costs> costs;
+  std::vector<std::string> emulate;
   std::size_t origin = 0;  ///< its place in Results::origins
 };
 

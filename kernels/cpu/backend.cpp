@@ -71,6 +71,8 @@ class CpuExecution final : public Execution {
     for (const Step& step : steps_) step.call(step.tensors, pool_);
   }
 
+  void run_pass(std::size_t index) override { steps_.at(index).call(steps_[index].tensors, pool_); }
+
   double time(Phase phase, std::size_t repeats) override {
     const auto start = std::chrono::steady_clock::now();
     for (std::size_t i = 0; i < repeats; ++i) {

@@ -5,9 +5,11 @@
 #include "kernels/ops/binary/family.hpp"
 #include "kernels/ops/layout/family.hpp"
 #include "kernels/ops/matmul/family.hpp"
+#include "kernels/ops/normalise/family.hpp"
 #include "kernels/ops/pad/family.hpp"
 #include "kernels/ops/reduce/family.hpp"
 #include "kernels/ops/scatter/family.hpp"
+#include "kernels/ops/unary/family.hpp"
 
 namespace vkdrift {
 
@@ -15,6 +17,8 @@ const std::vector<Op>& catalog() {
   static const std::vector<Op> ops = [] {
     std::vector<Op> all;
     add_binary_ops(all);
+    add_unary_ops(all);
+    add_normalise_ops(all);
     add_scatter_ops(all);
     add_reduce_ops(all);
     add_pad_ops(all);

@@ -25,6 +25,7 @@ struct InputSpec {
 enum class AttrKind : std::uint8_t {
   flag,
   integer,
+  real,
   integers,  ///< a list, or one alone
   pairs,     ///< a list of pairs, kept as Integers
   choice

@@ -16,7 +16,7 @@ namespace vkdrift {
 
 using Integers = std::vector<std::int64_t>;
 /// A choice is held as its place among the attribute's choices.
-using AttrValue = std::variant<bool, std::int64_t, Integers>;
+using AttrValue = std::variant<bool, std::int64_t, double, Integers>;
 
 /// One use of an op: all about it but the values. Dtypes are a config's, so never f16.
 struct Problem {

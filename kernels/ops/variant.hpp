@@ -87,6 +87,9 @@ struct Declined {
   std::string reason;
 };
 
+/// Why the CPU has no row for a hazard that lies in a driver.
+inline Declined no_driver() { return {"it shows a driver's function, and the CPU has no driver"}; }
+
 using PlanResult = std::variant<Plan, Declined>;
 
 /// One way to compute an op, on both back ends.
@@ -101,6 +104,8 @@ struct Variant {
   bool is_own = false;
   /// Whether its floats are summed in the order in which threads happen to arrive.
   bool is_order_dependent = false;
+  /// It shows a known mistake, and runs only when named.
+  bool is_hazard = false;
 
   [[nodiscard]] bool applies_to(const Problem& problem) const {
     return !only_for || *only_for == problem.output.dtype;

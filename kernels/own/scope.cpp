@@ -66,6 +66,8 @@ void Scope::add(const Problem& problem) {
   for (const auto& [name, value] : problem.attrs) {
     if (const auto* list = std::get_if<Integers>(&value)) {
       add_list("attrs." + name, {list->begin(), list->end()});
+    } else if (const auto* real = std::get_if<double>(&value)) {
+      set("attrs." + name, *real);
     } else {
       const auto* flag = std::get_if<bool>(&value);
       set("attrs." + name, flag != nullptr ? static_cast<double>(*flag)

@@ -17,6 +17,9 @@ struct DeviceInfo {
   std::string api;
   std::string type;   ///< "discrete", "integrated", "virtual", "other" or "cpu"
   std::string timer;  ///< "timestamps" or "host"
+  /// By their Vulkan names: what the driver says of its arithmetic, and the limits that plans meet.
+  std::map<std::string, std::string, std::less<>> advertised;
+  LimitsByName limits;
 };
 
 struct ShaderFacts {
@@ -34,6 +37,8 @@ class Execution {
 
   /// Runs every pass and waits.
   virtual void run() = 0;
+  /// Runs one of the Plan's passes and waits.
+  virtual void run_pass(std::size_t index) = 0;
 
   /// Runs one phase `repeats` times, each after the last has finished, and returns the seconds
   /// that they took together. Call run() first.

@@ -69,9 +69,10 @@ BufferId PlanBuilder::output(TensorType type) {
 void PlanBuilder::add(std::string label, std::vector<Binding> bindings, Kernel kernel) {
   if (kernel.vulkan.invocations == 0) return;
   Work work = limits_.backend == BackendKind::cpu
-                  ? Work(std::move(kernel.cpu))
+                  ? Work(kernel.cpu)
                   : Work(to_dispatch(std::move(kernel.vulkan), bindings));
   add_pass(std::move(label), std::move(bindings), std::move(work));
+  plan_.passes.back().twin = std::move(kernel.cpu);
 }
 
 Dispatch PlanBuilder::to_dispatch(Launch launch, const std::vector<Binding>& bindings) const {

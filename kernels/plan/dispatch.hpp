@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include "kernels/plan/behaviours.hpp"
 #include "kernels/tensor/shape.hpp"
 
 namespace vkdrift {
@@ -21,6 +22,7 @@ struct ShaderId {
   std::map<std::string, double> specialisation;  ///< by name, or by `constant_id` in decimal
   /// A user's shader comes compiled, and `source` only names it.
   std::shared_ptr<const Spirv> own;
+  Behaviours behaviours;  ///< that it is rewritten to show
 
   auto operator<=>(const ShaderId&) const = default;
 };

@@ -19,6 +19,7 @@ namespace vkdrift {
 class ThreadPool;
 
 using BufferId = std::size_t;
+using LimitsByName = std::map<std::string, std::size_t, std::less<>>;
 
 enum class Role : std::uint8_t {
   input,     ///< the op's input of the buffer's name
@@ -77,12 +78,24 @@ struct Pass {
   Phase phase = Phase::op;
   std::vector<Binding> bindings;
   Work work;
+  /// What a built-in shader should compute, as the CPU does it. It may be empty.
+  HostCall twin;
+};
+
+/// Where a step of a chain has left its result, and when.
+struct Checkpoint {
+  std::string name;
+  BufferId buffer = 0;
+  std::size_t passes_done = 0;
 };
 
 /// Everything a variant does, as data. Running a phase twice gives the same result as once.
 struct Plan {
   std::vector<Buffer> buffers;
   std::vector<Pass> passes;
+  std::vector<Checkpoint> checkpoints;
+  /// Limits below the device's own, by their Vulkan names, where another device is imitated.
+  LimitsByName lowered_limits;
 
   [[nodiscard]] BufferId output() const;
   [[nodiscard]] bool has(Phase phase) const;

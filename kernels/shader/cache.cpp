@@ -1,6 +1,7 @@
 #include "kernels/shader/cache.hpp"
 
 #include <utility>
+#include "kernels/shader/imitate.hpp"
 
 namespace vkdrift {
 
@@ -8,6 +9,13 @@ const CompiledShader& ShaderCache::get(const ShaderId& id) {
   auto found = shaders_.find(id);
   if (found == shaders_.end()) {
     CompiledShader shader;
+    if (id.behaviours.any()) {
+      ShaderId plain = id;
+      plain.behaviours = {};
+      shader = get(plain);
+      shader.spirv = imitating(shader.spirv, id.behaviours);
+      return shaders_.emplace(id, std::move(shader)).first->second;
+    }
     if (id.own) {
       shader.spirv = *id.own;
     } else if (id.specialisation.empty()) {

@@ -8,6 +8,11 @@ namespace vkdrift {
 
 constexpr std::size_t spirv_header_words = 5;
 
+/// OpNop for no words.
+inline spv::Op opcode_of(std::span<const std::uint32_t> words) {
+  return words.empty() ? spv::OpNop : static_cast<spv::Op>(words[0] & spv::OpCodeMask);
+}
+
 /// Calls `visit(opcode, words)` for each instruction of a valid module.
 template <typename Visit>
 void for_each_instruction(const Spirv& spirv, Visit visit) {

@@ -42,6 +42,16 @@ Spirv frozen(const Spirv& spirv) {
   return run(optimizer, spirv);
 }
 
+Spirv flattened(const Spirv& spirv) {
+  spvtools::Optimizer optimizer(environment);
+  optimizer.RegisterPass(spvtools::CreateDeadBranchElimPass())
+      .RegisterPass(spvtools::CreateMergeReturnPass())
+      .RegisterPass(spvtools::CreateInlineExhaustivePass())
+      .RegisterPass(spvtools::CreateEliminateDeadFunctionsPass())
+      .RegisterPass(spvtools::CreateSSARewritePass());
+  return run(optimizer, spirv);
+}
+
 Spirv optimised(const Spirv& spirv) {
   spvtools::Optimizer optimizer(environment);
   optimizer.RegisterPerformancePasses();

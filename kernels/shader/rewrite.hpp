@@ -12,6 +12,9 @@ Spirv with_defaults(const Spirv& spirv, const std::vector<SpecConstant>& constan
 /// With specialisation constants fixed at their defaults, and expressions of them worked out.
 Spirv frozen(const Spirv& spirv);
 
+/// With calls inlined and local variables turned into values, and arithmetic left as it is.
+Spirv flattened(const Spirv& spirv);
+
 /// As `spirv-opt -O` leaves it once it is frozen.
 Spirv optimised(const Spirv& spirv);
 

@@ -15,12 +15,15 @@ struct Demand {
   std::size_t available;
 };
 
-std::optional<std::string> first_unmet(const std::vector<Demand>& demands) {
+std::optional<std::string> first_unmet(const std::vector<Demand>& demands, const Plan& plan) {
   for (const Demand& demand : demands) {
-    if (demand.needed > demand.available) {
-      return fmt::format("needs {} of {}; the device has {}", demand.limit, demand.needed,
-                         demand.available);
-    }
+    const auto lowered = plan.lowered_limits.find(demand.limit);
+    const bool is_lowered =
+        lowered != plan.lowered_limits.end() && lowered->second < demand.available;
+    const std::size_t available = is_lowered ? lowered->second : demand.available;
+    if (demand.needed > available)
+      return fmt::format("needs {} of {}; the {}device has {}", demand.limit, demand.needed,
+                         is_lowered ? "emulated " : "", available);
   }
   return std::nullopt;
 }
@@ -75,7 +78,7 @@ Limits planning_limits(const Capabilities& device) {
 
 std::optional<std::string> why_unsupported(const Capabilities& device, const Plan& plan,
                                            ShaderCache& shaders) {
-  if (auto why = first_unmet(memory_demands(device, plan))) return why;
+  if (auto why = first_unmet(memory_demands(device, plan), plan)) return why;
   for (const Pass& pass : plan.passes) {
     const auto* dispatch = std::get_if<Dispatch>(&pass.work);
     if (dispatch == nullptr) continue;
@@ -83,7 +86,7 @@ std::optional<std::string> why_unsupported(const Capabilities& device, const Pla
     for (const std::string& feature : shader.features) {
       if (!device.features.contains(feature)) return fmt::format("the device lacks {}", feature);
     }
-    if (auto why = first_unmet(dispatch_demands(device, *dispatch, shader))) return why;
+    if (auto why = first_unmet(dispatch_demands(device, *dispatch, shader), plan)) return why;
   }
   return std::nullopt;
 }

@@ -33,6 +33,12 @@ class VulkanExecution : public Execution {
         [&](const vk::raii::CommandBuffer& commands) { record_passes(commands, std::nullopt); }));
   }
 
+  void run_pass(std::size_t index) override {
+    device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
+      record_pass(commands, plan_.passes.at(index));
+    }));
+  }
+
   double time(Phase phase, std::size_t repeats) override {
     const Recorder record_batch = [&](const vk::raii::CommandBuffer& commands) {
       for (std::size_t i = 0; i < repeats; ++i) {
@@ -60,11 +66,15 @@ class VulkanExecution : public Execution {
     for (const Pass& pass : plan_.passes) {
       if (only && pass.phase != *only) continue;
       if (hazards.needs_barrier_before(pass)) record_barrier(commands);
-      if (std::holds_alternative<Dispatch>(pass.work)) {
-        dispatches_.at(&pass).record(commands);
-      } else {
-        tensors_.record_fill(commands, pass.bindings.front().buffer, 0);
-      }
+      record_pass(commands, pass);
+    }
+  }
+
+  void record_pass(const vk::raii::CommandBuffer& commands, const Pass& pass) const {
+    if (std::holds_alternative<Dispatch>(pass.work)) {
+      dispatches_.at(&pass).record(commands);
+    } else {
+      tensors_.record_fill(commands, pass.bindings.front().buffer, 0);
     }
   }
 

@@ -85,6 +85,28 @@ void describe_memory(const vk::raii::PhysicalDevice& physical, Capabilities& dev
   }
 }
 
+void describe_for_profile(const vk::raii::PhysicalDevice& physical, Capabilities& device) {
+  device.info.limits = {{"maxComputeWorkGroupCount", device.max_workgroups[0]},
+                        {"maxComputeWorkGroupInvocations", device.max_invocations},
+                        {"maxComputeSharedMemorySize", device.max_shared_bytes},
+                        {"maxStorageBufferRange", device.max_buffer_range},
+                        {"maxPerStageDescriptorStorageBuffers", device.max_storage_buffers},
+                        {"maxPushConstantsSize", device.max_push_bytes},
+                        {"maxBoundDescriptorSets", device.max_descriptor_sets},
+                        {"maxImageDimension2D", device.max_image_size}};
+  device.info.advertised["subgroupSize"] = std::to_string(device.subgroup_size);
+  if (!is_1_2(physical) && !offers(physical, VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME)) return;
+  const auto controls = query<vk::PhysicalDeviceFloatControlsProperties>(physical);
+  for (const auto& [name, holds] :
+       {std::pair("shaderDenormPreserveFloat32", controls.shaderDenormPreserveFloat32),
+        {"shaderDenormPreserveFloat16", controls.shaderDenormPreserveFloat16},
+        {"shaderRoundingModeRTEFloat16", controls.shaderRoundingModeRTEFloat16},
+        {"shaderSignedZeroInfNanPreserveFloat32",
+         controls.shaderSignedZeroInfNanPreserveFloat32}}) {
+    device.info.advertised[name] = holds == VK_TRUE ? "yes" : "no";
+  }
+}
+
 void describe_subgroups(const vk::raii::PhysicalDevice& physical, Capabilities& device) {
   const auto subgroups = query<vk::PhysicalDeviceSubgroupProperties>(physical);
   device.subgroup_size = subgroups.subgroupSize;
@@ -187,6 +209,7 @@ Capabilities describe(const vk::raii::PhysicalDevice& physical) {
   describe_queue(physical, device);
   describe_memory(physical, device);
   describe_subgroups(physical, device);
+  describe_for_profile(physical, device);
   return device;
 }
 

@@ -15,3 +15,10 @@ value op_atan2(value a, value b) { return value(arctangent(float(a), float(b)));
 value op_minimum(value a, value b) { return ordered(a, b) ? min(a, b) : either_nan(a, b); }
 value op_maximum(value a, value b) { return ordered(a, b) ? max(a, b) : either_nan(a, b); }
 value op_prelu(value x, value alpha) { return x < value(0) ? x * alpha : x; }
+
+// The hazards.
+#define builtin_pow(a, b) pow(a, b)
+#define builtin_atan2(a, b) atan(a, b)
+#define builtin_mod(a, b) mod(a, b)
+#define builtin_minimum(a, b) min(a, b)
+#define builtin_maximum(a, b) max(a, b)

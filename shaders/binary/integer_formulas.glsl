@@ -26,3 +26,8 @@ int op_pow(int base, int exponent) {
 
 int op_minimum(int a, int b) { return min(a, b); }
 int op_maximum(int a, int b) { return max(a, b); }
+
+// The hazards.
+#define builtin_mod(a, b) (a % (b == 0 ? 1 : b))
+#define builtin_minimum(a, b) min(a, b)
+#define builtin_maximum(a, b) max(a, b)

@@ -25,9 +25,11 @@ void main() {
   uvec2 offsets = operand_offsets(index);
   value4 texel = apply_to_lanes(spread(load_a(offsets.x), push.a_rows, push.a_columns),
                                 spread(load_b(offsets.y), push.b_rows, push.b_columns));
+#ifndef DIRTY_PADDING
   // Padding must stay zero for the next kernel. A select, since a mask would keep NaN.
   if (((push.rows | push.columns) & 1u) != 0u) {
     texel = mix(value4(0), texel, block_of(index, push.rows, push.columns).valid);
   }
+#endif
   store_result(index, texel);
 }

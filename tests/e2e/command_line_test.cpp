@@ -39,8 +39,7 @@ TEST_CASE("the conformance cases pass") {
     return;
   }
   const Finished run =
-      Workspace().shell(fmt::format("cd '{}' && vkdrift run *-binary.json *-scatter.json "
-                                    "*-reduce.json *-pad.json *-matmul.json --no-timing{}",
+      Workspace().shell(fmt::format("cd '{}' && vkdrift run . --no-timing{}",
                                     std::filesystem::absolute(folder).string(), validation_flag()));
   CHECK(run.exit_code == 0);
   CHECK(run.err == "");

@@ -7,9 +7,8 @@
 namespace vkdrift::test {
 namespace {
 
-TEST_CASE("the guide's commands do what it says") {
-  Workspace workspace;
-  std::istringstream guide(read_file("docs/guide.md"));
+void follow_guide(const char* file, Workspace& workspace) {
+  std::istringstream guide(read_file(file));
   std::string introduction;
   std::size_t commands = 0;
   for (std::string line; std::getline(guide, line);) {
@@ -33,6 +32,17 @@ TEST_CASE("the guide's commands do what it says") {
     workspace.write(introduction.substr(introduction.rfind('`') + 1), block);
   }
   CHECK(commands >= 6);
+}
+
+TEST_CASE("the commands of the guide to device bugs do what it says") {
+  Workspace workspace;
+  follow_guide("docs/device-bugs.md", workspace);
+  CHECK_CONTAINS(read_file(workspace.path() / "small.json"), "flush");
+}
+
+TEST_CASE("the commands of the guide to your own shader do what it says") {
+  Workspace workspace;
+  follow_guide("docs/guide.md", workspace);
   CHECK_CONTAINS(read_file(workspace.path() / "tuned.json"), "row_sum.comp");
 }
 

@@ -41,6 +41,27 @@ class Generator {
                        axis, chance(2));
   }
 
+  std::string unary() {
+    const std::string_view type = dtype();
+    return fmt::format(R"("inputs": {{"x": {}}})", tensor_json(type, shape(4), any_values(type)));
+  }
+
+  std::string normalisation(bool has_axis) {
+    Shape x = shape(4);
+    if (x.empty()) x.push_back(1);
+    const std::string_view type = dtype();
+    std::string inputs = R"("x": )" + tensor_json(type, x, any_values(type));
+    if (has_axis)
+      return fmt::format(R"("inputs": {{{}}}, "attrs": {{"axis": {}}})", inputs,
+                         either_name(below(x.size()), x));
+    for (const char* name : {"scale", "bias"}) {
+      if (chance(2))
+        inputs += fmt::format(R"(, "{}": {})", name,
+                              tensor_json("f32", {x.back()}, random(R"("dist": "normal")")));
+    }
+    return fmt::format(R"("inputs": {{{}}})", inputs);
+  }
+
   std::string position() {
     Shape x = shape(6);
     if (x.empty()) x.push_back(1);
@@ -116,6 +137,7 @@ class Generator {
   std::string variants(const Op& op) {
     std::vector<std::string> entries;
     for (const Variant& variant : op.variants) {
+      if (variant.is_hazard) continue;
       if (variant.only_for) return "";
       std::vector<std::string> params;
       for (const Parameter& parameter : variant.parameters) {
@@ -254,6 +276,9 @@ class Generator {
 std::string members_for(const Op& op, Generator& generator) {
   if (op.name == "matmul") return generator.matmul();
   if (op.name == "reshape") return generator.reshape();
+  if (op.name.ends_with("softmax") || op.name == "layer_norm")
+    return generator.normalisation(op.inputs.size() == 1);
+  if (op.inputs.size() == 1 && op.attrs.empty()) return generator.unary();
   if (op.name.starts_with("arg_")) return generator.position();
   if (op.name.starts_with("mirror_pad")) return generator.pad(op.name.ends_with("_grad"));
   if (find_named(op.inputs, "b") != nullptr) return generator.binary();

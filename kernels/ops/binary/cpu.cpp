@@ -74,14 +74,15 @@ HostCall packed_call(const CpuFormula<T>& formula, const BinaryTask& task,
   const PackedLayout layout(task.result);
   const PackedOperand a(views.a, PackedLayout(task.a), layout);
   const PackedOperand b(views.b, PackedLayout(task.b), layout);
-  return [formula, layout, a, b](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [formula, layout, a, b, clears = task.clears_padding](std::span<Tensor* const> tensors,
+                                                               ThreadPool& pool) {
     for_each_texel_run(layout, pool, [&](const TexelRun& run) {
       std::array<Block<T>, 3> spare;
       const std::size_t first = run.first_texel * lanes;
       T* result = block_target(*tensors[2], first, spare[2].data());
       formula(a.load(*tensors[0], run, spare[0].data()), b.load(*tensors[1], run, spare[1].data()),
               result, run.texels * lanes);
-      clear_padding(run, result);
+      if (clears) clear_padding(run, result);
       store_block(result, run.texels * lanes, *tensors[2], first);
     });
   };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "kernels/ops/binary/kernels.hpp"
 #include "kernels/ops/binary/reference.hpp"
 #include "kernels/ops/layout/packed_plan.hpp"
@@ -55,12 +56,58 @@ Plan vec4_plan(const BinaryFormula& formula, const PlanRequest& request) {
                           vec4_binary_kernel(task_of(formula, request), request.param(vectors)));
 }
 
-Plan packed_binary_plan(const BinaryFormula& formula, const PlanRequest& request) {
+Plan packed_binary_plan(const BinaryFormula& formula, bool clears_padding,
+                        const PlanRequest& request) {
+  BinaryTask task = task_of(formula, request);
+  task.clears_padding = clears_padding;
   return packed_plan(request, {"a", "b"},
                      [&](PlanBuilder& plan, const std::vector<Binding>& bindings) {
-                       plan.add(std::string(formula.name), bindings,
-                                packed_binary_kernel(task_of(formula, request)));
+                       plan.add(std::string(formula.name), bindings, packed_binary_kernel(task));
                      });
+}
+
+PlanResult builtin_plan(const BinaryFormula& formula, const PlanRequest& request) {
+  if (request.limits.backend == BackendKind::cpu) return no_driver();
+  BinaryTask task = task_of(formula, request);
+  task.uses_builtin = true;
+  if (formula.kind == BinaryKind::pow && task.arithmetic == DType::i32)
+    task.arithmetic = DType::f32;
+  return single_pass_plan(formula, request, unpacked_binary_kernel(task));
+}
+
+Plan through_float_plan(const BinaryFormula& formula, const PlanRequest& request) {
+  BinaryTask task = task_of(formula, request);
+  task.arithmetic = DType::f32;
+  return single_pass_plan(formula, request, unpacked_binary_kernel(task));
+}
+
+void add_hazards(const BinaryFormula& formula, std::vector<Variant>& variants) {
+  using enum BinaryKind;
+  const auto is_one_of = [&](std::initializer_list<BinaryKind> kinds) {
+    return std::count(kinds.begin(), kinds.end(), formula.kind) > 0;
+  };
+  if (is_one_of({add, sub, div, mod, pow})) {
+    variants.push_back({.name = "dirty-padding",
+                        .summary = "packed, and leaves what it computes in the padding",
+                        .parameters = {workgroup_size, storage_parameter},
+                        .build = std::bind_front(packed_binary_plan, formula, false),
+                        .is_hazard = true});
+  }
+  if (is_one_of({mod, pow, atan2, minimum, maximum})) {
+    variants.push_back({.name = "builtin",
+                        .summary = "the driver's bare function or operator",
+                        .parameters = {workgroup_size},
+                        .build = std::bind_front(builtin_plan, formula),
+                        .is_hazard = true});
+  }
+  if (is_one_of({add, sub, mul, floor_div, mod, minimum, maximum})) {
+    variants.push_back({.name = "through-float",
+                        .summary = "integers by way of f32",
+                        .parameters = {workgroup_size},
+                        .build = std::bind_front(through_float_plan, formula),
+                        .only_for = DType::i32,
+                        .is_hazard = true});
+  }
 }
 
 }  // namespace
@@ -82,12 +129,13 @@ void add_binary_ops(std::vector<Op>& ops) {
                      {.name = "packed",
                       .summary = "2x2 blocks, with packing and unpacking timed apart",
                       .parameters = {workgroup_size, storage_parameter},
-                      .build = std::bind_front(packed_binary_plan, formula)},
+                      .build = std::bind_front(packed_binary_plan, formula, true)},
                      {.name = "vec4",
                       .summary = "tuned: dense vectors, on the CPU the widest it has",
                       .parameters = {workgroup_size, vectors},
                       .build = std::bind_front(vec4_plan, formula)}},
     });
+    add_hazards(formula, ops.back().variants);
   }
 }
 

@@ -20,7 +20,8 @@ Launch broadcast_launch(std::string shader, const BinaryTask& task, const Operan
           .arithmetic = task.arithmetic,
           .invocations = views.a.count(),
           .workgroup_size = task.workgroup_size,
-          .defines = {{"FORMULA", "op_" + std::string(task.formula.name)},
+          .defines = {{"FORMULA",
+                       (task.uses_builtin ? "builtin_" : "op_") + std::string(task.formula.name)},
                       {"RANK", std::to_string(views.a.extents.size())}},
           .arguments = {{"count", views.a.count()},
                         {"extents", views.a.extents},
@@ -51,6 +52,7 @@ Kernel packed_binary_kernel(const BinaryTask& task) {
   const PackedLayout result(task.result);
   const OperandViews views = operand_views(a.texel_shape(), b.texel_shape(), result.texel_shape());
   Launch launch = broadcast_launch("binary/packed.comp", task, views);
+  if (!task.clears_padding) launch.defines["DIRTY_PADDING"] = "1";
   launch.arguments.insert({{"rows", result.rows},
                            {"columns", result.columns},
                            {"a_rows", a.rows},

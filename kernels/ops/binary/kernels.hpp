@@ -16,6 +16,8 @@ struct BinaryTask {
   Shape b;
   Shape result;
   std::size_t workgroup_size;
+  bool uses_builtin = false;
+  bool clears_padding = true;
 };
 
 Kernel unpacked_binary_kernel(const BinaryTask& task);

@@ -4,6 +4,7 @@
 
 #include "kernels/ops/layout/kernels.hpp"
 #include "kernels/ops/matmul/kernels.hpp"
+#include "kernels/ops/matmul/packed.hpp"
 
 namespace vkdrift {
 namespace {
@@ -119,7 +120,8 @@ Variant variant_of(std::string_view name, std::string_view summary, Program prog
   return {.name = name,
           .summary = summary,
           .parameters = std::move(parameters),
-          .build = std::bind_front(matmul_plan, program, splits)};
+          .build = std::bind_front(matmul_plan, program, splits),
+          .is_order_dependent = splits};
 }
 
 }  // namespace
@@ -136,7 +138,8 @@ std::vector<Variant> matmul_variants() {
           variant_of("vector-matrix", "shares a row of a, one column per invocation",
                      Program::vector_matrix, {workgroup_size_parameter(32), row_tile_k}),
           variant_of("split-k", "tiled slices of each sum side by side, added atomically",
-                     Program::tiled_vec4, {tile_m, tile_n, tile_k, block, slice_length})};
+                     Program::tiled_vec4, {tile_m, tile_n, tile_k, block, slice_length}),
+          packed_matmul_variant()};
 }
 
 }  // namespace vkdrift

@@ -23,7 +23,7 @@ constexpr Parameter vectors{.name = "vectors",
                             .fallback = 32,
                             .high = 256};
 
-enum class Method : std::uint8_t { staged, unfused, fused, tree, subgroup, compensated };
+enum class Method : std::uint8_t { staged, unfused, fused, sum_first, tree, subgroup, compensated };
 
 /// A plan under construction that takes x, stage by stage, to the output.
 class ReducePlan {
@@ -50,7 +50,7 @@ class ReducePlan {
     } else {
       if (method == Method::unfused) divide_by_length();
       if (method == Method::fused) stage_.term_scale = static_cast<float>(1 / length());
-      add_staged_windows();
+      add_staged_windows(method == Method::sum_first);
     }
     return plan_.finish();
   }
@@ -75,9 +75,12 @@ class ReducePlan {
   /// The divisor is a tensor like any other, so half storage rounds it, or turns it into infinity.
   void divide_by_length() {
     const DType storage = request_.precision.storage;
-    const Shape shape = plan_.type(current_).shape;
     const BufferId divisor = plan_.constant("divisor", storage, length());
-    const BufferId quotients = plan_.scratch("quotients", {storage, shape});
+    divide(divisor, plan_.scratch("quotients", {storage, plan_.type(current_).shape}));
+  }
+
+  void divide(BufferId divisor, BufferId quotients) {
+    const Shape shape = plan_.type(quotients).shape;
     plan_.add("divide", {reading(current_), reading(divisor), writing(quotients)},
               unpacked_binary_kernel({.formula = *find_named(binary_formulas, "div"),
                                       .arithmetic = stage_.arithmetic,
@@ -95,12 +98,15 @@ class ReducePlan {
     current_ = rows;
   }
 
-  void add_staged_windows() {
+  void add_staged_windows(bool divides_last) {
     if (geometry_.inner != 1) transpose_to_rows();
+    const BufferId output = output_;
+    if (divides_last) output_ = plan_.scratch("sums", plan_.type(output));
     while (current_ != output_) {
       stage_.window = staged_window(stage_.extent);
       add_stage(staged_kernel(stage_), request_.precision.storage);
     }
+    if (divides_last) divide(plan_.constant("divisor", DType::f32, length()), output);
   }
 
   void add_tuned_stages(Method method) {
@@ -189,9 +195,11 @@ std::vector<Variant> reduce_variants(const Reduction& reduction) {
          .parameters = method >= Method::tree
                            ? std::vector{tuned_workgroup_size, vectors, tuned_constants}
                            : std::vector{staged_workgroup_size, staged_constants},
-         .build = [reduction, method](const PlanRequest& request) {
-           return ReducePlan(reduction, request).build(method);
-         }});
+         .build =
+             [reduction, method](const PlanRequest& request) {
+               return ReducePlan(reduction, request).build(method);
+             },
+         .is_hazard = method == Method::sum_first});
   };
   if (reduction.divides) {
     add(Method::unfused, "unfused", "divides by a scalar tensor, then sums in stages");
@@ -203,6 +211,8 @@ std::vector<Variant> reduce_variants(const Reduction& reduction) {
   add(Method::subgroup, "subgroup", "tuned: subgroup operations, on the CPU vectors");
   if (reduction.fold == Fold::sum)
     add(Method::compensated, "compensated", "tuned, and carries the error of each addition");
+  if (reduction.divides)
+    add(Method::sum_first, "sum-first", "sums in stages, and divides the stored sum");
   return variants;
 }
 

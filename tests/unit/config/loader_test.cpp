@@ -148,7 +148,7 @@ TEST_CASE("a mistake in a case names its place and its cure") {
                 ".known_failures[0].variant", "unknown variant");
   check_refused(plain_mean(R"(, "expected": {"dtype": "f32", "shape": [1], "fill": 1})"),
                 ".expected", "mean gives f32 []");
-  check_refused(plain_mean(R"(, "emulate": ["flush"])"), ".emulate", "this release");
+  check_refused(plain_mean(R"(, "emulate": ["flash"])"), ".emulate[0]", "did you mean 'flush'");
 }
 
 TEST_CASE("shapes and indices are checked before anything runs") {

@@ -86,7 +86,8 @@ TEST_CASE(
     }
   }
   for (const auto& embedded : shader_sources()) {
-    if (embedded.first.ends_with(".comp"))
+    // The probe asks what Vulkan does, so it has no use in another language.
+    if (embedded.first.ends_with(".comp") && !embedded.first.starts_with("probe/"))
       CHECK_MESSAGE(sources.contains(embedded.first), embedded.first);
   }
   // Without a Vulkan target, glslang holds them to OpenGL's and OpenGL ES's own rules.

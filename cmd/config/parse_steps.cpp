@@ -1,0 +1,99 @@
+#include "cmd/config/parse_steps.hpp"
+
+#include <fmt/core.h>
+#include "cmd/config/parse_attrs.hpp"
+#include "cmd/config/parse_names.hpp"
+#include "cmd/config/parse_tensor.hpp"
+#include "cmd/config/parse_variants.hpp"
+#include "kernels/ops/catalog.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+void parse_sources(const Node& node, const Steps& earlier, const Case& target, Step& step) {
+  Names known = names_of(earlier);
+  for (const auto& input : target.inputs) known.emplace_back(input.first);
+  const Node inputs = node.require(
+      "inputs", "for each of the op's inputs, the name of a tensor or an earlier step");
+  inputs.allow_only(names_of(step.op->inputs), fmt::format("{} input", step.op->name));
+  for (const InputSpec& spec : step.op->inputs) {
+    const std::string name(spec.name);
+    if (spec.optional && !inputs.find(name)) continue;
+    const Node given = inputs.require(name, "the name of a tensor or an earlier step");
+    const std::string source(known[given.choice("tensor or earlier step", known)]);
+    const Step* producer = find_named(earlier, source);
+    if (producer != nullptr && spec.check_values)
+      given.fail("its values must be checked before the run; name one of the case's inputs");
+    step.sources[name] = source;
+    step.problem.inputs[name] =
+        producer != nullptr ? producer->problem.output : target.inputs.at(source).type;
+  }
+}
+
+void parse_step_variant(const Node& node, const CaseContext& context, Step& step) {
+  step.variant = &default_variant(*step.op);
+  const std::optional<Node> variant = node.find("variant");
+  if (!variant) return;
+  if (variant->is_object()) variant->allow_only({"name", "params"});
+  Case alone{.op = step.op, .problem = step.problem};
+  parse_variants(*variant, context, alone);
+  if (alone.variants.size() != 1)
+    variant->fail(
+        "a step has one variant, with one value for each parameter; write a case for each");
+  step.variant = alone.variants[0].variant;
+  step.params = alone.variants[0].params;
+}
+
+Step parse_step(const Node& node, const Steps& earlier, const CaseContext& context,
+                const Case& target) {
+  node.allow_only({"name", "op", "inputs", "attrs", "variant", "description"});
+  const Node name = node.require("name", "for later steps to read it by");
+  Step step{.name = parse_name(name),
+            .op = &node.require("op", "one from `vkdrift list`").pick("op", catalog())};
+  if (target.inputs.contains(step.name) || find_named(earlier, step.name) != nullptr)
+    name.fail("an input or an earlier step has this name; rename one");
+  parse_sources(node, earlier, target, step);
+  parse_attrs(node.find("attrs"), node, *step.op, step.problem);
+  try {
+    step.problem.output = step.op->infer_output(step.problem);
+    if (const auto why = why_too_large(step.problem.output.shape))
+      node.fail("the output's " + *why + "; make it smaller");
+    for (const InputSpec& spec : step.op->inputs) {
+      if (spec.check_values)
+        spec.check_values(step.problem, target.inputs.at(step.sources.at(std::string(spec.name)))
+                                            .make(context.seed, context.pool));
+    }
+  } catch (const InvalidProblem& error) {
+    throw ConfigError(fmt::format("{}.{}: {}", node.path(), error.place(), error.what()));
+  }
+  parse_step_variant(node, context, step);
+  return step;
+}
+
+}  // namespace
+
+void parse_steps(const Node& node, const CaseContext& context, Case& target) {
+  for (const char* key : {"op", "attrs", "variants", "output", "reference"}) {
+    if (const auto extra = node.find(key))
+      extra->fail(
+          R"(it does not go with "steps", each of which has its own op, attrs and variant; remove it)");
+  }
+  const auto tensors = node.require("inputs", "an object of tensors by name").members();
+  for (const auto& [name, tensor] : tensors) {
+    const TensorSource& source =
+        target.inputs.emplace(name, parse_tensor(tensor, name, context.folder)).first->second;
+    target.problem.inputs[name] = source.type;
+  }
+  Steps steps;
+  for (const Node& step : node.require("steps", "a list").one_or_more())
+    steps.push_back(parse_step(step, steps, context, target));
+  target.problem.output = steps.back().problem.output;
+  target.chain = std::make_shared<const Chain>(std::move(steps));
+  target.op = &target.chain->op();
+  for (const auto& [name, tensor] : tensors) {
+    if (find_named(target.op->inputs, name) == nullptr) tensor.fail("no step reads it; remove it");
+  }
+}
+
+}  // namespace vkdrift

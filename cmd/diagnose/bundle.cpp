@@ -1,0 +1,161 @@
+#include "cmd/diagnose/bundle.hpp"
+
+#include <fmt/core.h>
+#include "cmd/config/tuned_config.hpp"
+#include "cmd/diagnose/explain.hpp"
+#include "cmd/diagnose/specimen.hpp"
+#include "cmd/outcome.hpp"
+#include "cmd/report/explanation.hpp"
+#include "cmd/report/plain_text.hpp"
+#include "kernels/shader/arguments.hpp"
+#include "kernels/shader/cache.hpp"
+#include "kernels/shader/rewrite.hpp"
+#include "kernels/shader/translation.hpp"
+#include "kernels/tensor/npy.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+template <typename Items>
+std::string bytes_of(const Items& items) {
+  const auto bytes = std::as_bytes(std::span(items));
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// Writes plan.txt, whose lines replay.cpp explains, and the files that it names.
+class PlanWriter {
+ public:
+  PlanWriter(const Plan& plan, Bundle& bundle)
+      : plan_(plan), bundle_(bundle), next_buffer_(plan.buffers.size()) {}
+
+  /// Returns the file, or "-".
+  std::string add_buffer(BufferId id, const NamedTensors& inputs) {
+    const Buffer& buffer = plan_.buffers[id];
+    if (buffer.image)
+      throw UsageError(
+          "the replayer has no images; choose a row that keeps its tensors in buffers");
+    std::string file = buffer.is_given() ? fmt::format("input-{}.npy", id) : "-";
+    if (buffer.is_given()) {
+      const Tensor values = buffer.role == Role::input
+                                ? input_for(buffer, inputs).clone()
+                                : Tensor::filled(buffer.type, buffer.constant);
+      bundle_[file] = npy_header(values.type()) + bytes_of(values.bytes());
+    }
+    add_line(fmt::format("buffer {} {} {}", buffer.memory_type().byte_size(),
+                         contents_word(buffer.type.dtype, Poison::nan), file),
+             buffer.name);
+    return file;
+  }
+
+  void add_pass(const Pass& pass, const std::string& name) {
+    const auto* dispatch = std::get_if<Dispatch>(&pass.work);
+    if (dispatch == nullptr)
+      return add_line(fmt::format("zero {}", pass.bindings.front().buffer), pass.label);
+    const CompiledShader& shader = shaders_.get(dispatch->shader);
+    const ShaderInterface& interface = shader.interface;
+    for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
+      const Resource& resource = interface.resources[slot];
+      const Buffer& buffer = plan_.buffers[pass.bindings[slot].buffer];
+      add_line(fmt::format("storage {} {} {} {}", resource.set, resource.number,
+                           pass.bindings[slot].buffer,
+                           std::max(round_up(buffer.memory_type().byte_size(), resource.stride),
+                                    resource.stride)),
+               buffer.name);
+    }
+    const PackedArguments arguments = pack_arguments(dispatch->arguments, interface);
+    for (std::size_t i = 0; i < arguments.uniform_blocks.size(); ++i) {
+      const ArgumentBlock& block = interface.uniform_blocks[i];
+      const std::string file = fmt::format("{}-uniform-{}.bin", name, i);
+      bundle_[file] = bytes_of(arguments.uniform_blocks[i]);
+      add_line(fmt::format("buffer {} 0 {}", bundle_[file].size(), file), block.name);
+      add_line(fmt::format("uniform {} {} {} {}", block.set, block.number, next_buffer_++,
+                           round_up(bundle_[file].size(), 16)),
+               block.name);
+    }
+    const Spirv spirv = with_defaults(shader.spirv, interface.spec_constants);
+    bundle_[name + ".spv"] = bytes_of(spirv);
+    bundle_[name + "-push.bin"] = bytes_of(arguments.push_constants);
+    const std::string glsl = translate(spirv, Target::glsl).source;
+    bundle_[name + (glsl.empty() ? ".spvasm" : ".comp")] = glsl.empty() ? disassemble(spirv) : glsl;
+    const auto [x, y, z] = dispatch->workgroups;
+    add_line(fmt::format("dispatch {0}.spv {1} {0}-push.bin {2} {3} {4}", name,
+                         interface.entry_point, x, y, z),
+             pass.label);
+  }
+
+  void add_line(const std::string& line, const std::string& comment) {
+    bundle_["plan.txt"] += line + "  # " + plain_text(comment) + '\n';
+  }
+
+ private:
+  const Plan& plan_;
+  Bundle& bundle_;
+  ShaderCache shaders_;
+  BufferId next_buffer_;
+};
+
+std::string report_of(const Explanation& explanation, const DeviceInfo& device) {
+  return fmt::format(R"(# A kernel to replay
+
+Seen on {}; {}; Vulkan {}.
+
+```
+{}```
+
+`make run` needs a C++17 compiler, Vulkan's header and its loader. It prints `got` and `want`, and
+fails while they differ. `make run DEVICE=1` picks another device. It checks the output's values, and
+not what a shader writes outside its buffers.
+
+| file | contents |
+|---|---|
+| `plan.txt` | The buffers and the passes, in order. `replay.cpp` explains its lines. |
+| `pass-N.spv` | What runs, with any emulation built in. Replace it to try a fix. |
+| `pass-N.comp` | The same for reading, translated back by SPIRV-Cross. |
+| `input-N.npy` | The inputs and constants, as stored. |
+| `expected.bin` | For each element two little-endian f64: the right value and the allowed error. |
+| `config.json` | The row, for `vkdrift run`. |
+
+For Android, with the NDK's compiler on the path:
+
+```sh
+make CXX=aarch64-linux-android29-clang++ LDFLAGS=-static-libstdc++
+adb push . /data/local/tmp/bundle
+adb shell 'cd /data/local/tmp/bundle && chmod +x replay && ./replay'
+```
+)",
+                     plain_text(device.name), plain_text(device.driver), device.api,
+                     render_explanation(explanation, {}));
+}
+
+}  // namespace
+
+Bundle make_bundle(const Trial& trial, const Row& row, const std::filesystem::path& folder,
+                   Workbench& bench) {
+  Backend& backend = bench.backend(trial.backend);
+  const Plan plan = std::get<Plan>(plan_for(trial, backend.limits()));
+  const Workload workload(std::make_shared<StoredInputs>(trial, bench.pool()), bench.pool(),
+                          &backend);
+  Bundle bundle(replayer_files().begin(), replayer_files().end());
+  nlohmann::ordered_json config = specimen_of(trial, row, folder / "config.json");
+
+  PlanWriter writer(plan, bundle);
+  for (BufferId id = 0; id < plan.buffers.size(); ++id) {
+    const std::string file = writer.add_buffer(id, workload.inputs());
+    if (plan.buffers[id].role != Role::input) continue;
+    auto& tensor = config["cases"][0]["inputs"][plan.buffers[id].name];
+    if (tensor.contains("file")) tensor = {{"file", file}};
+  }
+  for (std::size_t i = 0; i < plan.passes.size(); ++i)
+    writer.add_pass(plan.passes[i], fmt::format("pass-{}", i + 1));
+  const TensorType& output = plan.buffers[plan.output()].type;
+  writer.add_line(fmt::format("check {} {} expected.bin", plan.output(), name_of(output.dtype)),
+                  format_shape(output.shape));
+
+  bundle["expected.bin"] = bytes_of(accepted_ranges(workload.standard(), output));
+  bundle["config.json"] = format_config(config);
+  bundle["README.md"] = report_of(explain(trial, row, bench), backend.device());
+  return bundle;
+}
+
+}  // namespace vkdrift

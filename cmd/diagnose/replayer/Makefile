@@ -1,0 +1,9 @@
+CXXFLAGS ?= -O1
+
+replay: replay.cpp device.hpp
+	$(CXX) -std=c++17 $(CPPFLAGS) $(CXXFLAGS) $(LDFLAGS) replay.cpp -ldl -o $@
+
+run: replay
+	./replay $(DEVICE)
+
+.PHONY: run

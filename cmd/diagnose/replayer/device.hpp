@@ -1,0 +1,253 @@
+// Just enough Vulkan to run compute shaders. The loader is opened at run time, so that this builds
+// for a phone with the header alone. Nothing is freed before the process ends.
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <dlfcn.h>
+#include <vulkan/vulkan.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+inline void check(VkResult result, const char* function) {
+  if (result < 0) throw std::runtime_error(function + (" failed with " + std::to_string(result)));
+}
+
+#define CALL(name) reinterpret_cast<PFN_##name>(look_up_(instance_, #name))
+#define CHECKED(name, ...) check(CALL(name)(__VA_ARGS__), #name)
+
+struct Buffer {
+  VkBuffer handle = VK_NULL_HANDLE;
+  char* bytes = nullptr;
+  std::size_t size = 0;
+};
+
+struct Binding {
+  std::uint32_t set = 0;
+  std::uint32_t number = 0;
+  VkDescriptorType type{};
+  VkDescriptorBufferInfo range{};
+};
+
+struct Dispatch {
+  std::string spirv;
+  std::string entry;
+  std::string push_constants;
+  std::vector<Binding> bindings;
+  std::uint32_t x = 1, y = 1, z = 1;
+};
+
+class Device {
+ public:
+  explicit Device(std::size_t index) {
+    void* loader = dlopen("libvulkan.so.1", RTLD_NOW);
+    if (loader == nullptr) loader = dlopen("libvulkan.so", RTLD_NOW);
+    if (loader == nullptr) throw std::runtime_error("there is no Vulkan loader");
+    look_up_ = reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
+    VkApplicationInfo application{VK_STRUCTURE_TYPE_APPLICATION_INFO};
+    application.apiVersion = VK_MAKE_VERSION(1, 3, 0);
+    const VkInstanceCreateInfo instance{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0,
+                                        &application};
+    CHECKED(vkCreateInstance, &instance, nullptr, &instance_);
+
+    std::uint32_t count = 16;
+    std::vector<VkPhysicalDevice> devices(count);
+    CHECKED(vkEnumeratePhysicalDevices, instance_, &count, devices.data());
+    if (index >= count)
+      throw std::runtime_error("there are only " + std::to_string(count) + " devices");
+    physical_ = devices[index];
+    VkPhysicalDeviceProperties properties;
+    CALL(vkGetPhysicalDeviceProperties)(physical_, &properties);
+    std::printf("device %zu of %u: %s\n", index, count, properties.deviceName);
+    open();
+  }
+
+  /// The host sees it. There is room behind it, so that a small overrun harms nothing.
+  Buffer allocate(std::size_t size) {
+    Buffer buffer{VK_NULL_HANDLE, nullptr, size};
+    const VkBufferCreateInfo info{
+        VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size + 32768,
+        VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
+    CHECKED(vkCreateBuffer, device_, &info, nullptr, &buffer.handle);
+    VkMemoryRequirements needs;
+    CALL(vkGetBufferMemoryRequirements)(device_, buffer.handle, &needs);
+    VkPhysicalDeviceMemoryProperties kinds;
+    CALL(vkGetPhysicalDeviceMemoryProperties)(physical_, &kinds);
+    // Vulkan promises such a kind for every buffer.
+    const VkFlags wanted =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    std::uint32_t kind = 0;
+    while ((needs.memoryTypeBits >> kind & 1U) == 0 ||
+           (kinds.memoryTypes[kind].propertyFlags & wanted) != wanted)
+      ++kind;
+    const VkMemoryAllocateInfo allocation{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr,
+                                          needs.size, kind};
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    CHECKED(vkAllocateMemory, device_, &allocation, nullptr, &memory);
+    CHECKED(vkBindBufferMemory, device_, buffer.handle, memory, 0);
+    CHECKED(vkMapMemory, device_, memory, 0, VK_WHOLE_SIZE, 0,
+            reinterpret_cast<void**>(&buffer.bytes));
+    return buffer;
+  }
+
+  /// Waits until the host and later shaders can read what it wrote.
+  void run(const Dispatch& dispatch) {
+    const std::vector<VkDescriptorSetLayout> layouts = set_layouts(dispatch.bindings);
+    const auto set_count = static_cast<std::uint32_t>(layouts.size());
+    const std::vector<VkDescriptorSet> sets = bind(dispatch.bindings, layouts);
+    const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                   static_cast<std::uint32_t>(dispatch.push_constants.size())};
+    const VkPipelineLayoutCreateInfo layout_info{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                                 nullptr,
+                                                 0,
+                                                 set_count,
+                                                 layouts.data(),
+                                                 push.size > 0 ? 1U : 0U,
+                                                 &push};
+    VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO};
+    CHECKED(vkCreatePipelineLayout, device_, &layout_info, nullptr, &info.layout);
+    const VkShaderModuleCreateInfo code{
+        VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, dispatch.spirv.size(),
+        reinterpret_cast<const std::uint32_t*>(dispatch.spirv.data())};
+    info.stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  nullptr,
+                  0,
+                  VK_SHADER_STAGE_COMPUTE_BIT,
+                  VK_NULL_HANDLE,
+                  dispatch.entry.c_str()};
+    CHECKED(vkCreateShaderModule, device_, &code, nullptr, &info.stage.module);
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    CHECKED(vkCreateComputePipelines, device_, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline);
+
+    const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                                 nullptr, pool_, VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                                 1};
+    VkCommandBuffer commands = VK_NULL_HANDLE;
+    CHECKED(vkAllocateCommandBuffers, device_, &allocation, &commands);
+    const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    CHECKED(vkBeginCommandBuffer, commands, &begin);
+    CALL(vkCmdBindPipeline)(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    CALL(vkCmdBindDescriptorSets)(commands, VK_PIPELINE_BIND_POINT_COMPUTE, info.layout, 0,
+                                  set_count, sets.data(), 0, nullptr);
+    if (push.size > 0)
+      CALL(vkCmdPushConstants)(commands, info.layout, push.stageFlags, 0, push.size,
+                               dispatch.push_constants.data());
+    CALL(vkCmdDispatch)(commands, dispatch.x, dispatch.y, dispatch.z);
+    const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
+                                  VK_ACCESS_SHADER_WRITE_BIT,
+                                  VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    CALL(vkCmdPipelineBarrier)(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                               VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0,
+                               1, &barrier, 0, nullptr, 0, nullptr);
+    CHECKED(vkEndCommandBuffer, commands);
+    const VkSubmitInfo submission{
+        VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, 0, nullptr, nullptr, 1, &commands};
+    CHECKED(vkQueueSubmit, queue_, 1, &submission, VK_NULL_HANDLE);
+    CHECKED(vkQueueWaitIdle, queue_);
+  }
+
+ private:
+  /// With every feature that it has and that a shader may need.
+  void open() {
+    std::uint32_t count = 1024;
+    std::vector<VkExtensionProperties> offered(count);
+    CHECKED(vkEnumerateDeviceExtensionProperties, physical_, nullptr, &count, offered.data());
+    VkPhysicalDevice16BitStorageFeatures halves{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
+    VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &halves};
+    VkPhysicalDevice8BitStorageFeatures bytes{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES};
+    VkPhysicalDeviceShaderFloat16Int8Features arithmetic{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
+    VkPhysicalDeviceScalarBlockLayoutFeatures layout{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SCALAR_BLOCK_LAYOUT_FEATURES};
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
+    std::vector<const char*> extensions;
+    const auto enable = [&](const char* name, auto& more) {
+      if (std::none_of(offered.begin(), offered.end(),
+                       [&](const auto& one) { return std::string(name) == one.extensionName; }))
+        return;
+      extensions.push_back(name);
+      more.pNext = features.pNext;
+      features.pNext = &more;
+    };
+    enable("VK_KHR_8bit_storage", bytes);
+    enable("VK_KHR_shader_float16_int8", arithmetic);
+    enable("VK_EXT_scalar_block_layout", layout);
+    enable("VK_EXT_shader_atomic_float", atomics);
+    CALL(vkGetPhysicalDeviceFeatures2)(physical_, &features);
+    features.features.robustBufferAccess = VK_FALSE;
+
+    count = 16;
+    std::vector<VkQueueFamilyProperties> families(count);
+    CALL(vkGetPhysicalDeviceQueueFamilyProperties)(physical_, &count, families.data());
+    std::uint32_t family = 0;
+    while ((families.at(family).queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) ++family;
+    const float priority = 1;
+    const VkDeviceQueueCreateInfo queue{
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority};
+    const VkDeviceCreateInfo info{
+        VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,          &features,        0, 1, &queue, 0, nullptr,
+        static_cast<std::uint32_t>(extensions.size()), extensions.data()};
+    CHECKED(vkCreateDevice, physical_, &info, nullptr, &device_);
+    CALL(vkGetDeviceQueue)(device_, family, 0, &queue_);
+    const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0,
+                                       family};
+    CHECKED(vkCreateCommandPool, device_, &pool, nullptr, &pool_);
+  }
+
+  std::vector<VkDescriptorSetLayout> set_layouts(const std::vector<Binding>& bindings) {
+    std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets(1);
+    for (const Binding& binding : bindings) {
+      sets.resize(std::max<std::size_t>(sets.size(), binding.set + 1));
+      sets[binding.set].push_back({binding.number, binding.type, 1, VK_SHADER_STAGE_COMPUTE_BIT});
+    }
+    std::vector<VkDescriptorSetLayout> layouts;
+    for (const auto& set : sets) {
+      const VkDescriptorSetLayoutCreateInfo info{
+          VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+          static_cast<std::uint32_t>(set.size()), set.data()};
+      CHECKED(vkCreateDescriptorSetLayout, device_, &info, nullptr, &layouts.emplace_back());
+    }
+    return layouts;
+  }
+
+  std::vector<VkDescriptorSet> bind(const std::vector<Binding>& bindings,
+                                    const std::vector<VkDescriptorSetLayout>& layouts) {
+    const auto set_count = static_cast<std::uint32_t>(layouts.size());
+    const auto most = static_cast<std::uint32_t>(bindings.size() + 1);
+    const std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, most},
+                                                  {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, most}};
+    const VkDescriptorPoolCreateInfo pool{
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, set_count, 2, sizes.data()};
+    VkDescriptorSetAllocateInfo allocation{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
+                                           VK_NULL_HANDLE, set_count, layouts.data()};
+    CHECKED(vkCreateDescriptorPool, device_, &pool, nullptr, &allocation.descriptorPool);
+    std::vector<VkDescriptorSet> sets(set_count);
+    CHECKED(vkAllocateDescriptorSets, device_, &allocation, sets.data());
+    for (const Binding& binding : bindings) {
+      const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                       nullptr,
+                                       sets[binding.set],
+                                       binding.number,
+                                       0,
+                                       1,
+                                       binding.type,
+                                       nullptr,
+                                       &binding.range};
+      CALL(vkUpdateDescriptorSets)(device_, 1, &write, 0, nullptr);
+    }
+    return sets;
+  }
+
+  PFN_vkGetInstanceProcAddr look_up_ = nullptr;
+  VkInstance instance_ = VK_NULL_HANDLE;
+  VkPhysicalDevice physical_ = VK_NULL_HANDLE;
+  VkDevice device_ = VK_NULL_HANDLE;
+  VkQueue queue_ = VK_NULL_HANDLE;
+  VkCommandPool pool_ = VK_NULL_HANDLE;
+};

@@ -1,0 +1,192 @@
+#include "cmd/diagnose/shrink.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+#include <set>
+#include "cmd/config/loader.hpp"
+#include "cmd/config/tuned_config.hpp"
+#include "cmd/diagnose/reductions.hpp"
+#include "cmd/diagnose/specimen.hpp"
+#include "cmd/engine/own_variants.hpp"
+#include "cmd/engine/turns.hpp"
+#include "cmd/outcome.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t most_values_one_by_one = 64;
+
+/// Empty for a row that is not wrong.
+std::string kind_of(const Row& row) {
+  if (!is_wrong(row) || !row.drift) return "";
+  const Drift& drift = *row.drift;
+  if (!row.faults.empty()) return row.faults[0].substr(0, row.faults[0].find_first_of("':"));
+  if (drift.unwritten > 0) return "unwritten";
+  if (drift.nan_mismatches > 0) return "NaN";
+  if (drift.inf_mismatches > 0) return "infinite";
+  return drift.worst && drift.worst->got == 0 ? "zero" : "inexact";
+}
+
+class Shrinker {
+ public:
+  Shrinker(const Trial& trial, const Row& row, const ShrinkOptions& options, Workbench& bench)
+      : options_(options),
+        bench_(bench),
+        kind_(kind_of(row)),
+        config_(specimen_of(trial, row, options.target)) {}
+
+  Shrunk run() {
+    Json json = config_["cases"][0];
+    if (!adopt(json))
+      throw std::runtime_error(
+          "the row does not fail again in the same way; if it is a race, raise --repeat");
+    json.erase("expected");
+    adopt(json);
+    for (Json before; before != best() && !result_.ran_out_of_time;) {
+      before = best();
+      drop_steps();
+      while (shorten_an_axis()) {
+      }
+      simplify_values();
+    }
+    for (const auto& entry : thresholds_) result_.thresholds.push_back(entry.second);
+    result_.config = format_config(config_);
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] const Json& best() const { return config_["cases"][0]; }
+
+  struct Attempt {
+    Case source;
+    Row row;
+  };
+
+  /// Nothing unless it is a valid case that fails in the same way.
+  std::optional<Attempt> attempt(const Json& json) {
+    result_.ran_out_of_time =
+        result_.tries > 0 && Turns::wall_seconds() - start_ > options_.budget_seconds;
+    if (result_.ran_out_of_time) return std::nullopt;
+    Json config = config_;
+    config["cases"][0] = json;
+    try {
+      ConfigLoader loader(0, bench_.pool());
+      loader.add_text(config.dump(), options_.target);
+      const std::vector<Case> cases = loader.finish();
+      const std::vector<Trial> trials = expand_trials(cases, {});
+      check_own_variants(trials);
+      ++result_.tries;
+      Row row = bench_.evaluate(trials.front(), options_.runs);
+      if (kind_of(row) == kind_) return Attempt{cases.front(), std::move(row)};
+    } catch (const UsageError&) {
+      return std::nullopt;
+    }
+    return std::nullopt;
+  }
+
+  bool adopt(const Json& json) {
+    std::optional<Attempt> failing = attempt(json);
+    if (!failing) return false;
+    config_["cases"][0] = json;
+    case_ = std::move(failing->source);
+    result_.row = std::move(failing->row);
+    return true;
+  }
+
+  void drop_steps() {
+    for (bool is_shorter = true; is_shorter;) {
+      const std::vector<Json> chains = with_fewer_steps(best());
+      is_shorter = std::any_of(chains.begin(), chains.end(),
+                               [this](const Json& chain) { return adopt(chain); });
+    }
+  }
+
+  bool shorten_an_axis() {
+    for (const AxisGroup& group : axis_groups(case_)) {
+      for (const Crop crop : {Crop::regenerate, Crop::keep_start, Crop::keep_end}) {
+        if (shorten(group, crop)) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Doubles up to the first size that fails, and then halves the gap to the last that did not.
+  bool shorten(const AxisGroup& group, Crop crop) {
+    const auto at = [&](std::size_t extent) {
+      return cropped(best(), case_, group, extent, crop, bench_.pool());
+    };
+    const auto fails_at = [&](std::size_t extent) {
+      const std::optional<Json> json = at(extent);
+      return json && !refused_.contains(json->dump()) &&
+             (attempt(*json) || !refused_.insert(json->dump()).second);
+    };
+    std::size_t sound = 0;
+    std::size_t failing = 1;
+    while (failing < group.extent && !fails_at(failing))
+      sound = std::exchange(failing, std::min(2 * failing, group.extent));
+    while (failing - sound > 1) {
+      const std::size_t middle = (sound + failing) / 2;
+      (fails_at(middle) ? failing : sound) = middle;
+    }
+    const std::optional<Json> smallest = failing < group.extent ? at(failing) : std::nullopt;
+    if (!smallest || !adopt(*smallest)) return false;
+
+    std::vector<std::string> axes;
+    for (const auto& [name, axis] : group.axes)
+      thresholds_.erase(axes.emplace_back(fmt::format("{}.shape[{}]", name, axis)));
+    if (sound > 0 && !result_.ran_out_of_time)
+      thresholds_[axes[0]] = fmt::format("It fails this way with {} at {}, and not at {}.",
+                                         fmt::join(axes, " and "), failing, sound);
+    return true;
+  }
+
+  void simplify_values() {
+    const auto inputs = case_.inputs;
+    for (const auto& [name, input] : inputs) {
+      const auto adopt_tensor = [&, key = name](const Json& tensor) {
+        Json json = best();
+        json["inputs"][key] = tensor;
+        return json == best() || adopt(json);
+      };
+      const TensorType& type = input.type;
+      const auto as_fill = [&](int value) {
+        return adopt_tensor(
+            {{"dtype", name_of(type.dtype)}, {"shape", type.shape}, {"fill", value}});
+      };
+      if (as_fill(1) || as_fill(0) || type.count() > most_values_one_by_one) continue;
+      std::vector<double> values(type.count());
+      input.make(0, bench_.pool()).read(0, values);
+      for (double& value : values) {
+        const double original = value;
+        for (const double simple : {0.0, 1.0, std::round(original), original}) {
+          value = simple;
+          if (simple == original || std::isnan(simple) ||
+              adopt_tensor(tensor_to_json(type, values)))
+            break;
+        }
+      }
+    }
+  }
+
+  const ShrinkOptions& options_;
+  Workbench& bench_;
+  std::string kind_;
+  Json config_;
+  Case case_;
+  Shrunk result_;
+  std::map<std::string, std::string> thresholds_;  ///< by axis
+  std::set<std::string> refused_;                  ///< cases that were tried in vain
+  double start_ = Turns::wall_seconds();
+};
+
+}  // namespace
+
+Shrunk shrink(const Trial& trial, const Row& row, const ShrinkOptions& options, Workbench& bench) {
+  return Shrinker(trial, row, options, bench).run();
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+#include "cmd/diagnose/workbench.hpp"
+
+namespace vkdrift {
+
+struct Shrunk {
+  std::string config;
+  Row row;
+  std::vector<std::string> thresholds;  ///< as sentences
+  std::size_t tries = 0;
+  bool ran_out_of_time = false;
+};
+
+struct ShrinkOptions {
+  std::filesystem::path target;  ///< where the config will lie
+  double budget_seconds = 60;
+  std::size_t runs = 1;
+};
+
+/// Reduces steps, shapes and values for as long as the wrong `row` stays wrong in the same way.
+Shrunk shrink(const Trial& trial, const Row& row, const ShrinkOptions& options, Workbench& bench);
+
+}  // namespace vkdrift

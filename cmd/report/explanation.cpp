@@ -1,0 +1,65 @@
+#include "cmd/report/explanation.hpp"
+
+#include <fmt/format.h>
+#include "cmd/report/phrases.hpp"
+#include "cmd/report/plain_text.hpp"
+#include "cmd/report/table.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+std::string range_of(const StageTrace& stage) {
+  std::vector<std::string> parts;
+  if (stage.low == stage.high) parts.push_back(fmt::format("{:.6g}", stage.low));
+  if (stage.low < stage.high)
+    parts.push_back(fmt::format("{:.6g} to {:.6g}", stage.low, stage.high));
+  if (stage.infinities > 0) parts.push_back(fmt::format("{} infinite", stage.infinities));
+  if (stage.nans > 0) parts.push_back(fmt::format("{} NaN", stage.nans));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string render_stages(const char* kind, const std::vector<StageTrace>& stages,
+                          const Palette& palette) {
+  if (stages.empty()) return "";
+  const auto error = [](std::optional<double> size) {
+    return size ? fmt::format("{:.3g}", *size) : "?";
+  };
+  Table table({Align::left, Align::left, Align::right, Align::right, Align::left});
+  table.add({{kind, Tone::faint},
+             {"values", Tone::faint},
+             {"adds", Tone::faint},
+             {"inherits", Tone::faint}});
+  for (const StageTrace& stage : stages)
+    table.add({{stage.name},
+               {range_of(stage)},
+               {error(stage.added)},
+               {error(stage.inherited)},
+               {stage.is_beyond_bound ? "beyond its bound" : "", Tone::bad}});
+  return table.render(palette) + '\n';
+}
+
+}  // namespace
+
+std::string render_explanation(const Explanation& explanation, const Palette& palette) {
+  const Row& row = explanation.row;
+  std::string text = fmt::format("{} {}\n", palette.paint(name_of(row.status), tone_of(row.status)),
+                                 palette.paint(plain_text(row.id), Tone::strong));
+  const auto say = [&](const std::string& line) {
+    text += line.empty() ? "" : "  " + plain_text(line) + '\n';
+  };
+  say(row.reason);
+  say(worst_words(row));
+  text += '\n' + render_stages("pass", explanation.passes, palette) +
+          render_stages("step", explanation.steps, palette);
+  for (const std::string& finding : explanation.findings) say(finding);
+  if (explanation.findings.empty()) say("No pass stores an overflow, an underflow or a NaN.");
+  if (!explanation.passing.empty()) {
+    say(fmt::format("These pass in its place: {}.", fmt::join(explanation.passing, ", ")));
+  } else if (row.status == Status::fail || row.status == Status::known_failure) {
+    say("No built-in variant passes in its place.");
+  }
+  return text + '\n';
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,115 @@
+#include "kernels/ops/normalise/family.hpp"
+
+#include <fmt/core.h>
+#include <functional>
+#include "kernels/ops/normalise/cpu.hpp"
+#include "kernels/ops/normalise/reference.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+constexpr Parameter workgroup_size = workgroup_size_parameter(128);
+
+enum class Method : std::uint8_t { serial, workgroup, hazard };
+
+Launch launch_of(Normalisation kind, Method method, const LineGeometry& geometry,
+                 const PlanRequest& request) {
+  const bool is_layer_norm = kind == Normalisation::layer_norm;
+  Launch launch{
+      .shader = is_layer_norm ? "normalise/layer_norm.comp" : "normalise/softmax.comp",
+      .invocations = geometry.lines,
+      .workgroup_size = request.param(workgroup_size),
+      .arguments = {
+          {"lines", geometry.lines}, {"extent", geometry.extent}, {"inner", geometry.inner}}};
+  if (is_layer_norm)
+    launch.arguments.insert({{"epsilon", static_cast<float>(geometry.epsilon)},
+                             {"scale_stride", geometry.scale_stride},
+                             {"bias_stride", geometry.bias_stride}});
+  if (kind == Normalisation::log_softmax) launch.defines["LOGARITHM"] = "1";
+  if (method == Method::workgroup) {
+    launch.invocations *= launch.workgroup_size;
+  } else {
+    launch.defines["SERIAL"] = "1";
+  }
+  if (method == Method::hazard) {
+    launch.defines["HAZARD"] = "1";
+    launch.arithmetic = request.precision.float_arithmetic({request.problem.inputs.at("x").dtype});
+  }
+  return launch;
+}
+
+PlanResult normalise_plan(Normalisation kind, Method method, const PlanRequest& request) {
+  const LineGeometry geometry(request.problem);
+  const Launch launch = launch_of(kind, method, geometry, request);
+  const std::size_t walks = kind == Normalisation::layer_norm ? 5 : 3;
+  const std::size_t longest =
+      loop_budget / walks * (method == Method::workgroup ? launch.workgroup_size : 1);
+  if (request.limits.backend == BackendKind::vulkan && geometry.extent > longest)
+    return Declined{fmt::format("a line of {} is longer than the {} that it can walk",
+                                geometry.extent, longest)};
+
+  PlanBuilder plan(request.limits);
+  std::vector<Binding> bindings{reading(request.add_input(plan, "x")),
+                                writing(request.add_output(plan))};
+  if (kind == Normalisation::layer_norm) {
+    for (const auto& [name, absent] : {std::pair("scale", 1), {"bias", 0}})
+      bindings.push_back(reading(request.problem.inputs.contains(name)
+                                     ? request.add_input(plan, name)
+                                     : plan.constant(name, DType::f32, absent)));
+  }
+  plan.add(
+      "normalise", bindings,
+      {.vulkan = launch,
+       .cpu = method == Method::hazard ? hazardous_normalise_call(kind, geometry, launch.arithmetic)
+                                       : normalise_call(kind, geometry)});
+  return plan.finish();
+}
+
+Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
+  const auto variant = [kind](Method method, std::string_view own_name,
+                              std::string_view own_summary) {
+    return Variant{.name = own_name,
+                   .summary = own_summary,
+                   .parameters = {workgroup_size},
+                   .build = std::bind_front(normalise_plan, kind, method),
+                   .is_hazard = method == Method::hazard};
+  };
+  const Problem example{.inputs = {{"x", {DType::f32, {1024, 1024}}}}};
+  Op op{.name = name,
+        .summary = summary,
+        .inputs = {{"x", "any dtype, with at least one axis"}},
+        .example = example,
+        .infer_output =
+            [](const Problem& problem) {
+              std::ignore = LineGeometry(problem);
+              return TensorType{DType::f32, problem.inputs.at("x").shape};
+            },
+        .reference = std::bind_front(make_normalise_reference, kind),
+        .variants = {
+            variant(Method::serial, "serial", "one invocation per line"),
+            variant(Method::workgroup, "tree", "a workgroup per line, meeting in shared memory")}};
+  if (kind != Normalisation::layer_norm) {
+    op.attrs = {{"axis", "negative counts from the end; default: -1", AttrKind::integer}};
+    op.variants.push_back(variant(Method::hazard, "no-maximum", "exponentials of x itself"));
+    return op;
+  }
+  for (const char* input : {"scale", "bias"})
+    op.inputs.push_back(
+        {.name = input, .summary = "as long as the last axis, or one value", .optional = true});
+  op.attrs = {{"epsilon", "added to the variance; default: 1e-5", AttrKind::real}};
+  op.variants.push_back(
+      variant(Method::hazard, "one-pass", "the mean square less the squared mean"));
+  return op;
+}
+
+}  // namespace
+
+void add_normalise_ops(std::vector<Op>& ops) {
+  ops.push_back(op_of(Normalisation::softmax, "softmax", "exp(x) over its sum along an axis"));
+  ops.push_back(op_of(Normalisation::log_softmax, "log_softmax", "the logarithm of softmax"));
+  ops.push_back(op_of(Normalisation::layer_norm, "layer_norm",
+                      "(x - mean) / sqrt(variance + epsilon) * scale + bias, along the last axis"));
+}
+
+}  // namespace vkdrift

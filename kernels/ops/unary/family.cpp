@@ -1,0 +1,123 @@
+#include "kernels/ops/unary/family.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <functional>
+#include "kernels/cpu/blocks.hpp"
+#include "kernels/cpu/thread_pool.hpp"
+#include "kernels/ops/bounds.hpp"
+#include "kernels/ops/unary/formula.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+constexpr Parameter workgroup_size = workgroup_size_parameter(128);
+
+DType arithmetic_of(const Problem& problem, const Precision& precision) {
+  return precision.float_arithmetic({problem.inputs.at("x").dtype});
+}
+
+class UnaryReference : public Reference {
+ public:
+  UnaryReference(const UnaryFormula& formula, const ReferenceRequest& request)
+      : formula_(formula),
+        formats_{arithmetic_of(request.problem, request.precision), request.precision.storage},
+        x_(request.inputs.at("x")) {}
+
+  void read(std::size_t first, std::span<Expectation> block) const override {
+    const bool has_steep_tail = formula_.name == "gelu";
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const double x = upcast(x_.get(first + i), formats_.arithmetic);
+      const double value = formula_.exact(x);
+      // Rounding x / sqrt(2) alone costs x² roundings there.
+      const double tail = has_steep_tail && x < 0 ? 2 * std::min(x * x, 225.0) : 0;
+      block[i] = {.value = value, .bound = formats_.formula_bound(value, formula_.ulps + tail)};
+    }
+  }
+
+ private:
+  const UnaryFormula& formula_;
+  Formats formats_;
+  const Tensor& x_;
+};
+
+HostCall map_call(float (*function)(float)) {
+  return [function](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    pool.for_ranges(tensors[1]->count(), task_size / 4, [&](std::size_t begin, std::size_t end) {
+      std::array<Block<float>, 2> spare;
+      for_each_block(begin, end, [&](std::size_t first, std::size_t count) {
+        const float* x = load_block(*tensors[0], first, count, spare[0].data());
+        float* result = block_target(*tensors[1], first, spare[1].data());
+        std::transform(x, x + count, result, function);
+        store_block(result, count, *tensors[1], first);
+      });
+    });
+  };
+}
+
+struct Method {
+  std::string_view prefix;  ///< of the shader's function
+  float (*on_cpu)(float);
+  bool uses_vectors = false;
+};
+
+PlanResult unary_plan(std::string_view op, const Method& method, const PlanRequest& request) {
+  if (method.on_cpu == nullptr && request.limits.backend == BackendKind::cpu) return no_driver();
+  const std::size_t count = ceil_div(request.problem.output.count(), method.uses_vectors ? 4 : 1);
+  Launch launch{.shader = "unary/map.comp",
+                .arithmetic = arithmetic_of(request.problem, request.precision),
+                .invocations = count,
+                .workgroup_size = request.param(workgroup_size),
+                .defines = {{"FORMULA", fmt::format("{}{}", method.prefix, op)}},
+                .arguments = {{"count", count}}};
+  if (method.uses_vectors) launch.defines.emplace("VECTORS", "1");
+  PlanBuilder plan(request.limits);
+  const BufferId x = request.add_input(plan, "x");
+  plan.add(std::string(op), {reading(x), writing(request.add_output(plan))},
+           {.vulkan = std::move(launch),
+            .cpu = method.on_cpu != nullptr ? map_call(method.on_cpu) : HostCall()});
+  return plan.finish();
+}
+
+std::vector<Variant> variants_of(const UnaryFormula& formula) {
+  std::vector<Variant> variants;
+  const auto add = [&](std::string_view name, std::string_view summary, Method method,
+                       bool is_hazard = false) {
+    variants.push_back({.name = name,
+                        .summary = summary,
+                        .parameters = {workgroup_size},
+                        .build = std::bind_front(unary_plan, formula.name, method),
+                        .is_hazard = is_hazard});
+  };
+  add("unpacked", "one element per invocation", {"op_", formula.on_cpu});
+  add("vec4", "four elements per invocation", {"op_", formula.on_cpu, true});
+  if (formula.has_builtin)
+    add("builtin", "the driver's bare function", {"builtin_", nullptr}, true);
+  if (formula.from_exp != nullptr)
+    add("from-exp", "by way of an exp that overflows", {"from_exp_", formula.from_exp}, true);
+  return variants;
+}
+
+}  // namespace
+
+void add_unary_ops(std::vector<Op>& ops) {
+  const Problem example{.inputs = {{"x", {DType::f32, {1024, 1024}}}}};
+  for (const UnaryFormula& formula : unary_formulas()) {
+    ops.push_back({.name = formula.name,
+                   .summary = formula.summary,
+                   .inputs = {{"x", "any dtype"}},
+                   .example = example,
+                   .infer_output =
+                       [](const Problem& problem) {
+                         return TensorType{DType::f32, problem.inputs.at("x").shape};
+                       },
+                   .reference =
+                       [&formula](const ReferenceRequest& request) {
+                         return std::make_unique<UnaryReference>(formula, request);
+                       },
+                   .variants = variants_of(formula)});
+  }
+}
+
+}  // namespace vkdrift

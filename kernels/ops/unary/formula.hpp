@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace vkdrift {
+
+struct UnaryFormula {
+  std::string_view name;  ///< the shaders' function is this after "op_"
+  std::string_view summary;
+  double (*exact)(double);
+  float (*on_cpu)(float);
+  double ulps;  ///< what a careful kernel reaches; see docs/accuracy.md
+  bool has_builtin = false;
+  /// The hazard that goes by way of an overflowing exp, if there is one.
+  float (*from_exp)(float) = nullptr;
+};
+
+std::span<const UnaryFormula> unary_formulas();
+
+}  // namespace vkdrift

@@ -1,0 +1,114 @@
+#include "kernels/shader/editor.hpp"
+
+#include <string_view>
+
+namespace vkdrift {
+
+namespace {
+
+constexpr std::size_t bound_word = 3;
+
+void append(SpirvEditor::Words& target, spv::Op op, const SpirvEditor::Words& operands) {
+  target.push_back(static_cast<std::uint32_t>(operands.size() + 1) << spv::WordCountShift | op);
+  target.insert(target.end(), operands.begin(), operands.end());
+}
+
+}  // namespace
+
+SpirvEditor::SpirvEditor(const Spirv& spirv) : spirv_(spirv), next_id_(spirv[bound_word]) {
+  for_each_instruction(spirv, [this](spv::Op op, std::span<const std::uint32_t> words) {
+    bool has_result = false;
+    bool has_type = false;
+    spv::HasResultAndType(op, &has_result, &has_type);
+    if (has_result) definitions_[words[has_type ? 2 : 1]] = words;
+    if (op == spv::OpDecorate && words[2] == spv::DecorationRelaxedPrecision)
+      relaxed_.insert(words[1]);
+    if (op == spv::OpDecorate && words[2] == spv::DecorationNoContraction)
+      precise_.insert(words[1]);
+    if (op == spv::OpExtInstImport &&
+        std::string_view(reinterpret_cast<const char*>(&words[2])) == "GLSL.std.450")
+      glsl_ = words[1];
+    // These may be declared only once.
+    if (op >= spv::OpTypeBool && op <= spv::OpTypeVector) {
+      Words key{op};
+      key.insert(key.end(), words.begin() + 2, words.end());
+      declared_[key] = words[1];
+    }
+  });
+}
+
+Spirv SpirvEditor::rewrite(
+    const std::function<bool(spv::Op, std::span<const std::uint32_t>)>& replace) {
+  Spirv result(spirv_.begin(), spirv_.begin() + spirv_header_words);
+  std::size_t first_decoration = 0;
+  for_each_instruction(spirv_, [&](spv::Op op, std::span<const std::uint32_t> words) {
+    if (op == spv::OpDecorate && first_decoration == 0) first_decoration = result.size();
+    if (functions_.empty() && op != spv::OpFunction) {
+      result.insert(result.end(), words.begin(), words.end());
+    } else if (!replace(op, words)) {
+      emit_whole(words);
+    }
+  });
+  result.insert(result.begin() + static_cast<std::ptrdiff_t>(first_decoration),
+                decorations_.begin(), decorations_.end());
+  result.insert(result.end(), declarations_.begin(), declarations_.end());
+  result.insert(result.end(), functions_.begin(), functions_.end());
+  result[bound_word] = next_id_;
+  return result;
+}
+
+std::span<const std::uint32_t> SpirvEditor::definition(Id id) const {
+  const auto found = definitions_.find(id);
+  return found != definitions_.end() ? found->second : std::span<const std::uint32_t>();
+}
+
+SpirvEditor::Numbers SpirvEditor::numbers_of(Id type) const {
+  const auto words = definition(type);
+  const spv::Op op = opcode_of(words);
+  if (op == spv::OpTypeFloat || op == spv::OpTypeInt) return {op, words[2]};
+  if (op != spv::OpTypeVector) return {};
+  Numbers numbers = numbers_of(words[2]);
+  numbers.lanes = words[3];
+  return numbers;
+}
+
+SpirvEditor::Id SpirvEditor::declare(spv::Op op, Words before_result, const Words& after_result) {
+  Words key{op};
+  key.insert(key.end(), before_result.begin(), before_result.end());
+  key.insert(key.end(), after_result.begin(), after_result.end());
+  const auto [entry, is_new] = declared_.try_emplace(key, next_id_);
+  if (is_new) {
+    before_result.push_back(next_id_++);
+    before_result.insert(before_result.end(), after_result.begin(), after_result.end());
+    append(declarations_, op, before_result);
+  }
+  return entry->second;
+}
+
+SpirvEditor::Id SpirvEditor::type(Numbers numbers) {
+  if (numbers.lanes > 1)
+    return declare(spv::OpTypeVector, {}, {type({numbers.kind, numbers.bits}), numbers.lanes});
+  if (numbers.kind == spv::OpTypeBool) return declare(numbers.kind, {}, {});
+  return declare(numbers.kind, {},
+                 numbers.kind == spv::OpTypeInt ? Words{numbers.bits, 0} : Words{numbers.bits});
+}
+
+SpirvEditor::Id SpirvEditor::constant(Numbers numbers, std::uint32_t bits) {
+  if (numbers.lanes == 1) return declare(spv::OpConstant, {type(numbers)}, {bits});
+  return declare(spv::OpConstantComposite, {type(numbers)},
+                 Words(numbers.lanes, constant({numbers.kind, numbers.bits}, bits)));
+}
+
+SpirvEditor::Id SpirvEditor::emit(spv::Op op, Id type, const Words& operands, Id result) {
+  Words all{type, result != 0 ? result : next_id_++};
+  all.insert(all.end(), operands.begin(), operands.end());
+  append(functions_, op, all);
+  return all[1];
+}
+
+void SpirvEditor::copy_precise(Id from, Id to) {
+  if (precise_.contains(from))
+    append(decorations_, spv::OpDecorate, {to, spv::DecorationNoContraction});
+}
+
+}  // namespace vkdrift

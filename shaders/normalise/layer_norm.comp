@@ -1,0 +1,62 @@
+// layer_norm in f32. A line is scaled by a power of two so that no square overflows, and its mean is
+// taken twice so that equal values cancel exactly. HAZARD takes the variance as the mean square less
+// the squared mean, in the precision's own arithmetic.
+#version 450
+#define MORE_PUSH_CONSTANTS float epsilon; uint scale_stride; uint bias_stride;
+#include "normalise/line.glsl"
+
+SCALAR_INPUT(2, scale, float)
+SCALAR_INPUT(3, bias, float)
+
+void finish(uint start, uint i, float standardised) {
+  float scale = load_scale(i * push.scale_stride);
+  store_result(start + i, standardised * scale + load_bias(i * push.bias_stride));
+}
+
+void main() {
+  if (line_index() >= push.lines) return;
+  uint start = start_of(line_index());
+  float count = float(push.extent);
+
+#ifdef HAZARD
+  value sum = value(0);
+  value squares = value(0);
+  FOR_OWN(i) {
+    value x = value(load_x(start + i));
+    sum += x;
+    squares += x * x;
+  }
+  value mean = sum / value(count);
+  value factor = inversesqrt(squares / value(count) - mean * mean + value(push.epsilon));
+  FOR_OWN(i) finish(start, i, float((value(load_x(start + i)) - mean) * factor));
+
+#else
+  float largest = sqrt(push.epsilon);
+  FOR_OWN(i) largest = max(largest, abs(load_x(start + i)));
+  float unit = power_of_two(clamp(127 - int(magnitude_bits(meet(largest, true)) >> 23), -126, 126));
+
+  vec2 sum = vec2(0.0);
+  FOR_OWN(i) accumulate(sum, load_x(start + i) * unit);
+  precise float rough_mean = meet(sum.x, false) / count;
+  sum = vec2(0.0);
+  FOR_OWN(i) accumulate(sum, load_x(start + i) * unit - rough_mean);
+  float left_over = meet(sum.x, false);
+  // The device's quotient may be inexact where all values are equal, so it is refined once.
+  precise float estimate = left_over / count;
+  precise float correction = estimate + (left_over - estimate * count) / count;
+#define CENTRED (load_x(start + i) * unit - rough_mean) - correction
+
+  sum = vec2(0.0);
+  FOR_OWN(i) {
+    precise float centred = CENTRED;
+    accumulate(sum, centred * centred);
+  }
+  precise float variance = meet(sum.x, false) / count + push.epsilon * unit * unit;
+  // Scaling may have made a positive epsilon zero.
+  float factor = variance == 0.0 && push.epsilon > 0.0 ? 0.0 : inversesqrt(variance);
+  FOR_OWN(i) {
+    precise float centred = CENTRED;
+    finish(start, i, centred * factor);
+  }
+#endif
+}

@@ -1,0 +1,86 @@
+#include "kernels/ops/unary/formula.hpp"
+#include "tests/support/cases.hpp"
+#include "tests/support/test.hpp"
+
+namespace vkdrift::test {
+namespace {
+
+std::string unary_case(std::string_view op, std::string_view x) {
+  return fmt::format(R"("op": "{}", "inputs": {{"x": {}}})", op, x);
+}
+
+TEST_CASE("every unary op is right on all halves, and on floats of every size and both signs") {
+  for (const UnaryFormula& formula : unary_formulas()) {
+    check_all_pass(unary_case(formula.name, R"({"halves": "all"})"),
+                   {.precisions = {"f32", "f16-storage"}, .variants = {"vec4"}});
+    for (const char* random :
+         {R"("dist": "log-uniform", "low": 1e-44, "high": 3e38)", R"("low": -110, "high": 110)",
+          R"("dist": "normal")", R"("low": -3e38, "high": 0)"})
+      check_all_pass(
+          unary_case(formula.name,
+                     tensor_json("f32", {50000}, fmt::format(R"("random": {{{}}})", random))),
+          {.variants = {"vec4"}});
+  }
+}
+
+TEST_CASE("sin and cos keep their digits at the floats nearest to multiples of pi/2") {
+  for (const char* op : {"sin", "cos"})
+    check_all_pass(unary_case(
+        op,
+        tensor_json(
+            "f32", {5},
+            R"("data": ["0x1.921fb6p+0", "0x1.921fb6p+1", "0x1.f9cbe2p+7", "0x1.47d0fep+34", "0x1.f37c8ap+95"])")));
+}
+
+TEST_CASE("softmax and layer_norm are right for extreme, masked, constant and long lines") {
+  const std::string extreme = tensor_json(
+      "f32", {5, 3},
+      R"("data": [3e38, -3e38, 1, 1e6, 1e6, 1e6, "-inf", 0, "-inf", 1e-30, 2e-30, 4e-30, "nan", 1, 2])");
+  const std::string long_line =
+      tensor_json("f32", {2, 100003}, R"("random": {"dist": "normal", "mean": 100})");
+  for (const char* op : {"softmax", "log_softmax", "layer_norm"}) {
+    check_all_pass(unary_case(op, extreme));
+    check_all_pass(unary_case(op, long_line), {.variants = {"tree"}});
+  }
+  check_all_give(unary_case("layer_norm", tensor_json("f32", {7}, R"("fill": 1234567.1)")),
+                 std::vector(7, 0.0));
+  check_all_give(unary_case("layer_norm", tensor_json("f32", {2}, R"("data": [1, 3])")) +
+                     R"(, "attrs": {"epsilon": 3})",
+                 {-0.5, 0.5});
+}
+
+TEST_CASE("hazards run only when named, and fail where their mistake shows") {
+  const auto status = [](std::string_view op, const char* hazard, std::string_view values) {
+    const std::string members = unary_case(op, tensor_json("f32", {64}, values));
+    for (const Evaluation& one : evaluate_case(members))
+      CHECK((one.row.variant != hazard && one.row.status == Status::pass));
+    for (const Evaluation& one : evaluate_case(members, {.variants = {hazard}}))
+      CHECK_MESSAGE(one.row.status == (one.row.backend == "cpu" && one.row.variant == "builtin"
+                                           ? Status::skipped
+                                           : Status::fail),
+                    one.row.id, op);
+  };
+  for (const char* op : {"tanh", "gelu", "softplus"}) status(op, "from-exp", R"("fill": 100)");
+  status("sin", "builtin", R"("ramp": {"start": 1e9, "step": 1e7})");
+  status("softmax", "no-maximum", R"("fill": 100)");
+  status("layer_norm", "one-pass", R"("ramp": {"start": 3000, "step": 0.03})");
+}
+
+TEST_CASE("ramps, overrides and all halves give their values") {
+  const auto copy = [](std::string_view x) {
+    return unary_case("reshape", x) + R"(, "attrs": {"shape": [-1]})";
+  };
+  check_all_give(copy(tensor_json("i32", {3}, R"("ramp": {"start": 5, "step": -2})")), {5, 3, 1});
+  check_all_give(copy(tensor_json("f32", {3}, R"("ramp": {"stop": 1})")), {0, 0.5, 1});
+  check_all_give(
+      copy(tensor_json(
+          "f32", {2, 2},
+          R"("fill": 1, "overrides": [{"index": [1, 0], "value": "inf"}, {"index": -1, "value": 7}])")),
+      {1, 1, HUGE_VAL, 7});
+  const std::vector<double> halves = values_of(
+      required(evaluate_case(copy(R"({"halves": "all"})"), {.backends = {"cpu"}})[0].output));
+  CHECK((halves.size() == 65536 && halves[1] == 0x1p-24 && halves[0xfbff] == -65504));
+}
+
+}  // namespace
+}  // namespace vkdrift::test
