@@ -78,7 +78,7 @@ lint: packages
 	shellcheck .ci/run .make/*.sh docs/ci/*.sh
 	flake8 tests/benchmarks
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/benchmarks
-	eslint cmd/report/html/assets
+	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix cmd/report/html/assets
 	if command -v actionlint; then actionlint docs/ci/*.yml; else echo "no actionlint: the workflow is not checked"; fi
 	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync tidy
 

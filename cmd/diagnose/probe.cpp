@@ -148,8 +148,10 @@ Imitation imitation_of(const Profile& profile) {
     const Question* question = find_named(questions(), finding.name);
     if (question == nullptr || !finding.value) continue;
     const Question::Answer* answer = question->answer_for(*finding.value);
-    if (answer != nullptr && answer->behaviour) {
-      imitation.emulation.behaviours.add(*answer->behaviour);
+    Behaviours& behaviours = imitation.emulation.behaviours;
+    if (answer != nullptr && answer->behaviour &&
+        (!answer->is_out_of_reach || behaviours.has(*answer->behaviour))) {
+      behaviours.add(*answer->behaviour);
     } else if (answer == nullptr || answer->is_out_of_reach) {
       imitation.out_of_reach.push_back(
           fmt::format("{} ({})", finding.name,

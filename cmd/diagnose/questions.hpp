@@ -17,7 +17,7 @@ struct Question {
     std::string_view meaning;
     /// What imitates it. An answer without one is IEEE 754's, unless it is marked as out of reach.
     std::optional<Behaviour> behaviour;
-    bool is_out_of_reach = false;
+    bool is_out_of_reach = false;  ///< with a behaviour: unless an earlier answer brought that
   };
 
   std::string_view name;

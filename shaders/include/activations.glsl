@@ -54,8 +54,12 @@ float error_function(float x) {
 float gelu(float x) {
   if (is_nan(x)) return x;
   float a = min(abs(x), 15.0);
-  precise float below = a * scaled_tail(a) * bell(a, 0.5);
-  return sign_bit(x) == 0u ? x - below : -below;
+  float tail = scaled_tail(a);
+  float scale = bell(a, 0.5);
+  // In these orders, nothing is flushed on the way unless the result is too.
+  precise float above_zero = x * (1.0 - tail * scale);
+  precise float below_zero = -a * tail * scale;
+  return sign_bit(x) == 0u ? above_zero : below_zero;
 }
 
 #endif

@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for the runs' results")
     parser.add_argument("--vkdrift", default="build/vkdrift")
     parser.add_argument("--gpu", action="store_true",
-                        help="slow a row by 3%% on a quiet GPU, not by half beside a busy neighbour")
+                        help="slow a row by 3%% on a quiet GPU, not by half beside a neighbour")
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--compare-py", default="/usr/share/benchmark/compare.py",
                         help="Google Benchmark's script; empty to leave it out")

@@ -159,7 +159,7 @@ TEST_CASE_FIXTURE(
     for (const char* name : {"loop", "negative_remainder", "half_round_trip", "max_nan"})
       CHECK(value_in(stored, name) == value_in(here, name));
   }
-  CHECK(load_profile("tests/fixtures/profile-v1.json").findings.size() == 24);
+  CHECK(load_profile("tests/fixtures/profile-v1.json").findings.size() == 25);
   const Finished compared = shell(
       R"(cd "$PROJECT/results/profiles" && vkdrift probe lavapipe-22.json lavapipe-26.json | tr -s ' ')");
   CHECK_CONTAINS(compared.out, "loop 65535 (cut short) 70000 (runs to its end)");
