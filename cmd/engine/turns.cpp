@@ -67,8 +67,9 @@ void Turns::conclude(Row& row) const {
 }
 
 void Turns::sample(std::span<const Entrant> rows) {
-  for (const auto& [trial, row] : rows) {
-    if (row->time) devices_.at(row->backend).gauge.observe(row->time->rounds.at(0));
+  for (const Entrant& entrant : rows) {
+    const Row& row = *entrant.row;
+    if (row.time) devices_.at(row.backend).gauge.observe(row.time->rounds.at(0));
   }
   std::vector<double> spent(rows.size());
   std::vector<std::size_t> rounds(rows.size(), 1);

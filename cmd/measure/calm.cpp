@@ -1,6 +1,7 @@
 #include "cmd/measure/calm.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include "cmd/measure/rounds.hpp"
 
 namespace vkdrift {
@@ -25,25 +26,27 @@ void CalmGauge::sift(Timing& time) const {
   set_flag(time, TimeFlag::busy_machine,
            calm_rounds(time) < std::min(fewest_rounds, time.rounds.size()));
   const std::vector<RoundView> views = rounds_of(time);
-  const auto limit_of = [&](double RoundView::* figure) {
-    std::vector<double> values;
-    values.reserve(views.size());
-    for (const RoundView& view : views) values.push_back(view.*figure);
-    std::sort(values.begin(), values.end());
-    const std::size_t tenth = (views.size() + time.rounds_dropped) / 10;
-    return values[std::min(std::max(least_rounds, tenth), values.size()) - 1];
+  const std::size_t tenth = (views.size() + time.rounds_dropped) / 10;
+  std::vector<bool> is_kept(views.size());
+  // By rank and not by value, or rounds that tie with the last one kept would all stay.
+  const auto keep_least = [&](double RoundView::* figure) {
+    std::vector<std::size_t> order(views.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return views[i].*figure; });
+    order.resize(std::min(std::max(least_rounds, tenth), order.size()));
+    for (const std::size_t i : order) is_kept[i] = true;
   };
-  const double calmest = limit_of(&RoundView::calibration_ns);
+  keep_least(&RoundView::calibration_ns);
   // A kernel on one core can be undisturbed while the calibration, on all of them, is not.
-  const double fastest = limit_of(&RoundView::median_ns);
+  keep_least(&RoundView::median_ns);
 
   std::vector<double> samples;
   std::vector<Round> rounds;
-  for (const RoundView& view : views) {
-    const Round round{view.samples_ns.size(), view.calibration_ns};
-    if (!is_calm(round) && round.calibration_ns > calmest && view.median_ns > fastest) continue;
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    const Round round{views[i].samples_ns.size(), views[i].calibration_ns};
+    if (!is_kept[i] && !is_calm(round)) continue;
     rounds.push_back(round);
-    samples.insert(samples.end(), view.samples_ns.begin(), view.samples_ns.end());
+    samples.insert(samples.end(), views[i].samples_ns.begin(), views[i].samples_ns.end());
   }
   time.rounds_dropped += time.rounds.size() - rounds.size();
   time.rounds = std::move(rounds);

@@ -53,7 +53,7 @@ Timer::Timer(Backend& backend, CacheOptions cache)
                    backend.device().type == "discrete" ? 1024 : 16),
       least_work_(backend, 1, 0) {}
 
-double Timer::calibrate() {
+double Timer::calibrate() const {
   // The sum and not the least, since a neighbour that takes a core shows only in some of them.
   constexpr std::size_t runs = 2;
   calibration_.execution->time(Phase::op, 1);
@@ -77,7 +77,7 @@ void Timer::evict() {
   for (const auto& sweep : evictions_) sweep->execution->time(Phase::op, 1);
 }
 
-double Timer::floor_ns(std::size_t batch) {
+double Timer::floor_ns(std::size_t batch) const {
   const std::size_t runs = std::min<std::size_t>(batch, 16);
   const auto once = [&] { return least_work_.execution->time(Phase::op, runs); };
   return median_of({once(), once(), once()}) / static_cast<double>(runs) * 1e9;

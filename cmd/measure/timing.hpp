@@ -28,7 +28,7 @@ class Timer {
   /// The op's time in nanoseconds, from a warm-up alone.
   double glance(Execution& execution);
   /// The time of the fixed workload right now, in nanoseconds.
-  double calibrate();
+  [[nodiscard]] double calibrate() const;
 
  private:
   /// A sweep_plan, ready to run.
@@ -41,7 +41,7 @@ class Timer {
   double calibrate_at_full_clock();
   std::vector<double> sample(Execution& execution, Phase phase, std::size_t& batch);
   void evict();
-  double floor_ns(std::size_t batch);
+  [[nodiscard]] double floor_ns(std::size_t batch) const;
 
   Backend& backend_;
   CacheOptions cache_;

@@ -18,7 +18,7 @@ constexpr std::size_t most_bullets = 8;
 /// A user's text as code, where it can be no markup, link or mention, and cannot end a table's
 /// cell.
 std::string code(std::string_view text) {
-  std::string plain =
+  const std::string plain =
       plain_text(text.substr(0, longest_text)) + (text.size() > longest_text ? "..." : "");
   if (plain.find_first_not_of(' ') == std::string::npos) return "";
   if (plain.find_first_of("`|\\<>&") == std::string::npos) return '`' + plain + '`';

@@ -109,7 +109,7 @@ template <typename T>
 void store_elements(const T* values, std::size_t count, Tensor& tensor, std::size_t first) {
   constexpr bool from_float = std::is_same_v<T, float>;
   tensor.visit([&]<typename Element>(Element* elements) {
-    Element* target = elements + first;
+    const auto target = elements + first;
     if constexpr (std::is_same_v<Element, T>) {
       if (values != target) std::copy_n(values, count, target);
     } else if constexpr (std::is_same_v<Element, Half> && from_float) {
