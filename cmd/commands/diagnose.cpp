@@ -14,7 +14,7 @@
 #include "cmd/report/explanation.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/report/plain_text.hpp"
-#include "cmd/results/atomic_file.hpp"
+#include "kernels/files/atomic_file.hpp"
 
 namespace vkdrift {
 

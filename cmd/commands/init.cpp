@@ -4,7 +4,7 @@
 #include <iostream>
 #include "cmd/config/names.hpp"
 #include "cmd/config/starter.hpp"
-#include "cmd/results/atomic_file.hpp"
+#include "kernels/files/atomic_file.hpp"
 #include "kernels/ops/catalog.hpp"
 
 namespace vkdrift {

@@ -7,7 +7,7 @@
 #include "cmd/diagnose/workbench.hpp"
 #include "cmd/report/plain_text.hpp"
 #include "cmd/report/profile.hpp"
-#include "cmd/results/atomic_file.hpp"
+#include "kernels/files/atomic_file.hpp"
 
 namespace vkdrift {
 

@@ -10,7 +10,7 @@
 #include "cmd/report/html/page.hpp"
 #include "cmd/report/junit.hpp"
 #include "cmd/report/markdown.hpp"
-#include "cmd/results/atomic_file.hpp"
+#include "kernels/files/atomic_file.hpp"
 #include "cmd/results/json.hpp"
 
 namespace vkdrift {

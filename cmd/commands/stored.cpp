@@ -13,7 +13,7 @@
 #include "cmd/report/terminal.hpp"
 #include "cmd/results/json.hpp"
 #include "cmd/results/merge.hpp"
-#include "kernels/tensor/whole_file.hpp"
+#include "kernels/files/whole_file.hpp"
 
 namespace vkdrift {
 
@@ -80,10 +80,9 @@ Results latest_of(const std::vector<ResultsFile>& files) {
 
 ResultsFile load_results(const std::string& file) {
   try {
-    return {file, results_from_json(read_whole_file(file))};
-  } catch (const std::system_error& error) {
-    throw UsageError(
-        fmt::format("{}: it cannot be opened ({}); check the path", file, error.code().message()));
+    return {file, results_from_json(read_whole_file(file, std::size_t{1} << 30U))};
+  } catch (const FileError& error) {
+    throw UsageError(fmt::format("{}: {}", file, error.what()));
   } catch (const ResultsError& error) {
     throw UsageError(fmt::format("{}: {}", file, plain_text(error.what())));
   }

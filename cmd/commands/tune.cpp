@@ -12,7 +12,7 @@
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/report/tuning.hpp"
-#include "cmd/results/atomic_file.hpp"
+#include "kernels/files/atomic_file.hpp"
 #include "cmd/results/json.hpp"
 
 namespace vkdrift {

@@ -15,7 +15,7 @@
 #include "cmd/outcome.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/shader_files.hpp"
-#include "kernels/tensor/whole_file.hpp"
+#include "kernels/files/whole_file.hpp"
 
 namespace vkdrift {
 namespace {
@@ -26,10 +26,9 @@ constexpr std::int64_t format_version = 1;
 
 std::string read_text(const fs::path& file) {
   try {
-    return read_whole_file(file);
-  } catch (const std::system_error& error) {
-    throw ConfigError(
-        fmt::format("it cannot be opened ({}); check the path", error.code().message()));
+    return read_whole_file(file, std::size_t{64} << 20U);
+  } catch (const FileError& error) {
+    throw ConfigError(error.what());
   }
 }
 

@@ -6,6 +6,8 @@
 #include <span>
 #include <tuple>
 #include <vector>
+#include <bit>
+#include <limits>
 
 #include "cmd/judge/element.hpp"
 #include "kernels/tensor/poison.hpp"
@@ -53,11 +55,13 @@ std::vector<Alternative> alternatives_at(const Standard& standard, std::size_t i
   return answers;
 }
 
+/// 0 is exact, 1 is up to half a ULP, and each bin after it reaches twice as far.
 std::size_t bin_of(double ulps) {
-  if (ulps <= 0.5) return ulps > 0 ? 1 : 0;
-  std::size_t bin = 2;
-  while (bin + 1 < ulp_bins && !(ulps <= static_cast<double>(1U << (bin - 2)))) ++bin;
-  return bin;
+  constexpr int bias = 1023;
+  const auto bits = std::bit_cast<std::int64_t>(ulps);
+  // Just below a power of two, so that one counts with the binade under it.
+  const std::int64_t exponent = ((bits - 1) >> 52) - bias;
+  return bits == 0 ? 0 : std::clamp<std::int64_t>(exponent + 3, 1, ulp_bins - 1);
 }
 
 enum class Excuse : std::uint8_t { none, other_answer, flushed };
@@ -105,11 +109,18 @@ DriftTally DriftTally::of(const Tensor& output, const Standard& standard, std::s
   DriftTally tally;
   std::array<double, block_length> got{};
   std::array<Expectation, block_length> reference;
+  std::array<Expectation, block_length> adjusted;
   for (std::size_t first = begin; first < end; first += block_length) {
     const std::size_t count = std::min(block_length, end - first);
     output.read(first, std::span(got).first(count));
     standard.reference.read(first, std::span(reference).first(count));
+    const bool is_adjusted = standard.expected != nullptr || standard.tolerance;
+    for (std::size_t i = 0; is_adjusted && i < count; ++i)
+      adjusted[i] = expectation_at(standard, first + i, reference[i], output.dtype());
     for (std::size_t i = 0; i < count; ++i) {
+      i += tally.add_plain(first + i, std::span(got).subspan(i, count - i),
+                           is_adjusted ? &adjusted[i] : &reference[i], output.dtype());
+      if (i == count) break;
       const std::size_t mismatches = tally.drift_.mismatches;
       tally.add(output, standard, first + i, got[i], reference[i]);
       if (tally.drift_.mismatches == mismatches) continue;
@@ -119,6 +130,45 @@ DriftTally DriftTally::of(const Tensor& output, const Standard& standard, std::s
   }
   tally.drift_.elements = end - begin;
   return tally;
+}
+
+std::size_t DriftTally::add_plain(std::size_t first, std::span<const double> got,
+                                  const Expectation* wanted, DType dtype) {
+  // In locals, which no store can change.
+  const FloatFormat format = is_float(dtype) ? format_of(dtype) : FloatFormat{1, 1, 1};
+  double max_ulp = drift_.max_ulp;
+  double max_abs = drift_.max_abs;
+  double max_rel = drift_.max_rel;
+  double error_sum = error_sum_;
+  double square_sum = square_sum_;
+  std::size_t i = 0;
+  for (; i < got.size(); ++i) {
+    const Expectation& want = wanted[i];
+    const double error = got[i] - want.value;
+    const double size = std::abs(error);
+    if (!(size <= want.bound && size < HUGE_VAL)) break;
+    if (got[i] == 0 && is_flushable(want.value, dtype)) break;
+    const double ulps = size / format.ulp(want.value);
+    ++histogram_[bin_of(ulps)];
+    max_ulp = std::max(max_ulp, ulps);
+    max_abs = std::max(max_abs, size);
+    error_sum += error;
+    square_sum += error * error;
+    // A product rules out most elements, and spares them the division.
+    constexpr double nearly = 1 - 0x1p-50;
+    if (size > max_rel * std::abs(want.value) * nearly && want.value != 0)
+      max_rel = std::max(max_rel, std::abs(error / want.value));
+    const double used = size / std::max(want.bound, std::numeric_limits<double>::min());
+    if (used > worst_.bound_used || (ulps > worst_.ulps && used == worst_.bound_used))
+      worst_ = {first + i, got[i], want, used, ulps};
+  }
+  drift_.max_ulp = max_ulp;
+  drift_.max_abs = max_abs;
+  drift_.max_rel = max_rel;
+  error_sum_ = error_sum;
+  square_sum_ = square_sum;
+  finite_ += i;
+  return i;
 }
 
 void DriftTally::add(const Tensor& output, const Standard& standard, std::size_t index, double got,

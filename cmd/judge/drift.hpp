@@ -43,6 +43,10 @@ class DriftTally {
     double ulps = 0;
   };
 
+  /// Takes elements from `first` on for as long as they are finite and plainly pass, which nearly
+  /// all do. Returns how many it took.
+  std::size_t add_plain(std::size_t first, std::span<const double> got, const Expectation* wanted,
+                        DType dtype);
   void add(const Tensor& output, const Standard& standard, std::size_t index, double got,
            const Expectation& reference);
   void record(const Element& element, double error);

@@ -5,7 +5,7 @@
 #include <system_error>
 #include <utility>
 
-#include "cmd/results/atomic_file.hpp"
+#include "kernels/files/atomic_file.hpp"
 #include "kernels/tensor/npy.hpp"
 
 namespace vkdrift {

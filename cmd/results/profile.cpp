@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include "cmd/outcome.hpp"
 #include "cmd/results/json_numbers.hpp"
-#include "kernels/tensor/whole_file.hpp"
+#include "kernels/files/whole_file.hpp"
 
 namespace vkdrift {
 
@@ -79,7 +79,7 @@ std::string profile_to_json(const Profile& profile) {
 
 Profile load_profile(const std::string& file) {
   try {
-    return profile_of(Json::parse(read_whole_file(file)));
+    return profile_of(Json::parse(read_whole_file(file, 1U << 20U)));
   } catch (const std::exception& error) {
     throw UsageError(
         fmt::format("{}: it cannot be read as a profile: {:.300}", file, error.what()));

@@ -1,19 +1,16 @@
 #include "kernels/cpu/blocks.hpp"
 
+#include "kernels/cpu/streaming.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/blocks.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/cpu/vector_arithmetic-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace vkdrift::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-// Elsewhere Highway emulates half conversions, without rounding, infinity or NaN.
-#undef VKDRIFT_NATIVE_HALF
-#if (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) || (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON)
-#define VKDRIFT_NATIVE_HALF
-#endif
 
 void widen_halves(const Half* halves, std::size_t count, float* floats) {
   std::size_t i = 0;
@@ -111,7 +108,7 @@ void store_elements(const T* values, std::size_t count, Tensor& tensor, std::siz
   tensor.visit([&]<typename Element>(Element* elements) {
     const auto target = elements + first;
     if constexpr (std::is_same_v<Element, T>) {
-      if (values != target) std::copy_n(values, count, target);
+      if (values != target) copy_into(tensor, values, count * sizeof(T), target);
     } else if constexpr (std::is_same_v<Element, Half> && from_float) {
       HWY_DYNAMIC_DISPATCH(narrow_floats)(values, count, target);
     } else if constexpr (std::is_same_v<Element, std::uint8_t> && from_float) {

@@ -1,5 +1,6 @@
 #include "kernels/cpu/thread_pool.hpp"
 
+#include <hwy/cache_control.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -30,6 +31,7 @@ ThreadPool::~ThreadPool() {
 void ThreadPool::for_ranges(std::size_t count, std::size_t grain, const RangeFunction& function) {
   if (count <= grain) {
     if (count > 0) function(0, count);
+    hwy::FlushStream();
     return;
   }
   Job job{.count = count, .grain = grain, .function = function};
@@ -68,6 +70,7 @@ void ThreadPool::drain(Job& job) {
          begin = job.next.fetch_add(job.grain)) {
       job.function(begin, std::min(begin + job.grain, job.count));
     }
+    hwy::FlushStream();
   } catch (...) {
     job.next = job.count;
     const std::lock_guard lock(mutex_);

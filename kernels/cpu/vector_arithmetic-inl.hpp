@@ -9,6 +9,12 @@
 
 #include <hwy/highway.h>
 
+// Elsewhere Highway emulates half conversions, without rounding, infinity or NaN.
+#undef VKDRIFT_NATIVE_HALF
+#if (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) || (HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON)
+#define VKDRIFT_NATIVE_HALF
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace vkdrift::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -50,6 +56,16 @@ hn::Vec<Tag> times(Tag tag, hn::Vec<Tag> a, hn::Vec<Tag> b) {
     return hn::BitCast(tag, hn::Mul(hn::BitCast(bits, a), hn::BitCast(bits, b)));
   } else {
     return rounded<half>(tag, hn::Mul(a, b));
+  }
+}
+
+/// Horner's rule. No product is fused, so all processors give the same bits.
+template <typename Tag, typename T, typename... Higher>
+HWY_INLINE hn::Vec<Tag> polynomial(Tag tag, hn::Vec<Tag> x, T constant, Higher... higher) {
+  if constexpr (sizeof...(higher) == 0) {
+    return hn::Set(tag, constant);
+  } else {
+    return hn::Add(hn::Set(tag, constant), hn::Mul(x, polynomial(tag, x, higher...)));
   }
 }
 

@@ -1,13 +1,29 @@
 #include "kernels/ops/flushed_inputs.hpp"
+#include "kernels/cpu/blocks.hpp"
+#include "kernels/cpu/thread_pool.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <atomic>
+#include <bit>
 
 namespace vkdrift {
 
 namespace {
 
-bool is_subnormal(float value) { return std::fpclassify(value) == FP_SUBNORMAL; }
+bool is_subnormal(float value) {
+  return (std::bit_cast<std::uint32_t>(value) & 0x7fff'ffffU) - 1 < 0x007f'ffffU;
+}
+
+bool has_subnormal(std::span<const float> values, ThreadPool& pool) {
+  std::atomic<bool> found = false;
+  pool.for_ranges(values.size(), task_size, [&](std::size_t begin, std::size_t end) {
+    const auto part = values.subspan(begin, end - begin);
+    if (std::any_of(part.begin(), part.end(), [](float value) { return is_subnormal(value); }))
+      found = true;
+  });
+  return found;
+}
 
 std::span<const float> floats_of(const Tensor& tensor) {
   if (tensor.dtype() != DType::f32) return {};
@@ -55,9 +71,8 @@ class EitherReading : public Reference {
 
 std::unique_ptr<Reference> reference_with_flushing(const Op& op, const ReferenceRequest& request) {
   const bool has_subnormals =
-      std::any_of(request.inputs.begin(), request.inputs.end(), [](const auto& input) {
-        const auto values = floats_of(input.second);
-        return std::any_of(values.begin(), values.end(), is_subnormal);
+      std::any_of(request.inputs.begin(), request.inputs.end(), [&](const auto& input) {
+        return has_subnormal(floats_of(input.second), request.pool);
       });
   if (!has_subnormals) return op.reference(request);
   return std::make_unique<EitherReading>(op, request);

@@ -1,9 +1,46 @@
 #include "kernels/shader/cache.hpp"
 
 #include <utility>
+#include <cstring>
+#include <fmt/core.h>
 #include "kernels/shader/imitate.hpp"
+#include "kernels/shader/sources.hpp"
+#include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {
+
+namespace {
+
+constexpr int options_revision = 1;
+
+/// Of every source, since any may be included.
+std::string hash_of_sources() {
+  std::string all;
+  for (const auto& [name, text] : shader_sources()) all.append(name).append(1, '\0').append(text);
+  return hash_of(std::as_bytes(std::span(all)));
+}
+
+std::string key_of(const ShaderId& id) {
+  static const std::string sources = hash_of_sources();
+  std::string key =
+      fmt::format("spirv {} {} {} {}", options_revision, glslang_version(), sources, id.source);
+  for (const auto& [macro, value] : id.defines) key += fmt::format("\n{}={}", macro, value);
+  return key;
+}
+
+}  // namespace
+
+Spirv ShaderCache::load_or_compile(const ShaderId& id) {
+  const std::string key = key_of(id);
+  if (const std::optional<std::string> bytes = disk_.find(key)) {
+    Spirv spirv(bytes->size() / sizeof(std::uint32_t));
+    std::memcpy(spirv.data(), bytes->data(), spirv.size() * sizeof(std::uint32_t));
+    return spirv;
+  }
+  Spirv spirv = compile_shader(id);
+  disk_.store(key, {reinterpret_cast<const char*>(spirv.data()), spirv.size() * sizeof(spirv[0])});
+  return spirv;
+}
 
 const CompiledShader& ShaderCache::get(const ShaderId& id) {
   auto found = shaders_.find(id);
@@ -19,7 +56,7 @@ const CompiledShader& ShaderCache::get(const ShaderId& id) {
     if (id.own) {
       shader.spirv = *id.own;
     } else if (id.specialisation.empty()) {
-      shader.spirv = compile_shader(id);
+      shader.spirv = load_or_compile(id);
     } else {
       shader.spirv = get({.source = id.source, .defines = id.defines}).spirv;
     }

@@ -5,6 +5,7 @@
 #include "kernels/plan/plan.hpp"
 #include "kernels/shader/compiler.hpp"
 #include "kernels/shader/reflection.hpp"
+#include "kernels/files/disk_cache.hpp"
 
 namespace vkdrift {
 
@@ -16,9 +17,15 @@ struct CompiledShader {
 /// Compiles and reflects each shader once. Its entries never move.
 class ShaderCache {
  public:
+  /// `disk` keeps the SPIR-V of embedded shaders from one run to the next.
+  explicit ShaderCache(DiskCache disk = DiskCache::of_user()) : disk_(std::move(disk)) {}
+
   const CompiledShader& get(const ShaderId& id);
 
  private:
+  Spirv load_or_compile(const ShaderId& id);
+
+  DiskCache disk_;
   std::map<ShaderId, CompiledShader> shaders_;
 };
 

@@ -9,7 +9,7 @@
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/libspirv.hpp>
 #include "kernels/shader/sources.hpp"
-#include "kernels/tensor/whole_file.hpp"
+#include "kernels/files/whole_file.hpp"
 
 namespace vkdrift {
 
@@ -17,11 +17,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t largest_shader = std::size_t{64} << 20U;
+
 std::optional<std::string> read_file(const fs::path& file) {
   try {
-    return read_whole_file(file);
-  } catch (const std::system_error&) {
+    return read_whole_file(file, largest_shader);
+  } catch (const FileError&) {
     return std::nullopt;
+  }
+}
+
+std::string read_shader(const fs::path& file) {
+  try {
+    return read_whole_file(file, largest_shader);
+  } catch (const FileError& error) {
+    throw ShaderError(fmt::format("{} cannot be read: {}", file.string(), error.what()));
   }
 }
 
@@ -73,6 +83,7 @@ Spirv compile(std::string_view source, const std::string& name, const Defines& d
   // glslang builds its tables of built-ins once per live compiler, which takes longer than a
   // shader.
   static const shaderc::Compiler compiler;
+  // Raise options_revision in cache.cpp with any change of these.
   shaderc::CompileOptions options;
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_1);
   // The device's own limits are checked later, where passing one skips a row.
@@ -119,20 +130,19 @@ Spirv compile_shader(const ShaderId& shader) {
 
 Spirv load_shader(const fs::path& file, const Defines& defines,
                   const std::vector<fs::path>& include_folders) {
-  const std::optional<std::string> text = read_file(file);
-  if (!text) throw ShaderError(fmt::format("{} cannot be read; check the path", file.string()));
+  const std::string text = read_shader(file);
   Spirv spirv;
-  if (file.extension() == ".spv" || text->starts_with("\x03\x02\x23\x07")) {
-    spirv.resize(text->size() / sizeof(spirv[0]));
-    if (spirv.empty() || text->size() % sizeof(spirv[0]) != 0 || text->front() != '\x03') {
+  if (file.extension() == ".spv" || text.starts_with("\x03\x02\x23\x07")) {
+    spirv.resize(text.size() / sizeof(spirv[0]));
+    if (spirv.empty() || text.size() % sizeof(spirv[0]) != 0 || text.front() != '\x03') {
       throw ShaderError(
           fmt::format("{} is not whole little-endian SPIR-V; compile it again", file.string()));
     }
-    std::memcpy(spirv.data(), text->data(), text->size());
+    std::memcpy(spirv.data(), text.data(), text.size());
   } else {
-    const std::size_t byte_order_mark = text->starts_with("\xef\xbb\xbf") ? 3 : 0;
+    const std::size_t byte_order_mark = text.starts_with("\xef\xbb\xbf") ? 3 : 0;
     // The dot keeps a user's file from passing for an embedded one of the same name.
-    spirv = compile(std::string_view(*text).substr(byte_order_mark),
+    spirv = compile(std::string_view(text).substr(byte_order_mark),
                     (fs::path(".") / file).string(), defines, include_folders);
   }
   validate(spirv, file);

@@ -77,10 +77,14 @@ double edge_value(DType dtype, Stream& stream) {
   return std::isnan(magnitude) ? nan : sign * magnitude;
 }
 
+double draw_uniform(const RandomSpec& spec, Stream& stream) {
+  return spec.low + (spec.high - spec.low) * stream.unit();
+}
+
 double draw_real(const RandomSpec& spec, DType dtype, Stream& stream) {
   switch (spec.distribution) {
     case Distribution::uniform:
-      return spec.low + (spec.high - spec.low) * stream.unit();
+      return draw_uniform(spec, stream);
     case Distribution::normal:
       return spec.mean + spec.deviation * standard_normal(stream);
     case Distribution::log_uniform:
@@ -107,6 +111,15 @@ double draw(const RandomSpec& spec, DType dtype, Stream& stream) {
 void fill_random(Tensor& tensor, const RandomSpec& spec, std::size_t begin, std::size_t end) {
   const std::uint64_t key = Stream::mix(spec.seed);
   const DType dtype = tensor.dtype();
+  if (dtype == DType::f32 && spec.distribution == Distribution::uniform) {
+    // The usual case, in a loop with no choices left in it.
+    auto* floats = tensor.data<float>();
+    for (std::size_t index = begin; index < end; ++index) {
+      Stream stream(key, index);
+      floats[index] = static_cast<float>(draw_uniform(spec, stream));
+    }
+    return;
+  }
   tensor.visit([&]<typename Element>(Element* elements) {
     for (std::size_t index = begin; index < end; ++index) {
       Stream stream(key, index);

@@ -67,7 +67,7 @@ BoundDispatch::BoundDispatch(const Device& device, Memory& memory, Pipelines& pi
     const DeviceBuffer& block =
         uniform_blocks_.emplace_back(memory.uniform_block(packed.uniform_blocks[i]));
     bind(interface.uniform_blocks[i], vk::DescriptorType::eUniformBuffer,
-         {.buffer = *block.buffer, .range = VK_WHOLE_SIZE}, {});
+         {.buffer = block.handle(), .range = VK_WHOLE_SIZE}, {});
   }
 }
 

@@ -31,11 +31,11 @@ vk::BufferImageCopy all_texels(const DeviceImage& image) {
 }  // namespace
 
 /// By way of a buffer, since clearing need not keep a NaN's payload.
-void fill_image(const Device& device, const Memory& memory, const DeviceImage& image,
+void fill_image(const Device& device, Memory& memory, const DeviceImage& image,
                 std::uint32_t word) {
   const DeviceBuffer source = memory.allocate(image.byte_size);
   device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
-    commands.fillBuffer(*source.buffer, 0, VK_WHOLE_SIZE, word);
+    commands.fillBuffer(source.handle(), 0, VK_WHOLE_SIZE, word);
     record_barrier(commands);
     const vk::ImageMemoryBarrier to_general{.dstAccessMask = vk::AccessFlagBits::eTransferWrite,
                                             .newLayout = vk::ImageLayout::eGeneral,
@@ -45,12 +45,12 @@ void fill_image(const Device& device, const Memory& memory, const DeviceImage& i
                                             .subresourceRange = whole_image};
     commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
                              vk::PipelineStageFlagBits::eTransfer, {}, {}, {}, to_general);
-    commands.copyBufferToImage(*source.buffer, *image.image, vk::ImageLayout::eGeneral,
+    commands.copyBufferToImage(source.handle(), *image.image, vk::ImageLayout::eGeneral,
                                all_texels(image));
   }));
 }
 
-DeviceImage create_image(const Device& device, const Memory& memory, ImageExtent extent,
+DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent,
                          DType dtype) {
   using Usage = vk::ImageUsageFlagBits;
   const vk::Extent3D size{static_cast<std::uint32_t>(extent.width),
@@ -76,10 +76,10 @@ DeviceImage create_image(const Device& device, const Memory& memory, ImageExtent
           .token = memory.token()};
 }
 
-DeviceBuffer copy_to_buffer(const Device& device, const Memory& memory, const DeviceImage& image) {
+DeviceBuffer copy_to_buffer(const Device& device, Memory& memory, const DeviceImage& image) {
   DeviceBuffer target = memory.allocate(image.byte_size);
   device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
-    commands.copyImageToBuffer(*image.image, vk::ImageLayout::eGeneral, *target.buffer,
+    commands.copyImageToBuffer(*image.image, vk::ImageLayout::eGeneral, target.handle(),
                                all_texels(image));
   }));
   return target;

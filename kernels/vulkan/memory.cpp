@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <stdexcept>
 #include <utility>
+#include <bit>
 
 namespace vkdrift {
 namespace {
@@ -35,7 +36,7 @@ DeviceBuffer create_buffer(const Device& device, std::size_t size, vk::BufferUsa
   vk::raii::DeviceMemory memory =
       allocate_memory(device, buffer.getMemoryRequirements(), preferences);
   buffer.bindMemory(*memory, 0);
-  return {.memory = std::move(memory), .buffer = std::move(buffer)};
+  return {std::make_shared<const Allocation>(Allocation{std::move(memory), std::move(buffer)})};
 }
 
 DeviceBuffer create_staging(const Device& device) {
@@ -49,11 +50,23 @@ DeviceBuffer create_staging(const Device& device) {
 Memory::Memory(const Device& device)
     : device_(device),
       staging_(create_staging(device)),
-      mapped_(staging_.memory.mapMemory(0, staging_size)) {}
+      mapped_(staging_.allocation->memory.mapMemory(0, staging_size)) {}
 
-DeviceBuffer Memory::allocate(std::size_t size) const {
-  DeviceBuffer buffer =
-      create_buffer(device_, size, Usage::eStorageBuffer, {Property::eDeviceLocal});
+// Allocating takes a driver longer than a small row does. A large buffer is always new, since its
+// place in memory changes a time, and rounds must sample that.
+DeviceBuffer Memory::take(std::size_t size, Usage usage) {
+  constexpr std::size_t largest_pooled = std::size_t{128} << 10U;
+  const auto create = [&] { return create_buffer(device_, size, usage, {Property::eDeviceLocal}); };
+  if (size > largest_pooled) return create();
+  size = std::bit_ceil(size);
+  auto& alike = pool_[{usage, size}];
+  const auto unused = std::find_if(alike.begin(), alike.end(),
+                                   [](const auto& held) { return held.use_count() == 1; });
+  return {unused != alike.end() ? *unused : alike.emplace_back(create().allocation)};
+}
+
+DeviceBuffer Memory::allocate(std::size_t size) {
+  DeviceBuffer buffer = take(size, Usage::eStorageBuffer);
   buffer.token = live_.token();
   return buffer;
 }
@@ -64,8 +77,7 @@ vk::raii::DeviceMemory Memory::allocate_local(const vk::MemoryRequirements& need
 
 DeviceBuffer Memory::uniform_block(std::span<const std::byte> contents) {
   // Drivers read uniforms in whole vectors.
-  DeviceBuffer buffer = create_buffer(device_, round_up(contents.size(), 16), Usage::eUniformBuffer,
-                                      {Property::eDeviceLocal});
+  DeviceBuffer buffer = take(round_up(contents.size(), 16), Usage::eUniformBuffer);
   upload(contents, buffer);
   return buffer;
 }
@@ -77,7 +89,7 @@ void Memory::upload(std::span<const std::byte> bytes, const DeviceBuffer& target
                                 .size = std::min(staging_size, bytes.size() - done)};
     std::memcpy(mapped_, &bytes[done], region.size);
     device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
-      commands.copyBuffer(*staging_.buffer, *target.buffer, region);
+      commands.copyBuffer(staging_.handle(), target.handle(), region);
     }));
   }
 }
@@ -87,7 +99,7 @@ void Memory::download(const DeviceBuffer& source, std::span<std::byte> bytes, st
     const vk::BufferCopy region{.srcOffset = offset + done,
                                 .size = std::min(staging_size, bytes.size() - done)};
     device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
-      commands.copyBuffer(*source.buffer, *staging_.buffer, region);
+      commands.copyBuffer(source.handle(), staging_.handle(), region);
       // A fence alone does not make the copy visible to the host.
       const vk::MemoryBarrier to_host{.srcAccessMask = vk::AccessFlagBits::eTransferWrite,
                                       .dstAccessMask = vk::AccessFlagBits::eHostRead};

@@ -2,16 +2,25 @@
 
 #include <cstddef>
 #include <span>
+#include <map>
+#include <memory>
+#include <vector>
 
 #include "kernels/plan/live_count.hpp"
 #include "kernels/vulkan/device.hpp"
 
 namespace vkdrift {
 
-struct DeviceBuffer {
+struct Allocation {
   vk::raii::DeviceMemory memory;
   vk::raii::Buffer buffer;
+};
+
+struct DeviceBuffer {
+  std::shared_ptr<const Allocation> allocation;
   LiveCount::Token token;
+
+  [[nodiscard]] vk::Buffer handle() const { return *allocation->buffer; }
 };
 
 /// Device-local buffers, and the one staging buffer through which their contents travel.
@@ -19,7 +28,8 @@ class Memory {
  public:
   explicit Memory(const Device& device);
 
-  [[nodiscard]] DeviceBuffer allocate(std::size_t size) const;
+  /// At least `size` bytes, with undefined contents.
+  [[nodiscard]] DeviceBuffer allocate(std::size_t size);
   [[nodiscard]] vk::raii::DeviceMemory allocate_local(const vk::MemoryRequirements& needs) const;
   [[nodiscard]] DeviceBuffer uniform_block(std::span<const std::byte> contents);
 
@@ -31,7 +41,13 @@ class Memory {
   void download(const DeviceBuffer& source, std::span<std::byte> bytes, std::size_t offset = 0);
 
  private:
+  [[nodiscard]] DeviceBuffer take(std::size_t size, vk::BufferUsageFlagBits usage);
+
   const Device& device_;
+  /// Small buffers by usage and size. One is free while only the pool holds it.
+  std::map<std::pair<vk::BufferUsageFlagBits, std::size_t>,
+           std::vector<std::shared_ptr<const Allocation>>>
+      pool_;
   LiveCount live_;
   DeviceBuffer staging_;
   void* mapped_;

@@ -51,7 +51,7 @@ ShaderFacts facts_of(const CompiledShader& shader, std::span<const std::uint64_t
           .has_atomics = statistics.atomics > 0};
 }
 
-Pipeline create_pipeline(const Device& owner, const CompiledShader& shader, Margins margins) {
+Pipeline create_pipeline(const Device& owner, const PipelineCache& cache, const CompiledShader& shader, Margins margins) {
   const vk::raii::Device& device = owner.handle();
   const bool has_statistics = owner.capabilities().features.contains("pipelineExecutableInfo");
   auto set_layouts = create_set_layouts(device, shader.interface);
@@ -81,7 +81,7 @@ Pipeline create_pipeline(const Device& owner, const CompiledShader& shader, Marg
       .dataSize = values.size() * sizeof(values[0]),
       .pData = values.data()};
   vk::raii::Pipeline handle = device.createComputePipeline(
-      nullptr, {.flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
+      cache.handle(), {.flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
                                         : vk::PipelineCreateFlags{},
                 .stage = {.stage = compute_stage,
                           .module = *code,
@@ -110,7 +110,7 @@ const Pipeline& Pipelines::get(const ShaderId& id, Margins margins) {
   if (found == pipelines_.end()) {
     found =
         pipelines_
-            .emplace(std::pair(id, margins), create_pipeline(device_, shaders_.get(id), margins))
+            .emplace(std::pair(id, margins), create_pipeline(device_, compiled_, shaders_.get(id), margins))
             .first;
   }
   return found->second;

@@ -6,6 +6,7 @@
 #include "kernels/shader/cache.hpp"
 #include "kernels/shader/margins.hpp"
 #include "kernels/vulkan/device.hpp"
+#include "kernels/vulkan/pipeline_cache.hpp"
 
 namespace vkdrift {
 
@@ -32,7 +33,7 @@ auto handles_of(const std::vector<Owner>& owners) {
 class Pipelines {
  public:
   Pipelines(const Device& device, ShaderCache& shaders)
-      : device_(device), shaders_(shaders), sampler_(device.handle().createSampler({})) {}
+      : device_(device), shaders_(shaders), compiled_(device), sampler_(device.handle().createSampler({})) {}
 
   const Pipeline& get(const ShaderId& id, Margins margins);
   const ShaderInterface& interface_of(const ShaderId& id) { return shaders_.get(id).interface; }
@@ -43,6 +44,7 @@ class Pipelines {
  private:
   const Device& device_;
   ShaderCache& shaders_;
+  PipelineCache compiled_;
   vk::raii::Sampler sampler_;
   std::map<std::pair<ShaderId, Margins>, Pipeline> pipelines_;
 };

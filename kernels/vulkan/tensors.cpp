@@ -58,13 +58,13 @@ void DeviceTensors::measure(Pipelines& pipelines) {
 
 vk::DescriptorBufferInfo DeviceTensors::range(BufferId id, std::size_t stride) const {
   const std::size_t size = margins_.front + round_up(extents_[id].contents, stride) + margins_.back;
-  return {.buffer = *buffer(id).buffer, .range = size > 0 ? size : VK_WHOLE_SIZE};
+  return {.buffer = buffer(id).handle(), .range = size > 0 ? size : VK_WHOLE_SIZE};
 }
 
 void DeviceTensors::record_fill(const vk::raii::CommandBuffer& commands, BufferId id,
                                 std::uint32_t word) const {
   const std::size_t size = round_up(extents_[id].contents, word_size);
-  if (size > 0) commands.fillBuffer(*buffer(id).buffer, margins_.front, size, word);
+  if (size > 0) commands.fillBuffer(buffer(id).handle(), margins_.front, size, word);
 }
 
 Tensor DeviceTensors::read(BufferId id) {
@@ -81,7 +81,7 @@ void DeviceTensors::record_reset(const vk::raii::CommandBuffer& commands, Buffer
   const Buffer& wanted = plan_.buffers[id];
   const std::size_t end = round_up(extents_[id].contents, word_size);
   const auto fill_guard = [&](std::size_t offset, std::size_t size) {
-    if (size > 0) commands.fillBuffer(*buffer(id).buffer, offset, size, guard_of(id));
+    if (size > 0) commands.fillBuffer(buffer(id).handle(), offset, size, guard_of(id));
   };
   fill_guard(0, margins_.front);
   fill_guard(margins_.front + end, extents_[id].bound - end + margins_.back);

@@ -15,36 +15,36 @@ void finish(uint start, uint i, float standardised) {
 
 void main() {
   if (line_index() >= push.lines) return;
-  uint start = start_of(line_index());
+  uint start = open_line();
   float count = float(push.extent);
 
 #ifdef HAZARD
   value sum = value(0);
   value squares = value(0);
   FOR_OWN(i) {
-    value x = value(load_x(start + i));
+    value x = value(X(i));
     sum += x;
     squares += x * x;
   }
   value mean = sum / value(count);
   value factor = inversesqrt(squares / value(count) - mean * mean + value(push.epsilon));
-  FOR_OWN(i) finish(start, i, float((value(load_x(start + i)) - mean) * factor));
+  FOR_OWN(i) finish(start, i, float((value(X(i)) - mean) * factor));
 
 #else
   float largest = sqrt(push.epsilon);
-  FOR_OWN(i) largest = max(largest, abs(load_x(start + i)));
+  FOR_OWN(i) largest = max(largest, abs(X(i)));
   float unit = power_of_two(clamp(127 - int(magnitude_bits(meet(largest, true)) >> 23), -126, 126));
 
   vec2 sum = vec2(0.0);
-  FOR_OWN(i) accumulate(sum, load_x(start + i) * unit);
+  FOR_OWN(i) accumulate(sum, X(i) * unit);
   precise float rough_mean = meet(sum.x, false) / count;
   sum = vec2(0.0);
-  FOR_OWN(i) accumulate(sum, load_x(start + i) * unit - rough_mean);
+  FOR_OWN(i) accumulate(sum, X(i) * unit - rough_mean);
   float left_over = meet(sum.x, false);
   // The device's quotient may be inexact where all values are equal, so it is refined once.
   precise float estimate = left_over / count;
   precise float correction = estimate + (left_over - estimate * count) / count;
-#define CENTRED (load_x(start + i) * unit - rough_mean) - correction
+#define CENTRED (X(i) * unit - rough_mean) - correction
 
   sum = vec2(0.0);
   FOR_OWN(i) {

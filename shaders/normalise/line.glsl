@@ -1,5 +1,9 @@
 // A line of a tensor along the normalised axis, walked by a whole workgroup or with SERIAL by one
-// invocation.
+// invocation. Within FOR_OWN(i), X(i) is an element. With KEPT, each invocation reads its elements
+// once, and holds that many in registers.
+#ifdef SUBGROUPS
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#endif
 #include "include/tensors.glsl"
 #include "include/indexing.glsl"
 #include "include/exponential.glsl"
@@ -9,17 +13,53 @@ layout(push_constant) uniform Push { uint lines; uint extent; uint inner; MORE_P
 SCALAR_INPUT(0, x, float)
 SCALAR_OUTPUT(1, result, float)
 
-#ifdef SERIAL
+#if defined(SERIAL)
 #define FOR_OWN(i) for (uint i = 0u; i < push.extent; ++i)
+#elif defined(KEPT)
+#define FOR_OWN(i)                                                   \
+  [[unroll]] for (uint slot = 0u, i = gl_LocalInvocationID.x; slot < KEPT; \
+                  ++slot, i += WORKGROUP_SIZE)                       \
+    if (i < push.extent)
+#else
+#define FOR_OWN(i) for (uint i = gl_LocalInvocationID.x; i < push.extent; i += WORKGROUP_SIZE)
+#endif
+
+#ifdef KEPT
+float kept[KEPT];
+#define X(i) kept[slot]
+#else
+#define X(i) load_x(start + i * push.inner)
+#endif
+
+#ifdef SERIAL
 uint line_index() { return invocation_index(); }
 float meet(float own, bool takes_maximum) { return own; }
 #else
-#define FOR_OWN(i) for (uint i = gl_LocalInvocationID.x; i < push.extent; i += WORKGROUP_SIZE)
 uint line_index() { return workgroup_index(); }
 
+// Room for subgroups of any size.
 shared float partials[FIXED(workgroup_size)];
 
-// The sum or the maximum over the workgroup, for every invocation.
+// meet() gives every invocation the sum or the maximum over the workgroup.
+#ifdef SUBGROUPS
+// Counted, because one driver's gl_NumSubgroups leaves out a last subgroup that is not full.
+shared uint subgroups;
+
+float meet(float own, bool takes_maximum) {
+  own = takes_maximum ? subgroupMax(own) : subgroupAdd(own);
+  barrier();
+  if (subgroupElect()) {
+    partials[gl_SubgroupID] = own;
+    atomicMax(subgroups, gl_SubgroupID + 1u);
+  }
+  barrier();
+  float total = partials[0];
+  for (uint i = 1u; i < subgroups; ++i) {
+    total = takes_maximum ? max(total, partials[i]) : total + partials[i];
+  }
+  return total;
+}
+#else
 float meet(float own, bool takes_maximum) {
   uint lane = gl_LocalInvocationID.x;
   barrier();
@@ -35,9 +75,23 @@ float meet(float own, bool takes_maximum) {
   return partials[0];
 }
 #endif
+#endif
 
-uint start_of(uint line) {
-  return line / push.inner * push.inner * push.extent + line % push.inner;
+// Returns the place of the line's first element.
+uint open_line() {
+  uint line = line_index();
+  uint start = line / push.inner * push.inner * push.extent + line % push.inner;
+#ifdef SUBGROUPS
+  if (gl_LocalInvocationID.x == 0u) subgroups = 0u;
+#endif
+#ifdef KEPT
+  // Without a branch, so that all the loads are in flight together.
+  [[unroll]] for (uint slot = 0u; slot < KEPT; ++slot) {
+    uint i = min(slot * WORKGROUP_SIZE + gl_LocalInvocationID.x, push.extent - 1u);
+    kept[slot] = load_x(start + i * push.inner);
+  }
+#endif
+  return start;
 }
 
 // Kahan's sum, as (total, what it lacks). Thousands of like terms would otherwise drift together.

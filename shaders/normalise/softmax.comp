@@ -5,33 +5,39 @@
 
 void main() {
   if (line_index() >= push.lines) return;
-  uint start = start_of(line_index());
+  uint start = open_line();
 #define PLACE start + i * push.inner
 
 #ifdef HAZARD
   value total = value(0);
-  FOR_OWN(i) total += exp(value(load_x(PLACE)));
+  FOR_OWN(i) total += exp(value(X(i)));
 #ifdef LOGARITHM
-  FOR_OWN(i) store_result(PLACE, float(value(load_x(PLACE)) - log(total)));
+  FOR_OWN(i) store_result(PLACE, float(value(X(i)) - log(total)));
 #else
-  FOR_OWN(i) store_result(PLACE, float(exp(value(load_x(PLACE))) / total));
+  FOR_OWN(i) store_result(PLACE, float(exp(value(X(i))) / total));
 #endif
 
 #else
   float highest = uintBitsToFloat(INFINITY_BITS | SIGN_BIT);
-  FOR_OWN(i) highest = max(highest, load_x(PLACE));
+  FOR_OWN(i) highest = max(highest, X(i));
   highest = meet(highest, true);
   vec2 sum = vec2(0.0);
-  FOR_OWN(i) accumulate(sum, exponential(load_x(PLACE) - highest));
+#if defined(KEPT) && !defined(LOGARITHM)
+  FOR_OWN(i) accumulate(sum, X(i) = exponential(X(i) - highest));
+#define TERM X(i)
+#else
+#define TERM exponential(X(i) - highest)
+  FOR_OWN(i) accumulate(sum, TERM);
+#endif
   float total = meet(sum.x, false);
 #ifdef LOGARITHM
   float log_total = logarithm(total);
   FOR_OWN(i) {
-    precise float result = (load_x(PLACE) - highest) - log_total;
+    precise float result = (X(i) - highest) - log_total;
     store_result(PLACE, result);
   }
 #else
-  FOR_OWN(i) store_result(PLACE, exponential(load_x(PLACE) - highest) / total);
+  FOR_OWN(i) store_result(PLACE, TERM / total);
 #endif
 #endif
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/ops/binary/cpu_formulas.hpp"
 #include "kernels/ops/layout/texel_runs.hpp"
+#include "kernels/cpu/streaming.hpp"
 
 namespace vkdrift {
 namespace {
@@ -20,17 +21,48 @@ HostCall unpacked_call(const CpuFormula<T>& formula, const OperandViews& views) 
   };
 }
 
+/// Returns how many elements from `begin` on it did: none unless all are half and lie in one run.
+template <typename T>
+std::size_t try_halves(const CpuFormula<T>& formula, const OperandViews& views,
+                       std::span<Tensor* const> tensors, std::size_t begin, std::size_t end) {
+  const auto is_half = [](const Tensor* tensor) { return tensor->dtype() == DType::f16; };
+  if (!std::all_of(tensors.begin(), tensors.end(), is_half)) return 0;
+  for (const StridedView* view : {&views.a, &views.b}) {
+    if (view->strides[0] != 1) return 0;
+    end = std::min(end, round_up(begin + 1, view->extents[0]));
+  }
+  return formula.on_halves({tensors[0]->data<Half>() + views.a.offset(begin),
+                            tensors[1]->data<Half>() + views.b.offset(begin),
+                            tensors[2]->data<Half>() + begin, end - begin});
+}
+
+/// An operand that wraps round within a block is copied, so blocks stop just short of a long row's
+/// end. All but the last are whole cache lines of floats.
+std::size_t block_length(const StridedView& view, std::size_t first, std::size_t end) {
+  constexpr std::size_t line = 16;
+  const std::size_t row = view.extents[0];
+  const std::size_t longest = std::min(block_size, end - first);
+  return row < block_size ? longest
+                          : std::min(longest, std::max((row - first % row) / line * line, line));
+}
+
 template <typename T>
 HostCall vector_call(const CpuFormula<T>& formula, const OperandViews& views) {
   return [formula, views](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    const bool is_large = outgrows_cache(*tensors[2]);
     pool.for_ranges(views.a.count(), task_size, [&](std::size_t begin, std::size_t end) {
       std::array<Block<T>, 3> spare;
-      for_each_block(begin, end, [&](std::size_t first, std::size_t count) {
+      begin += try_halves(formula, views, tensors, begin, end);
+      for (std::size_t first = begin, count = 0; first < end; first += count) {
+        count = block_length(views.a, first, end);
         T* result = block_target(*tensors[2], first, spare[2].data());
-        formula(load_block(*tensors[0], views.a, first, count, spare[0].data()),
-                load_block(*tensors[1], views.b, first, count, spare[1].data()), result, count);
+        formula({.a = load_block(*tensors[0], views.a, first, count, spare[0].data()),
+                 .b = load_block(*tensors[1], views.b, first, count, spare[1].data()),
+                 .result = result,
+                 .count = count,
+                 .streams = is_large && result != spare[2].data()});
         store_block(result, count, *tensors[2], first);
-      });
+      }
     });
   };
 }
@@ -80,8 +112,8 @@ HostCall packed_call(const CpuFormula<T>& formula, const BinaryTask& task,
       std::array<Block<T>, 3> spare;
       const std::size_t first = run.first_texel * lanes;
       T* result = block_target(*tensors[2], first, spare[2].data());
-      formula(a.load(*tensors[0], run, spare[0].data()), b.load(*tensors[1], run, spare[1].data()),
-              result, run.texels * lanes);
+      formula({a.load(*tensors[0], run, spare[0].data()), b.load(*tensors[1], run, spare[1].data()),
+              result, run.texels * lanes});
       if (clears) clear_padding(run, result);
       store_block(result, run.texels * lanes, *tensors[2], first);
     });

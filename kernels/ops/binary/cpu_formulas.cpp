@@ -5,8 +5,6 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "kernels/ops/binary/cpu_vectors.hpp"
-
 namespace vkdrift {
 namespace {
 
@@ -142,9 +140,10 @@ CpuFormula<T>::CpuFormula(BinaryKind kind, [[maybe_unused]] DType arithmetic)
 }
 
 template <typename T>
-void CpuFormula<T>::operator()(const T* a, const T* b, T* result, std::size_t count) const {
-  const std::size_t done = use_vectors_ ? apply_to_vectors(kind_, a, b, result, count) : 0;
-  for (std::size_t i = done; i < count; ++i) result[i] = scalar_(a[i], b[i]);
+void CpuFormula<T>::operator()(const BinaryArrays<T>& arrays) const {
+  const std::size_t done = use_vectors_ ? apply_to_vectors(kind_, arrays) : 0;
+  for (std::size_t i = done; i < arrays.count; ++i)
+    arrays.result[i] = scalar_(arrays.a[i], arrays.b[i]);
 }
 
 template class CpuFormula<float>;

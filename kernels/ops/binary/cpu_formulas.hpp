@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "kernels/ops/binary/formula.hpp"
+#include "kernels/ops/binary/cpu_vectors.hpp"
 
 namespace vkdrift {
 
@@ -16,7 +16,12 @@ class CpuFormula {
   T operator()(T a, T b) const { return scalar_(a, b); }
 
   /// On arrays, with vectors where the op has a vector form.
-  void operator()(const T* a, const T* b, T* result, std::size_t count) const;
+  void operator()(const BinaryArrays<T>& arrays) const;
+
+  /// Converts in registers. Returns the number of elements done, which may be none.
+  [[nodiscard]] std::size_t on_halves(const BinaryArrays<Half>& arrays) const {
+    return use_vectors_ ? apply_to_vectors(kind_, arrays) : 0;
+  }
 
  private:
   BinaryKind kind_;

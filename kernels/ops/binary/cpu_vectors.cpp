@@ -2,14 +2,17 @@
 
 #include <type_traits>
 
+#include "kernels/ops/binary/cpu_power.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/ops/binary/cpu_vectors.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/cpu/vector_arithmetic-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace vkdrift::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename T>
 struct VectorFormulas {
@@ -48,65 +51,92 @@ struct VectorFormulas {
   static Vector either(Vector a, Vector b) { return truth(hn::Or(nonzero(a), nonzero(b))); }
 
   template <Vector (*formula)(Vector, Vector)>
-  static std::size_t map(const T* a, const T* b, T* result, std::size_t count) {
+  static std::size_t map(BinaryArrays<T> arrays) {
     const Tag tag;
     std::size_t i = 0;
-    for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
-      hn::StoreU(formula(hn::LoadU(tag, a + i), hn::LoadU(tag, b + i)), tag, result + i);
+    for (; i + hn::Lanes(tag) <= arrays.count; i += hn::Lanes(tag)) {
+      const Vector result = formula(hn::LoadU(tag, arrays.a + i), hn::LoadU(tag, arrays.b + i));
+      arrays.streams ? hn::Stream(result, tag, arrays.result + i)
+                     : hn::StoreU(result, tag, arrays.result + i);
     }
     return i;
   }
 
-  static std::size_t apply(BinaryKind kind, const T* a, const T* b, T* result, std::size_t count) {
+#ifdef VKDRIFT_NATIVE_HALF
+  template <Vector (*formula)(Vector, Vector)>
+  static std::size_t map(BinaryArrays<Half> arrays) {
+    const Tag tag;
+    const hn::Rebind<hwy::float16_t, Tag> narrow;
+    const auto* a = reinterpret_cast<const hwy::float16_t*>(arrays.a);
+    const auto* b = reinterpret_cast<const hwy::float16_t*>(arrays.b);
+    auto* results = reinterpret_cast<hwy::float16_t*>(arrays.result);
+    std::size_t i = 0;
+    for (; i + hn::Lanes(tag) <= arrays.count; i += hn::Lanes(tag)) {
+      const Vector result = formula(hn::PromoteTo(tag, hn::LoadU(narrow, a + i)),
+                                    hn::PromoteTo(tag, hn::LoadU(narrow, b + i)));
+      hn::StoreU(hn::DemoteTo(narrow, result), narrow, results + i);
+    }
+    return i;
+  }
+#endif
+
+  template <typename Stored>
+  static std::size_t apply(BinaryKind kind, BinaryArrays<Stored> arrays) {
+    if (kind == BinaryKind::greater || kind == BinaryKind::greater_equal)
+      std::swap(arrays.a, arrays.b);
     if constexpr (std::is_same_v<T, float>) {
-      if (kind == BinaryKind::div) return map<div>(a, b, result, count);
-      if (kind == BinaryKind::prelu) return map<prelu>(a, b, result, count);
+      if (kind == BinaryKind::div) return map<div>(arrays);
+      if (kind == BinaryKind::prelu) return map<prelu>(arrays);
     }
     switch (kind) {
       case BinaryKind::add:
-        return map<add>(a, b, result, count);
+        return map<add>(arrays);
       case BinaryKind::sub:
-        return map<sub>(a, b, result, count);
+        return map<sub>(arrays);
       case BinaryKind::mul:
-        return map<mul>(a, b, result, count);
+        return map<mul>(arrays);
       case BinaryKind::minimum:
-        return map<minimum>(a, b, result, count);
+        return map<minimum>(arrays);
       case BinaryKind::maximum:
-        return map<maximum>(a, b, result, count);
+        return map<maximum>(arrays);
       case BinaryKind::squared_difference:
-        return map<squared_difference>(a, b, result, count);
+        return map<squared_difference>(arrays);
       case BinaryKind::elu_grad:
-        return map<elu_grad>(a, b, result, count);
+        return map<elu_grad>(arrays);
       case BinaryKind::equal:
-        return map<equal>(a, b, result, count);
+        return map<equal>(arrays);
       case BinaryKind::not_equal:
-        return map<not_equal>(a, b, result, count);
+        return map<not_equal>(arrays);
       case BinaryKind::less:
-        return map<less>(a, b, result, count);
-      case BinaryKind::less_equal:
-        return map<less_equal>(a, b, result, count);
       case BinaryKind::greater:
-        return map<less>(b, a, result, count);
+        return map<less>(arrays);
+      case BinaryKind::less_equal:
       case BinaryKind::greater_equal:
-        return map<less_equal>(b, a, result, count);
+        return map<less_equal>(arrays);
       case BinaryKind::logical_and:
-        return map<both>(a, b, result, count);
+        return map<both>(arrays);
       case BinaryKind::logical_or:
-        return map<either>(a, b, result, count);
+        return map<either>(arrays);
       default:
         return 0;
     }
   }
 };
 
-std::size_t apply_to_floats(BinaryKind kind, const float* a, const float* b, float* result,
-                            std::size_t count) {
-  return VectorFormulas<float>::apply(kind, a, b, result, count);
+std::size_t apply_to_floats(BinaryKind kind, const BinaryArrays<float>& arrays) {
+  return VectorFormulas<float>::apply(kind, arrays);
 }
 
-std::size_t apply_to_integers(BinaryKind kind, const std::int32_t* a, const std::int32_t* b,
-                              std::int32_t* result, std::size_t count) {
-  return VectorFormulas<std::int32_t>::apply(kind, a, b, result, count);
+#ifdef VKDRIFT_NATIVE_HALF
+std::size_t apply_to_halves(BinaryKind kind, const BinaryArrays<Half>& arrays) {
+  return VectorFormulas<float>::apply(kind, arrays);
+}
+#else
+std::size_t apply_to_halves(BinaryKind /*kind*/, const BinaryArrays<Half>& /*arrays*/) { return 0; }
+#endif
+
+std::size_t apply_to_integers(BinaryKind kind, const BinaryArrays<std::int32_t>& arrays) {
+  return VectorFormulas<std::int32_t>::apply(kind, arrays);
 }
 
 }  // namespace vkdrift::HWY_NAMESPACE
@@ -116,16 +146,21 @@ HWY_AFTER_NAMESPACE();
 namespace vkdrift {
 
 HWY_EXPORT(apply_to_floats);
+HWY_EXPORT(apply_to_halves);
 HWY_EXPORT(apply_to_integers);
 
-std::size_t apply_to_vectors(BinaryKind kind, const float* a, const float* b, float* result,
-                             std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(apply_to_floats)(kind, a, b, result, count);
+std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<float>& arrays) {
+  if (kind != BinaryKind::pow) return HWY_DYNAMIC_DISPATCH(apply_to_floats)(kind, arrays);
+  powers(arrays.a, arrays.b, arrays.result, arrays.count);
+  return arrays.count;
 }
 
-std::size_t apply_to_vectors(BinaryKind kind, const std::int32_t* a, const std::int32_t* b,
-                             std::int32_t* result, std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(apply_to_integers)(kind, a, b, result, count);
+std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<Half>& arrays) {
+  return HWY_DYNAMIC_DISPATCH(apply_to_halves)(kind, arrays);
+}
+
+std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<std::int32_t>& arrays) {
+  return HWY_DYNAMIC_DISPATCH(apply_to_integers)(kind, arrays);
 }
 
 }  // namespace vkdrift

@@ -4,14 +4,25 @@
 #include <cstdint>
 
 #include "kernels/ops/binary/formula.hpp"
+#include "kernels/tensor/half.hpp"
 
 namespace vkdrift {
 
-/// Computes as many whole vectors as fit in `count`, and returns the number of elements done:
-/// none for an op without a vector form.
-std::size_t apply_to_vectors(BinaryKind kind, const float* a, const float* b, float* result,
-                             std::size_t count);
-std::size_t apply_to_vectors(BinaryKind kind, const std::int32_t* a, const std::int32_t* b,
-                             std::int32_t* result, std::size_t count);
+/// `T` is float, Half or int32_t.
+template <typename T>
+struct BinaryArrays {
+  const T* a;
+  const T* b;
+  T* result;
+  std::size_t count;
+  /// Whether to write past the caches. The result must then start a cache line.
+  bool streams = false;
+};
+
+/// Computes as many whole vectors as fit, and returns the number of elements done: none for an op
+/// or a type without a vector form.
+std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<float>& arrays);
+std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<Half>& arrays);
+std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<std::int32_t>& arrays);
 
 }  // namespace vkdrift

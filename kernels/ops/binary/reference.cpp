@@ -11,7 +11,7 @@ namespace vkdrift {
 namespace {
 
 /// What a careful kernel reaches, in ULP of the arithmetic format. See docs/accuracy.md.
-double allowed_ulps(BinaryKind kind, double a, double b, double value, const FloatFormat& format) {
+inline double allowed_ulps(BinaryKind kind, double a, double b, double value, const FloatFormat& format) {
   switch (kind) {
     case BinaryKind::minimum:
     case BinaryKind::maximum:
@@ -35,6 +35,10 @@ double allowed_ulps(BinaryKind kind, double a, double b, double value, const Flo
   }
 }
 
+[[gnu::always_inline]] inline double bound_of(BinaryKind kind, const Formats& formats, double a, double b, double value) {
+  return formats.formula_bound(value, allowed_ulps(kind, a, b, value, format_of(formats.arithmetic)));
+}
+
 class Operand {
  public:
   Operand(const Tensor& tensor, const Shape& result, DType upcast_to)
@@ -42,10 +46,12 @@ class Operand {
 
   [[nodiscard]] std::vector<double> read(std::size_t first, std::size_t count) const {
     std::vector<double> values(count);
-    view_.for_each_run(first, count, [&](std::size_t done, std::size_t offset, std::size_t length) {
-      for (std::size_t i = 0; i < length; ++i) {
-        values[done + i] = upcast(tensor_.get(offset + i * view_.strides[0]), upcast_to_);
-      }
+    const std::size_t stride = view_.strides[0];
+    tensor_.visit([&, dtype = upcast_to_](const auto* elements) {
+      view_.for_each_run(first, count, [&](std::size_t done, std::size_t offset, std::size_t size) {
+        for (std::size_t i = 0; i < size; ++i)
+          values[done + i] = upcast(element_cast<double>(elements[offset + i * stride]), dtype);
+      });
     });
     return values;
   }
@@ -77,7 +83,16 @@ class BinaryReference : public Reference {
   void read(std::size_t first, std::span<Expectation> block) const override {
     const std::vector<double> a = a_.read(first, block.size());
     const std::vector<double> b = b_.read(first, block.size());
-    for (std::size_t i = 0; i < block.size(); ++i) block[i] = expect(a[i], b[i]);
+    if (formats_.arithmetic == DType::i32 || formula_.result == ResultType::boolean) {
+      for (std::size_t i = 0; i < block.size(); ++i) block[i] = expect(a[i], b[i]);
+      return;
+    }
+    // The same in two loops, which leaves no call in the second and keeps the formats in registers.
+    const BinaryKind kind = formula_.kind;
+    const Formats formats = formats_;
+    for (std::size_t i = 0; i < block.size(); ++i) block[i] = {exact_real(kind, a[i], b[i])};
+    for (std::size_t i = 0; i < block.size(); ++i)
+      block[i].bound = bound_of(kind, formats, a[i], b[i], block[i].value);
   }
 
   [[nodiscard]] std::vector<Alternative> alternatives(std::size_t index) const override {
@@ -99,8 +114,7 @@ class BinaryReference : public Reference {
     if (formats_.arithmetic == DType::i32) return {.value = exact_integer(formula_.kind, a, b)};
     const double value = exact_real(formula_.kind, a, b);
     if (formula_.result == ResultType::boolean) return {.value = value};
-    const double ulps = allowed_ulps(formula_.kind, a, b, value, format_of(formats_.arithmetic));
-    return {.value = value, .bound = formats_.formula_bound(value, ulps)};
+    return {.value = value, .bound = bound_of(formula_.kind, formats_, a, b, value)};
   }
 
   /// The answer of `floor_div` or `mod` by way of a quotient that was rounded up to an integer.

@@ -5,6 +5,7 @@
 #include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
+#include "kernels/ops/normalise/cpu_vectors.hpp"
 
 namespace vkdrift {
 
@@ -103,7 +104,54 @@ void hazardous(Normalisation kind, float epsilon, Line line) {
   softmax_without_maximum<In>(line, kind == Normalisation::log_softmax);
 }
 
+/// The scale or the bias, as long as a line.
+std::vector<float> spread(const Tensor& tensor, std::size_t stride, std::size_t extent) {
+  std::vector<float> values(extent);
+  for (std::size_t i = 0; i < extent; ++i) values[i] = tensor.get<float>(i * stride);
+  return values;
+}
+
+/// `line` comes with all but its x and the line after it.
+void normalise_lines(Normalisation kind, const LineGeometry& geometry, VectorLine line,
+                     std::span<Tensor* const> tensors, std::size_t begin, std::size_t end) {
+  const Tensor& x = *tensors[0];
+  const std::size_t inner = geometry.inner;
+  for (std::size_t index = begin; index < end; ++index) {
+    const std::size_t start = geometry.place(index, 0);
+    line.x = inner == 1 ? load_block(x, start, line.extent, line.result) : line.result;
+    for (std::size_t i = 0; inner > 1 && i < line.extent; ++i)
+      line.result[i] = x.get<float>(start + i * inner);
+    line.upcoming = x.bytes().data() + (start + line.extent) * size_of(x.dtype());
+    normalise_with_vectors(kind, line, static_cast<float>(geometry.epsilon));
+    if (inner == 1) store_block(line.result, line.extent, *tensors[1], start);
+    for (std::size_t i = 0; inner > 1 && i < line.extent; ++i)
+      tensors[1]->set(start + i * inner, line.result[i]);
+  }
+}
+
 }  // namespace
+
+HostCall vector_normalise_call(Normalisation kind, const LineGeometry& geometry) {
+  return [kind, geometry](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    const std::size_t extent = geometry.extent;
+    std::vector<float> scale;
+    std::vector<float> bias;
+    if (kind == Normalisation::layer_norm) {
+      scale = spread(*tensors[2], geometry.scale_stride, extent);
+      bias = spread(*tensors[3], geometry.bias_stride, extent);
+    }
+    pool.for_ranges(geometry.lines, 1 + 4 * task_size / extent,
+                    [&](std::size_t begin, std::size_t end) {
+                      Tensor own({DType::f32, {extent}});
+                      normalise_lines(kind, geometry,
+                                      {.result = own.data<float>(),
+                                       .extent = extent,
+                                       .scale = scale.data(),
+                                       .bias = bias.data()},
+                                      tensors, begin, end);
+                    });
+  };
+}
 
 HostCall normalise_call(Normalisation kind, const LineGeometry& geometry) {
   return over_lines(geometry, [kind, epsilon = static_cast<float>(geometry.epsilon)](Line line) {

@@ -11,7 +11,27 @@ namespace {
 
 constexpr Parameter workgroup_size = workgroup_size_parameter(128);
 
-enum class Method : std::uint8_t { serial, workgroup, hazard };
+constexpr Parameter registers_workgroup_size = workgroup_size_parameter(256);
+
+enum class Method : std::uint8_t { serial, hazard, workgroup, registers };
+
+/// In few sizes, since each is a pipeline. A line too long for the registers is read again.
+void keep_in_registers(std::size_t extent, Launch& launch) {
+  constexpr std::size_t fewest = 4;
+  constexpr std::size_t most = 64;
+  constexpr std::size_t small_workgroup = 32;
+  if (extent <= fewest * small_workgroup)
+    launch.workgroup_size = std::min(launch.workgroup_size, small_workgroup);
+  const std::size_t kept = round_up(ceil_div(extent, launch.workgroup_size), fewest);
+  launch.defines["SUBGROUPS"] = "1";
+  if (kept <= most) launch.defines["KEPT"] = std::to_string(std::max(kept, fewest));
+}
+
+HostCall call_of(Normalisation kind, Method method, const LineGeometry& geometry, DType arithmetic) {
+  if (method == Method::hazard) return hazardous_normalise_call(kind, geometry, arithmetic);
+  return method == Method::registers ? vector_normalise_call(kind, geometry)
+                                     : normalise_call(kind, geometry);
+}
 
 Launch launch_of(Normalisation kind, Method method, const LineGeometry& geometry,
                  const PlanRequest& request) {
@@ -27,7 +47,8 @@ Launch launch_of(Normalisation kind, Method method, const LineGeometry& geometry
                              {"scale_stride", geometry.scale_stride},
                              {"bias_stride", geometry.bias_stride}});
   if (kind == Normalisation::log_softmax) launch.defines["LOGARITHM"] = "1";
-  if (method == Method::workgroup) {
+  if (method == Method::registers) keep_in_registers(geometry.extent, launch);
+  if (method >= Method::workgroup) {
     launch.invocations *= launch.workgroup_size;
   } else {
     launch.defines["SERIAL"] = "1";
@@ -44,7 +65,7 @@ PlanResult normalise_plan(Normalisation kind, Method method, const PlanRequest& 
   const Launch launch = launch_of(kind, method, geometry, request);
   const std::size_t walks = kind == Normalisation::layer_norm ? 5 : 3;
   const std::size_t longest =
-      loop_budget / walks * (method == Method::workgroup ? launch.workgroup_size : 1);
+      loop_budget / walks * (method >= Method::workgroup ? launch.workgroup_size : 1);
   if (request.limits.backend == BackendKind::vulkan && geometry.extent > longest)
     return Declined{fmt::format("a line of {} is longer than the {} that it can walk",
                                 geometry.extent, longest)};
@@ -58,11 +79,8 @@ PlanResult normalise_plan(Normalisation kind, Method method, const PlanRequest& 
                                      ? request.add_input(plan, name)
                                      : plan.constant(name, DType::f32, absent)));
   }
-  plan.add(
-      "normalise", bindings,
-      {.vulkan = launch,
-       .cpu = method == Method::hazard ? hazardous_normalise_call(kind, geometry, launch.arithmetic)
-                                       : normalise_call(kind, geometry)});
+  plan.add("normalise", bindings,
+           {.vulkan = launch, .cpu = call_of(kind, method, geometry, launch.arithmetic)});
   return plan.finish();
 }
 
@@ -71,7 +89,7 @@ Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
                               std::string_view own_summary) {
     return Variant{.name = own_name,
                    .summary = own_summary,
-                   .parameters = {workgroup_size},
+                   .parameters = {method == Method::registers ? registers_workgroup_size : workgroup_size},
                    .build = std::bind_front(normalise_plan, kind, method),
                    .is_hazard = method == Method::hazard};
   };
@@ -88,7 +106,9 @@ Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
         .reference = std::bind_front(make_normalise_reference, kind),
         .variants = {
             variant(Method::serial, "serial", "one invocation per line"),
-            variant(Method::workgroup, "tree", "a workgroup per line, meeting in shared memory")}};
+            variant(Method::workgroup, "tree", "a workgroup per line, meeting in shared memory"),
+            variant(Method::registers, "registers",
+                    "tuned: the line stays in registers; on the CPU vectors")}};
   if (kind != Normalisation::layer_norm) {
     op.attrs = {{"axis", "negative counts from the end; default: -1", AttrKind::integer}};
     op.variants.push_back(variant(Method::hazard, "no-maximum", "exponentials of x itself"));

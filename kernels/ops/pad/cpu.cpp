@@ -1,9 +1,8 @@
 #include "kernels/ops/pad/cpu.hpp"
 
-#include <cstring>
-
 #include "kernels/cpu/arithmetic.hpp"
 #include "kernels/ops/layout/texel_runs.hpp"
+#include "kernels/cpu/streaming.hpp"
 
 namespace vkdrift {
 namespace {
@@ -93,8 +92,8 @@ void fill_row(const PadGeometry& geometry, Tensors tensors, std::size_t begin, s
   if (tensors[0]->dtype() != tensors[1]->dtype())
     return fill_elements<Math>(geometry, tensors, left, right);
   const std::size_t size = size_of(tensors[0]->dtype());
-  std::memcpy(&tensors[1]->bytes()[left * size], &tensors[0]->bytes()[from * size],
-              (right - left) * size);
+  copy_into(*tensors[1], &tensors[0]->bytes()[from * size], (right - left) * size,
+            &tensors[1]->bytes()[left * size]);
 }
 
 }  // namespace

@@ -6,11 +6,17 @@
 #include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/reduce/cpu_lanes.hpp"
+#include "kernels/cpu/transpose.hpp"
 
 namespace vkdrift {
 namespace {
 
 using Tensors = std::span<Tensor* const>;
+
+constexpr std::size_t row_lanes = 32;
+constexpr std::size_t longest_short_row = 128;
+/// How much of the short rows is transposed at a time.
+constexpr std::size_t short_row_elements = 2 * block_size;
 
 /// The rows of `inner` elements that go into one row of results.
 struct Window {
@@ -64,27 +70,38 @@ class LaneFold {
  public:
   LaneFold(const Stage& stage, Tensors tensors, const Window& window, std::size_t width)
       : stage_(stage), tensors_(tensors), window_(window), width_(width) {
-    std::fill_n(lanes_.totals.begin(), width, identity());
-    std::fill_n(lanes_.errors.begin(), width, T{});
-    std::fill_n(lanes_.keys.begin(), width, worst_key);
-    std::fill_n(lanes_.steps.begin(), width, 0);
+    if (selects()) {
+      fill_lanes(lanes_.keys, worst_key);
+      fill_lanes(lanes_.steps, 0);
+    } else {
+      fill_lanes(lanes_.totals, identity());
+      fill_lanes(lanes_.errors, T{});
+    }
   }
 
   void fold_row() {
     Block<T> spare;
-    for (std::size_t done = 0; done < window_.size; done += 4 * width_) {
-      const std::size_t count = std::min(4 * width_, window_.size - done);
+    const std::size_t group = 4 * width_;
+    // Positions are taken in order, so that the first of equals wins.
+    for (std::size_t done = stage_.fold == Fold::position ? 0 : absorb_quarters(); done < window_.size;) {
+      const std::size_t left = window_.size - done;
+      const std::size_t count = left < group ? left : std::min(left, block_size) / group * group;
       const T* block = load_block(*tensors_[0], window_.first_row + done, count, spare.data());
-      if (count < 4 * width_) {
+      if (count < group) {
         if (block != spare.data()) std::copy_n(block, count, spare.begin());
         // Where there is no identity, a term's copy at a later step changes nothing.
-        std::fill(&spare[count], spare.data() + 4 * width_, selects() ? spare[0] : identity());
+        std::fill(&spare[count], &spare[group], selects() ? spare[0] : identity());
         block = spare.data();
       }
-      absorb(
-          stage_,
-          {{block, block + width_, block + 2 * width_, block + 3 * width_}, width_, done, width_},
-          lanes_);
+      absorb(stage_,
+             {.rows = {block, block + width_, block + 2 * width_, block + 3 * width_},
+              .width = width_,
+              .first_step = done,
+              .steps_per_row = width_,
+              .groups = ceil_div(count, group),
+              .group_stride = group},
+             lanes_);
+      done += count;
     }
     if (stage_.fold == Fold::position) {
       for (std::size_t i = 0; i < width_; ++i) lanes_.steps[i] += static_cast<std::int32_t>(i);
@@ -94,13 +111,60 @@ class LaneFold {
   }
 
   void fold_columns(std::size_t column) {
+    absorb_rows([&](std::size_t row, T* spare) {
+      return load_block(*tensors_[0], (window_.first_row + row) * stage_.inner + column, width_,
+                        spare);
+    });
+    emit(column, width_);
+  }
+
+  /// Each lane is a whole short row of the terms, from the window's own on.
+  void fold_short_rows() {
+    std::array<T, short_row_elements> spare;
+    std::array<T, short_row_elements> columns;
+    const T* rows = load_block(*tensors_[0], window_.first_row, width_ * window_.size, spare.data());
+    transpose_words(rows, width_, window_.size, columns.data());
+    absorb_rows([&](std::size_t row, T* /*spare*/) { return &columns[row * width_]; });
+    emit(0, width_);
+  }
+
+ private:
+  /// In whole sixteens, for which a compiler needs no encouragement to use vectors.
+  template <typename Function>
+  void for_each_lane(std::size_t count, Function function) const {
+    for (std::size_t first = 0; first < count; first += 16) {
+      for (std::size_t i = 0; i < 16; ++i) function(first + i);
+    }
+  }
+
+  template <typename Value>
+  void fill_lanes(Block<Value>& lanes, Value value) const {
+    for_each_lane(width_, [&lanes, value](std::size_t i) { lanes[i] = value; });
+  }
+
+  /// Memory serves four streams faster than one. Returns the number of terms taken.
+  std::size_t absorb_quarters() {
+    const std::size_t quarter = window_.size / (4 * width_) * width_;
+    std::array<Block<T>, 4> spare;
+    for_each_block(0, quarter, [&](std::size_t first, std::size_t count) {
+      FourRows<T> terms{.width = width_, .groups = count / width_, .group_stride = width_};
+      for (std::size_t i = 0; i < 4; ++i) {
+        terms.rows[i] =
+            load_block(*tensors_[0], window_.first_row + i * quarter + first, count, spare[i].data());
+      }
+      absorb(stage_, terms, lanes_);
+    });
+    return 4 * quarter;
+  }
+
+  template <typename LoadRow>
+  void absorb_rows(LoadRow load_row) {
     std::array<Block<T>, 4> spare;
     for (std::size_t row = 0; row < window_.size; row += 4) {
       FourRows<T> terms{.width = width_, .first_step = row, .steps_per_row = 1};
       for (std::size_t i = 0; i < 4; ++i) {
         if (row + i < window_.size) {
-          const std::size_t first = (window_.first_row + row + i) * stage_.inner + column;
-          terms.rows[i] = load_block(*tensors_[0], first, width_, spare[i].data());
+          terms.rows[i] = load_row(row + i, spare[i].data());
         } else {
           std::fill_n(spare[i].begin(), width_, identity());
           terms.rows[i] = selects() ? terms.rows[0] : spare[i].data();
@@ -108,10 +172,8 @@ class LaneFold {
       }
       absorb(stage_, terms, lanes_);
     }
-    emit(column, width_);
   }
 
- private:
   [[nodiscard]] bool selects() const { return stage_.fold >= Fold::extreme; }
   [[nodiscard]] T identity() const { return stage_.fold == Fold::product ? 1 : 0; }
 
@@ -127,16 +189,20 @@ class LaneFold {
         return;
       }
     }
-    for (std::size_t i = 0; i < count; ++i) lanes_.totals[i] = result_of(i);
+    const auto scale = static_cast<T>(stage_.result_scale);
+    if (selects()) {
+      for (std::size_t i = 0; i < count; ++i) lanes_.totals[i] = selected(lanes_.keys[i]);
+    } else {
+      for_each_lane(count, [this, scale](std::size_t i) {
+        lanes_.totals[i] = (lanes_.totals[i] + lanes_.errors[i]) * scale;
+      });
+    }
     store_block(lanes_.totals.data(), count, *tensors_[1], at);
   }
 
-  [[nodiscard]] T result_of(std::size_t lane) const {
-    const std::int32_t key = lanes_.keys[lane];
-    if (stage_.fold == Fold::truth)
-      return static_cast<T>(value_of<std::int32_t>(key, stage_.smallest));
+  [[nodiscard]] T selected(std::int32_t key) const {
     if (stage_.fold == Fold::extreme) return value_of<T>(key, stage_.smallest);
-    return (lanes_.totals[lane] + lanes_.errors[lane]) * static_cast<T>(stage_.result_scale);
+    return static_cast<T>(value_of<std::int32_t>(key, stage_.smallest));
   }
 
   void emit_positions(std::size_t at, std::size_t column, std::size_t count) {
@@ -161,7 +227,7 @@ class LaneFold {
 
 template <typename T>
 void fold_row(const Stage& stage, Tensors tensors, const Window& window) {
-  LaneFold<T>(stage, tensors, window, ceil_div(std::min(window.size, block_size), 4)).fold_row();
+  LaneFold<T>(stage, tensors, window, std::min(ceil_div(window.size, 4), row_lanes)).fold_row();
 }
 
 HostCall rows_call(const Stage& stage, void (*fold)(const Stage&, Tensors, const Window&)) {
@@ -169,6 +235,19 @@ HostCall rows_call(const Stage& stage, void (*fold)(const Stage&, Tensors, const
     const std::size_t grain = ceil_div(task_size, std::min(stage.window, stage.extent));
     pool.for_ranges(stage.results(), grain, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) fold(stage, tensors, Window(stage, i));
+    });
+  };
+}
+
+template <typename T>
+HostCall short_rows_call(const Stage& stage) {
+  return [stage](Tensors tensors, ThreadPool& pool) {
+    const std::size_t rows = std::bit_floor(std::min(short_row_elements / stage.extent, block_size));
+    pool.for_ranges(stage.outputs, 16 * rows, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end; row += rows) {
+        const Window window(stage, row);
+        LaneFold<T>(stage, tensors, window, std::min(rows, end - row)).fold_short_rows();
+      }
     });
   };
 }
@@ -203,7 +282,12 @@ HostCall staged_call(const Stage& stage) {
 
 HostCall vector_call(const Stage& stage) {
   return with_value_type(stage.arithmetic, [&]<typename T>(T) {
-    return stage.inner == 1 ? rows_call(stage, fold_row<T>) : columns_call<T>(stage);
+    if (stage.inner > 1) return columns_call<T>(stage);
+    // A later stage's positions are looked up by window.
+    const bool looks_up = stage.fold == Fold::position && !stage.is_first;
+    return stage.is_last() && stage.extent <= longest_short_row && !looks_up
+               ? short_rows_call<T>(stage)
+               : rows_call(stage, fold_row<T>);
   });
 }
 

@@ -28,7 +28,7 @@ struct ArithmeticFold {
   }
 
   template <typename Tag, typename T>
-  static void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<T>& terms,
+  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<T>& terms,
                      FoldLanes<T>& lanes) {
     const auto& rows = terms.rows;
     auto four = with<half>(tag, with<half>(tag, term(tag, rows[0] + i), term(tag, rows[1] + i)),
@@ -55,7 +55,7 @@ struct CompensatedFold {
   }
 
   template <typename Tag>
-  static void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<float>& terms,
+  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<float>& terms,
                      FoldLanes<float>& lanes) {
     auto total = hn::LoadU(tag, &lanes.totals[i]);
     auto error = hn::LoadU(tag, &lanes.errors[i]);
@@ -80,7 +80,7 @@ struct CompensatedFold {
 template <Fold fold>
 struct SelectingFold {
   template <typename Tag, typename Keys = hn::RebindToSigned<Tag>>
-  static hn::Vec<Keys> key_of(Tag /*tag*/, hn::Vec<Tag> term, bool smallest) {
+  static HWY_INLINE hn::Vec<Keys> key_of(Tag /*tag*/, hn::Vec<Tag> term, bool smallest) {
     const Keys keys;
     const auto flip = hn::Set(keys, smallest ? -1 : 0);
     const auto bits = hn::BitCast(keys, term);
@@ -89,28 +89,28 @@ struct SelectingFold {
       return hn::Xor(hn::IfThenZeroElse(hn::Eq(magnitude, hn::Zero(keys)), hn::Set(keys, 1)), flip);
     }
     if constexpr (is_integer_tag<Tag>) return hn::Xor(bits, flip);
-    const auto ordered =
-        hn::IfThenElse(hn::Lt(bits, hn::Zero(keys)), hn::Neg(magnitude), magnitude);
+    const auto sign = hn::ShiftRight<31>(bits);
+    const auto ordered = hn::Sub(hn::Xor(magnitude, sign), sign);
     return hn::IfThenElse(hn::Gt(magnitude, hn::Set(keys, 0x7f80'0000)),
                           hn::Set(keys, fold == Fold::position ? worst_key : best_key),
                           hn::Xor(ordered, flip));
   }
 
   template <typename Tag, typename T>
-  static void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<T>& terms,
+  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<T>& terms,
                      FoldLanes<T>& lanes) {
     const hn::RebindToSigned<Tag> keys;
     auto best = hn::LoadU(keys, &lanes.keys[i]);
-    for (std::size_t row = 0; row < 4; ++row) {
-      const auto key = key_of(tag, hn::LoadU(tag, terms.rows[row] + i), stage.smallest);
-      if constexpr (fold == Fold::position) {
-        const auto step =
-            hn::Set(keys, static_cast<std::int32_t>(terms.first_step + row * terms.steps_per_row));
-        hn::StoreU(hn::IfThenElse(hn::Gt(key, best), step, hn::LoadU(keys, &lanes.steps[i])), keys,
-                   &lanes.steps[i]);
-      }
+    auto best_step = hn::LoadU(keys, &lanes.steps[i]);
+    auto step = hn::Set(keys, static_cast<std::int32_t>(terms.first_step));
+#pragma GCC unroll 4
+    for (const T* row : terms.rows) {
+      const auto key = key_of(tag, hn::LoadU(tag, row + i), stage.smallest);
+      best_step = hn::IfThenElse(hn::Gt(key, best), step, best_step);
       best = hn::Max(best, key);
+      step = hn::Add(step, hn::Set(keys, static_cast<std::int32_t>(terms.steps_per_row)));
     }
+    if constexpr (fold == Fold::position) hn::StoreU(best_step, keys, &lanes.steps[i]);
     hn::StoreU(best, keys, &lanes.keys[i]);
   }
 
@@ -139,10 +139,20 @@ struct Absorb {
   template <typename Steps>
   void run() const {
     const hn::ScalableTag<T> wide;
-    std::size_t i = 0;
-    for (; i + hn::Lanes(wide) <= terms.width; i += hn::Lanes(wide))
-      Steps::absorb(wide, i, stage, terms, lanes);
-    for (; i < terms.width; ++i) Steps::absorb(hn::CappedTag<T, 1>(), i, stage, terms, lanes);
+    // Copies, which the compiler knows that no store changes.
+    const Stage settings = stage;
+    FourRows<T> group = terms;
+    for (; group.groups > 0; --group.groups) {
+      std::size_t i = 0;
+      for (; i + hn::Lanes(wide) <= group.width; i += hn::Lanes(wide)) {
+        Steps::absorb(wide, i, settings, group, lanes);
+      }
+      for (; i < group.width; ++i) Steps::absorb(hn::CappedTag<T, 1>(), i, settings, group, lanes);
+      const auto [a, b, c, d] = group.rows;
+      const std::size_t stride = group.group_stride;
+      group.rows = {a + stride, b + stride, c + stride, d + stride};
+      group.first_step += 4 * group.steps_per_row;
+    }
   }
 };
 

@@ -22,13 +22,16 @@ struct FoldLanes {
   Block<std::int32_t> steps;
 };
 
-/// Four terms for each of `width` lanes.
+/// Four terms for each of `width` lanes, `groups` times over. Each group lies `group_stride`
+/// elements and four rows of steps after the last.
 template <typename T>
 struct FourRows {
   std::array<const T*, 4> rows;
   std::size_t width;
   std::size_t first_step;
   std::size_t steps_per_row;
+  std::size_t groups = 1;
+  std::size_t group_stride = 0;
 };
 
 void absorb(const Stage& stage, const FourRows<float>& terms, FoldLanes<float>& lanes);

@@ -47,20 +47,44 @@ void apply(Element& element, Element value) {
   }
 }
 
-template <Method method, typename Element>
-void apply_range(const ScatterGeometry& geometry, std::span<Tensor* const> tensors, Element* target,
-                 std::size_t begin, std::size_t end) {
+/// Calls `function(place, value)` for the elements [begin, end) of the updates.
+template <typename Element, typename Function>
+void for_each_update(const ScatterGeometry& geometry, std::span<Tensor* const> tensors,
+                     std::size_t begin, std::size_t end, Function function) {
   const auto* indices = tensors[0]->data<std::int32_t>();
   std::size_t update = begin / geometry.slice_size;
   std::size_t element = begin % geometry.slice_size;
   for (std::size_t i = begin; i < end; ++i) {
-    apply<method>(target[geometry.slot_of(indices, update) * geometry.slice_size + element],
-                  tensors[1]->get<Element>(geometry.value_offset(update, element)));
+    function(geometry.slot_of(indices, update) * geometry.slice_size + element,
+             tensors[1]->get<Element>(geometry.value_offset(update, element)));
     if (++element == geometry.slice_size) {
       element = 0;
       ++update;
     }
   }
+}
+
+template <Method method, typename Element>
+void apply_range(const ScatterGeometry& geometry, std::span<Tensor* const> tensors, Element* target,
+                 std::size_t begin, std::size_t end) {
+  for_each_update<Element>(geometry, tensors, begin, end, [&](std::size_t place, Element value) {
+    apply<method>(target[place], value);
+  });
+}
+
+template <typename T>
+void add_privately(const ScatterGeometry& geometry, std::span<Tensor* const> tensors, T* copy,
+                   std::size_t begin, std::size_t end) {
+  const auto add = [copy](std::size_t place, T value) { copy[place] = sum(copy[place], value); };
+  if (geometry.slice_size > 1 || geometry.slot_strides.size() != 1 || geometry.update_stride != 1)
+    return for_each_update<T>(geometry, tensors, begin, end, add);
+  Block<T> spare;
+  for_each_block(begin, end, [&](std::size_t first, std::size_t count) {
+    const std::uint32_t* places = tensors[0]->data<std::uint32_t>() + first;
+    const T* values = load_block(*tensors[1], first, count, spare.data());
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) add(places[i], values[i]);
+  });
 }
 
 template <Method method>
@@ -104,6 +128,24 @@ HostCall scatter_call(const ScatterGeometry& geometry, Method method) {
       break;
   }
   return call_for<Method::cas>(geometry);
+}
+
+HostCall private_call(const ScatterGeometry& geometry, std::size_t share) {
+  return [geometry, share](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    with_value_type(tensors[3]->dtype(), [&]<typename T>(T) {
+      const std::size_t outputs = geometry.outputs;
+      const std::size_t count = geometry.updates * geometry.slice_size;
+      pool.for_ranges(count, share, [&](std::size_t begin, std::size_t end) {
+        T* copy = tensors[3]->data<T>() + begin / share * outputs;
+        if (begin == 0) {
+          std::copy_n(tensors[2]->data<T>(), outputs, copy);
+        } else {
+          std::fill_n(copy, outputs, T{});
+        }
+        add_privately(geometry, tensors, copy, begin, end);
+      });
+    });
+  };
 }
 
 HostCall gather_call(const ScatterGeometry& geometry, std::size_t first, std::size_t end) {

@@ -33,6 +33,17 @@ Kernel scatter_kernel(const ScatterTask& task, Method method) {
   return {.vulkan = std::move(launch), .cpu = scatter_call(task.geometry, method)};
 }
 
+Kernel private_kernel(const ScatterTask& task, std::size_t share) {
+  const ScatterGeometry& geometry = task.geometry;
+  const std::size_t count = geometry.updates * geometry.slice_size;
+  Launch launch = launch_of("scatter/private.comp", task, count);
+  launch.invocations = ceil_div(count, share) * task.workgroup_size;
+  launch.arguments.insert({{"outputs", geometry.outputs}, {"share", share}});
+  // In few sizes, since each is a pipeline.
+  launch.array_sizes["slots"] = round_up(std::max<std::size_t>(geometry.outputs, 1), 1024);
+  return {.vulkan = std::move(launch), .cpu = private_call(geometry, share)};
+}
+
 Kernel gather_kernel(const ScatterTask& task, std::size_t first, std::size_t end) {
   Launch launch = launch_of("scatter/gather.comp", task, task.geometry.outputs);
   launch.arguments.insert({{"first_update", first}, {"end_update", end}});

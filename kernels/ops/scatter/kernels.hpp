@@ -22,6 +22,10 @@ enum class Method : std::uint8_t { clear, store, atomic_add, cas };
 
 Kernel scatter_kernel(const ScatterTask& task, Method method);
 
+/// Also binds [copies, outputs]. Each copy gets `share` elements of the updates, and the first one
+/// the target's values too.
+Kernel private_kernel(const ScatterTask& task, std::size_t share);
+
 /// Adds the updates [first, end) in order.
 Kernel gather_kernel(const ScatterTask& task, std::size_t first, std::size_t end);
 

@@ -6,11 +6,13 @@
 
 #include "kernels/ops/layout/kernels.hpp"
 #include "kernels/ops/scatter/kernels.hpp"
+#include "kernels/ops/reduce/kernels.hpp"
 
 namespace vkdrift {
 namespace {
 
 constexpr Parameter workgroup_size = workgroup_size_parameter(64);
+constexpr Parameter private_workgroup_size = workgroup_size_parameter(256);
 
 using AddPasses = void (*)(PlanBuilder&, const std::vector<Binding>&, const ScatterTask&);
 
@@ -68,6 +70,56 @@ void add_by_gather(PlanBuilder& plan, const std::vector<Binding>& uses, const Sc
   }
 }
 
+/// Enough updates for each copy to pay for clearing and summing it.
+std::size_t private_share(const ScatterGeometry& geometry) {
+  return std::max<std::size_t>(16384, 4 * geometry.outputs);
+}
+
+void add_privately(PlanBuilder& plan, const std::vector<Binding>& uses, const ScatterTask& task) {
+  const ScatterGeometry& geometry = task.geometry;
+  if (geometry.outputs == 0) return;
+  const std::size_t share = private_share(geometry);
+  const BufferId totals = uses[2].buffer;
+  Stage stage{.arithmetic = task.arithmetic,
+              .outputs = geometry.outputs,
+              .extent = ceil_div(geometry.updates * geometry.slice_size, share),
+              .inner = geometry.outputs,
+              .window = 32,
+              .workgroup_size = task.workgroup_size};
+  const auto scratch = [&] {
+    return plan.scratch(fmt::format("{} copies", stage.extent),
+                        {task.arithmetic, {stage.extent, geometry.outputs}});
+  };
+  BufferId copies = scratch();
+  plan.add("private add", {uses[0], uses[1], reading(totals), writing(copies)},
+           private_kernel(task, share));
+  while (copies != totals) {
+    Kernel kernel = columns_kernel(stage);
+    stage.extent = stage.next_extent();
+    const BufferId sums = stage.extent == 1 ? totals : scratch();
+    plan.add("sum copies", {reading(std::exchange(copies, sums)), writing(sums)},
+             std::move(kernel));
+  }
+}
+
+PlanResult private_plan(const PlanRequest& request) {
+  const ScatterGeometry geometry(request.problem);
+  // What every device's shared memory holds.
+  constexpr std::size_t most_outputs = 4096;
+  // A swap may be tried once for each invocation that runs in step with it.
+  const std::size_t steps =
+      ceil_div(std::min(private_share(geometry), geometry.updates * geometry.slice_size),
+               request.param(workgroup_size)) *
+      (geometry.slot_strides.size() + 2 + std::min<std::size_t>(request.param(workgroup_size), 16));
+  if (request.limits.backend == BackendKind::vulkan && geometry.outputs > most_outputs) {
+    return Declined{fmt::format("{} outputs are more than the {} that fit in shared memory",
+                                geometry.outputs, most_outputs)};
+  }
+  if (request.limits.backend == BackendKind::vulkan && steps > loop_budget)
+    return Declined{"its loops would be too long; raise workgroup_size"};
+  return scatter_plan(request, request.problem.output.dtype, add_privately);
+}
+
 Plan atomic_plan(const PlanRequest& request) {
   // There is no half atomic to speak of, so floats add in f32 in every precision.
   return scatter_plan(request, request.problem.output.dtype, add_atomically);
@@ -109,6 +161,11 @@ std::vector<Variant> scatter_variants() {
            .summary = "a compare-and-swap loop",
            .parameters = {workgroup_size},
            .build = cas_plan,
+           .is_order_dependent = true},
+          {.name = "private",
+           .summary = "tuned: workgroups add into their own copies, which are then summed",
+           .parameters = {private_workgroup_size},
+           .build = private_plan,
            .is_order_dependent = true},
           {.name = "gather",
            .summary = "deterministic: each output scans all indices",

@@ -9,6 +9,9 @@
 #include "tests/support/cases.hpp"
 #include "tests/support/random_cases.hpp"
 #include "tests/support/test.hpp"
+#include "kernels/cpu/cache_size.hpp"
+#include "kernels/ops/binary/cpu_power.hpp"
+#include "kernels/tensor/float_format.hpp"
 
 namespace vkdrift::test {
 namespace {
@@ -59,6 +62,65 @@ TEST_CASE("the CPU's kernels pass on every instruction set") {
       }
     }
   });
+}
+
+TEST_CASE("sums and normalisations give the same bits on every instruction set") {
+  for (const auto& [op, variant] : {std::pair("sum", "subgroup"), {"softmax", "registers"},
+                                    {"layer_norm", "registers"}}) {
+    for (const Shape& shape : {Shape{3, 5003}, Shape{1003, 13}}) {
+      const std::string members =
+          fmt::format(R"("op": "{}", "inputs": {{"x": {}}}, "attrs": {{{}}})", op,
+                      tensor_json("f32", shape, R"("random": {})"),
+                      op == std::string("sum") ? R"("axis": 1)" : "");
+      const Selection selection{.backends = {"cpu"}, .variants = {variant}};
+      std::set<std::vector<double>> outputs;
+      for_each_target([&] {
+        const std::vector<Evaluation> rows = evaluate_case(members, selection);
+        check_passes(rows.at(0).row);
+        outputs.insert(values_of(required(rows[0].output)));
+      });
+      CHECK_MESSAGE(outputs.size() == 1, members);
+    }
+  }
+}
+
+TEST_CASE("vector pow is within 0.51 ULP, for every sign and up to the ends of the range") {
+  std::vector<float> bases;
+  std::vector<float> exponents;
+  for (std::uint64_t bits = 0; bits < (std::uint64_t{1} << 32U); bits += 0x40000) {
+    const auto base = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    const float reach = 1 / std::log2(std::abs(base));
+    for (const float exponent : {0.0F, 0.5F, -1.0F, 2.0F, 3.0F, 0x1p24F - 1, 1e30F, HUGE_VALF, NAN,
+                                 127.9F * reach, 128.1F * reach, -140 * reach}) {
+      bases.push_back(base);
+      exponents.push_back(exponent);
+    }
+  }
+  for_each_target([&] {
+    std::vector<float> got(bases.size());
+    powers(bases.data(), exponents.data(), got.data(), got.size());
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      const double want = std::pow(double{bases[i]}, double{exponents[i]});
+      const bool is_right = got[i] == f32_format.round(want) ||
+                            std::abs(got[i] - want) <= 0.51 * f32_format.ulp(want) ||
+                            (std::isnan(got[i]) && std::isnan(want));
+      wrong += is_right ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  });
+}
+
+TEST_CASE("results that outgrow the cache are streamed whole, at odd lengths too") {
+  constexpr std::size_t columns = 4099;
+  const std::size_t rows = last_level_cache_size() / sizeof(float) / columns + 1;
+  const std::string x = tensor_json("f32", {rows, columns}, R"("random": {})");
+  const std::string row = tensor_json("f32", {columns}, R"("random": {})");
+  for (const std::string& members :
+       {fmt::format(R"("op": "sub", "inputs": {{"a": {}, "b": {}}})", x, row),
+        fmt::format(R"("op": "layer_norm", "inputs": {{"x": {}}})", x)}) {
+    check_all_pass(members, {.backends = {"cpu"}, .variants = {"vec4", "registers"}});
+  }
 }
 
 }  // namespace

@@ -68,6 +68,20 @@ TEST_CASE("no update is lost among many on one slot, past lavapipe's loop budget
                  {0, 0, 0, 70001});
 }
 
+TEST_CASE("private copies are summed in stages, and decline a target beyond shared memory") {
+  constexpr std::size_t updates = 16384 * 33 + 5;
+  const auto members = [](std::size_t slots) {
+    return scatter_nd(tensor_json("i32", {updates}, R"("fill": 2)"),
+                      tensor_json("f32", {updates}, R"("fill": 1)"), {slots});
+  };
+  check_all_give(members(3), {0, 0, updates}, {.variants = {"private"}});
+  const auto cases = load_config(config_of(members(4097)));
+  for (const Trial& trial : expand_trials(cases, {.variants = {"private"}})) {
+    CHECK(std::holds_alternative<Declined>(plan_for(trial, {.backend = trial.backend})) ==
+          (trial.backend == BackendKind::vulkan));
+  }
+}
+
 TEST_CASE("half storage keeps its totals in f32, and half arithmetic does not") {
   const std::string members = scatter_nd(tensor_json("i32", {3000}, R"("fill": 1)"),
                                          tensor_json("f32", {3000}, R"("fill": 1)"), {2});

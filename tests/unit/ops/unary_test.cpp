@@ -40,7 +40,9 @@ TEST_CASE("softmax and layer_norm are right for extreme, masked, constant and lo
       tensor_json("f32", {2, 100003}, R"("random": {"dist": "normal", "mean": 100})");
   for (const char* op : {"softmax", "log_softmax", "layer_norm"}) {
     check_all_pass(unary_case(op, extreme));
-    check_all_pass(unary_case(op, long_line), {.variants = {"tree"}});
+    check_all_pass(unary_case(op, long_line), {.variants = {"tree", "registers"}});
+    check_all_pass(unary_case(op, tensor_json("f32", {3, 1500}, R"("random": {"high": 120})")),
+                   {.variants = {"registers"}});
   }
   check_all_give(unary_case("layer_norm", tensor_json("f32", {7}, R"("fill": 1234567.1)")),
                  std::vector(7, 0.0));

@@ -18,7 +18,7 @@ TEST_CASE("a queue without timestamps is timed by the host") {
   Memory memory(device);
   const DeviceBuffer buffer = memory.allocate(4);
   TimedCommands fill(device, [&](const vk::raii::CommandBuffer& commands) {
-    commands.fillBuffer(*buffer.buffer, 0, 4, 42);
+    commands.fillBuffer(buffer.handle(), 0, 4, 42);
   });
   CHECK(fill.run() > 0);
   std::array<std::uint32_t, 1> word{};
@@ -32,12 +32,12 @@ TEST_CASE("validation reports a missing barrier, so its silence elsewhere means 
   const Instance instance([&](const std::string& message) { messages += message; });
   const auto& physical = instance.physical_devices()[0];
   const Device device(physical, describe(physical));
-  const Memory memory(device);
+  Memory memory(device);
   const DeviceBuffer buffer = memory.allocate(64);
   CHECK(messages.empty());
   device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
-    commands.fillBuffer(*buffer.buffer, 0, 64, 1);
-    commands.fillBuffer(*buffer.buffer, 0, 64, 2);
+    commands.fillBuffer(buffer.handle(), 0, 64, 1);
+    commands.fillBuffer(buffer.handle(), 0, 64, 2);
   }));
   CHECK_CONTAINS(messages, "SYNC-HAZARD-WRITE-AFTER-WRITE");
 }

@@ -1,4 +1,4 @@
-#include "cmd/results/atomic_file.hpp"
+#include "kernels/files/atomic_file.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
