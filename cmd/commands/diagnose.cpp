@@ -13,7 +13,7 @@
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/explanation.hpp"
 #include "cmd/report/phrases.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "kernels/files/atomic_file.hpp"
 
 namespace vkdrift {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 #include <iostream>
-#include "cmd/config/names.hpp"
+#include "cmd/text/names.hpp"
 #include "cmd/config/starter.hpp"
 #include "kernels/files/atomic_file.hpp"
 #include "kernels/ops/catalog.hpp"

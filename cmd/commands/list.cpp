@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "cmd/config/names.hpp"
+#include "cmd/text/names.hpp"
 #include "cmd/report/table.hpp"
 #include "kernels/ops/catalog.hpp"
 

@@ -5,7 +5,7 @@
 #include "cmd/commands/report_files.hpp"
 #include "cmd/diagnose/probe.hpp"
 #include "cmd/diagnose/workbench.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "cmd/report/profile.hpp"
 #include "kernels/files/atomic_file.hpp"
 

@@ -18,7 +18,9 @@ std::vector<Case> load_cases(const RunOptions& options) {
   if (options.configs.empty()) loader.add_embedded_suite();
   for (const std::string& path : options.configs) loader.add_path(path);
   for (const std::string& file : options.known_failure_files) loader.add_known_failures(file);
-  return loader.finish();
+  std::vector<Case> cases = loader.finish();
+  for (const std::string& note : loader.notes()) std::cerr << "vkdrift: note: " << note << '\n';
+  return cases;
 }
 
 std::set<std::string> files_read(const RunOptions& options, const std::vector<Case>& cases) {

@@ -6,7 +6,7 @@
 #include <limits>
 #include <sstream>
 #include "cmd/commands/setup.hpp"
-#include "cmd/config/names.hpp"
+#include "cmd/text/names.hpp"
 #include "cmd/report/shader_summary.hpp"
 
 #include "kernels/ops/catalog.hpp"

@@ -9,7 +9,7 @@
 #include "cmd/config/loader.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/changes.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/results/json.hpp"
 #include "cmd/results/merge.hpp"

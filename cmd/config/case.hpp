@@ -13,6 +13,7 @@
 #include "kernels/ops/chain/op.hpp"
 #include "kernels/ops/op.hpp"
 #include "kernels/plan/emulation.hpp"
+#include "cmd/config/document.hpp"
 
 namespace vkdrift {
 
@@ -25,6 +26,8 @@ struct VariantChoice {
 /// A checked case, with the config's defaults applied. Its tensors are made only when it runs.
 struct Case {
   std::string config;  ///< the path as it was given; empty for the embedded suite
+  std::shared_ptr<const Document> document;
+  std::string place;  ///< in the document: "cases[2]"
   std::string suite;
   std::string name;
   Params sweep;  ///< its point, if the config sweeps the case
@@ -54,5 +57,11 @@ struct Case {
     return find_named(op->variants, variant_name);
   }
 };
+
+/// "file:line: path: message", for a mistake that shows only after loading.
+inline std::string describe_at(const Case& source, const std::string& path,
+                               const std::string& message) {
+  return source.document->text().located({{path, message}})[0].describe(source.config);
+}
 
 }  // namespace vkdrift

@@ -1,7 +1,6 @@
 #include "cmd/config/loader.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <system_error>
@@ -16,6 +15,8 @@
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/shader_files.hpp"
 #include "kernels/files/whole_file.hpp"
+#include "cmd/config/limits.hpp"
+#include "cmd/text/spelling.hpp"
 
 namespace vkdrift {
 namespace {
@@ -24,31 +25,22 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t format_version = 1;
 
-std::string read_text(const fs::path& file) {
-  try {
-    return read_whole_file(file, std::size_t{64} << 20U);
-  } catch (const FileError& error) {
-    throw ConfigError(error.what());
-  }
-}
-
-void check_top_level(const Node& root) {
+/// Nothing else in a file of another kind is worth reporting.
+void check_kind(const Node& root) {
   if (const auto version = root.find("version"); version && version->integer() != format_version) {
     version->fail(fmt::format("this release reads only version {}; write that, or upgrade vkdrift",
                               format_version));
   }
-  if (root.find("results") && !root.find("cases")) {
+  if (root.find("cases")) return;
+  if (root.find("results"))
     root.fail("these are results, not a config; keep them out of a folder of configs");
-  }
-  root.allow_only({"version", "name", "description", "defaults", "cases", "$schema"});
-  if (const auto description = root.find("description")) std::ignore = description->string();
+  if (root.find("op")) root.fail(R"(this is one case; put it inside {"cases": [...]})");
 }
 
 /// A name is easier to find in a long file than a position.
-std::string with_case_name(const Node& node, std::string_view message) {
+std::string case_name_of(const Node& node) {
   const std::optional<Node> name = node.is_object() ? node.find("name") : std::nullopt;
-  if (!name || !name->is_string() || !message.starts_with(node.path())) return std::string(message);
-  return fmt::format("case '{}': {}", printable(name->string()), message);
+  return name && name->is_string() ? name->string() : "";
 }
 
 }  // namespace
@@ -58,6 +50,7 @@ ConfigLoader::ConfigLoader(std::int64_t seed, ThreadPool& pool)
 
 Names ConfigLoader::variant_names() const {
   Names names = all_variant_names();
+  names.push_back(Chain::name);
   names.insert(names.end(), own_variant_names_.begin(), own_variant_names_.end());
   return names;
 }
@@ -68,11 +61,7 @@ void ConfigLoader::add_path(const fs::path& path) {
     add_folder(path);
     return;
   }
-  try {
-    add_text(read_text(path), path);
-  } catch (const ConfigError& error) {
-    report(path, error.what());
-  }
+  if (auto text = read(path)) add_text(*std::move(text), path);
 }
 
 void ConfigLoader::add_folder(const fs::path& folder) {
@@ -80,12 +69,13 @@ void ConfigLoader::add_folder(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const bool hidden = entry.path().filename().string().starts_with('.');
-    if (entry.path().extension() == ".json" && !hidden) files.push_back(entry.path());
+    const std::string extension = folded(entry.path().extension().string());
+    if ((extension == ".json" || extension == ".jsonc") && !hidden) files.push_back(entry.path());
   }
   if (error) {
-    report(folder, fmt::format("it cannot be listed ({}); check the path", error.message()));
+    report(folder, {{.message = fmt::format("it cannot be listed ({}); check the path", error.message())}});
   } else if (files.empty()) {
-    report(folder, "there is no .json file directly in this folder; name a config or a subfolder");
+    report(folder, {{.message = "there is no .json file directly in this folder; name a config or a subfolder"}});
   }
   std::sort(files.begin(), files.end());
   for (const fs::path& file : files) add_path(file);
@@ -93,76 +83,111 @@ void ConfigLoader::add_folder(const fs::path& folder) {
 
 void ConfigLoader::add_embedded_suite() {
   const std::size_t first = cases_.size();
-  for (const auto& [name, text] : embedded_suite()) add_text(text, name);
+  for (const auto& [name, text] : embedded_suite()) add_text(std::string(text), name);
   for (std::size_t i = first; i < cases_.size(); ++i) cases_[i].config.clear();
 }
 
-void ConfigLoader::add_text(std::string_view text, const fs::path& file) {
-  try {
-    add_config(Node::parse(text), file);
-  } catch (const ConfigError& error) {
-    report(file, error.what());
-  }
+void ConfigLoader::add_text(std::string text, const fs::path& file) {
+  parse(std::move(text), file, [&](const std::shared_ptr<Document>& document, Mistakes& mistakes) {
+    add_config(document, file, mistakes);
+  });
 }
 
-void ConfigLoader::add_config(const Node& root, const fs::path& file) {
-  check_top_level(root);
-  for (std::string& own : own_variant_names(root)) own_variant_names_.insert(std::move(own));
-  if (const auto defaults = root.find("defaults")) check_defaults(*defaults, variant_names());
-  const std::optional<Node> name = root.find("name");
-  const std::string suite = name ? parse_name(*name) : file.stem().string();
-  const CaseContext context{.folder = file.parent_path(),
-                            .defaults = root.find("defaults"),
+void ConfigLoader::add_config(const std::shared_ptr<Document>& document, const fs::path& file,
+                              Mistakes& mistakes) {
+  const Node root(document);
+  check_kind(root);
+  Case origin{.config = file.string(), .document = document, .suite = file.stem().string()};
+  mistakes.attempt([&] {
+    root.allow_only({"version", "name", "description", "defaults", "cases", "$schema"});
+  });
+  if (const auto name = root.find("name")) mistakes.attempt([&] { origin.suite = parse_name(*name); });
+  if (const auto text = root.find("description")) mistakes.attempt([&] { std::ignore = text->string(); });
+
+  const Node list = root.require("cases", "a list of cases");
+  const std::vector<Node> nodes = list.list();
+  std::optional<Node> defaults = root.find("defaults");
+  for (const auto& holders : {nodes, defaults ? std::vector{*defaults} : std::vector<Node>{}}) {
+    for (std::string& own : own_variant_names(holders)) own_variant_names_.insert(std::move(own));
+  }
+  if (defaults) mistakes.attempt([&] { check_defaults(*defaults, variant_names()); });
+  if (defaults && !defaults->is_object()) defaults.reset();
+  if (nodes.empty()) list.fail("the list is empty; add a case");
+
+  UserFiles files(file.parent_path());
+  const CaseContext context{.files = files,
+                            .footprint = footprint_,
+                            .defaults = defaults,
                             .seed = seed_,
                             .pool = pool_,
                             .shader_files = shader_files_,
                             .variant_names = variant_names()};
-  const Node list = root.require("cases", "a list of cases");
-  const std::vector<Node> nodes = list.list();
-  if (nodes.empty()) list.fail("the list is empty; add a case");
-
   for (const Node& node : nodes) {
-    try {
-      std::vector<Case> points = parse_case(node, context);
-      const auto [earlier, is_new] = places_by_id_.emplace(
-          suite + "/" + points.front().name, fmt::format("{} of {}", node.path(), file.string()));
-      if (!is_new) {
-        node.fail(fmt::format("the name '{}' is already that of {}; rename one", earlier->first,
-                              earlier->second));
-      }
-      for (Case& point : points) {
-        point.config = file.string();
-        point.suite = suite;
-        cases_.push_back(std::move(point));
-      }
-    } catch (const ConfigError& error) {
-      report(file, with_case_name(node, error.what()));
+    if (mistakes.is_full()) break;
+    Mistakes own;
+    own.attempt([&] { add_case(node, context, origin); });
+    for (Mistake mistake : own.all()) {
+      if (mistake.path.starts_with(node.path())) mistake.case_name = case_name_of(node);
+      mistakes.add(std::move(mistake));
     }
   }
+  for (const Mistake& note : document->text().located(files.notes()))
+    notes_.push_back(note.describe(origin.config));
+}
+
+void ConfigLoader::add_case(const Node& node, const CaseContext& context, const Case& origin) {
+  Mistakes mistakes;
+  if (const std::string name = case_name_of(node); !name.empty()) {
+    const auto [earlier, is_new] = places_by_id_.emplace(
+        origin.suite + "/" + name, fmt::format("{} of {}", node.path(), origin.config));
+    if (!is_new) {
+      mistakes.add({.path = node.path() + ".name",
+                    .message = fmt::format("the name '{}' is already that of {}; rename one",
+                                           printable(earlier->first), earlier->second)});
+    }
+  }
+  mistakes.attempt([&] {
+    for (Case& point : parse_case(node, context)) {
+      point.config = origin.config;
+      point.document = origin.document;
+      point.suite = origin.suite;
+      cases_.push_back(std::move(point));
+    }
+  });
+  mistakes.throw_if_any();
 }
 
 void ConfigLoader::add_known_failures(const fs::path& file) {
-  try {
-    const auto entries = parse_known_failures(Node::parse(read_text(file)), variant_names());
+  std::optional<std::string> text = read(file);
+  if (!text) return;
+  parse(*std::move(text), file, [&](const std::shared_ptr<Document>& document, Mistakes&) {
+    const auto entries = parse_known_failures(Node(document), variant_names());
     known_failures_.insert(known_failures_.end(), entries.begin(), entries.end());
-  } catch (const ConfigError& error) {
-    report(file, error.what());
+  });
+}
+
+std::optional<std::string> ConfigLoader::read(const fs::path& file) {
+  try {
+    return read_whole_file(file, most_config_bytes);
+  } catch (const FileError& error) {
+    report(file, {{.message = error.what()}});
+    return std::nullopt;
   }
 }
 
-void ConfigLoader::report(const fs::path& file, std::string_view message) {
-  // A mistake in the defaults shows in every case.
-  std::string mistake = fmt::format("{}: {}", file.string(), message);
-  if (std::find(mistakes_.begin(), mistakes_.end(), mistake) == mistakes_.end()) {
-    mistakes_.push_back(std::move(mistake));
+void ConfigLoader::parse(std::string text, const fs::path& file, const Reader& reader) {
+  try {
+    const auto document = std::make_shared<Document>(std::move(text));
+    Mistakes mistakes = document->text().repeated_keys();
+    mistakes.attempt([&] { reader(document, mistakes); });
+    report(file, document->text().located(mistakes.all()));
+  } catch (const BadInput& error) {
+    report(file, error.mistakes());
   }
 }
 
-void refuse_mistakes(const std::vector<std::string>& mistakes) {
-  if (mistakes.size() == 1) throw UsageError(mistakes.front());
-  if (!mistakes.empty())
-    throw UsageError(
-        fmt::format("{} mistakes:\n  {}", mistakes.size(), fmt::join(mistakes, "\n  ")));
+void ConfigLoader::report(const fs::path& file, const std::vector<Mistake>& mistakes) {
+  for (const Mistake& mistake : mistakes) mistakes_.push_back(mistake.describe(file.string()));
 }
 
 std::vector<Case> ConfigLoader::finish() {

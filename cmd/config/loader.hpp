@@ -9,13 +9,16 @@
 
 #include <set>
 #include "cmd/config/case.hpp"
+#include "cmd/config/footprint.hpp"
+#include "cmd/config/node.hpp"
+#include <functional>
 
 namespace vkdrift {
 
-class Node;
 class ShaderFiles;
+struct CaseContext;
 
-/// Reads and checks configs. Mistakes pile up, the first of each case, until finish().
+/// Reads and checks configs. Mistakes pile up until finish().
 class ConfigLoader {
  public:
   /// `seed` is the run's, since random indices are checked as they will be used.
@@ -25,7 +28,7 @@ class ConfigLoader {
   void add_path(const std::filesystem::path& path);
   void add_embedded_suite();
   /// `file` names the text in messages, and anchors its relative paths.
-  void add_text(std::string_view text, const std::filesystem::path& file);
+  void add_text(std::string text, const std::filesystem::path& file);
 
   /// The entries apply to every case. They can name the users' variants that were added before.
   void add_known_failures(const std::filesystem::path& file);
@@ -33,10 +36,19 @@ class ConfigLoader {
   /// Throws a UsageError that lists every mistake.
   std::vector<Case> finish();
 
+  /// What the user should know, though it is no mistake.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
  private:
+  using Reader = std::function<void(const std::shared_ptr<Document>&, Mistakes&)>;
+
   void add_folder(const std::filesystem::path& folder);
-  void add_config(const Node& root, const std::filesystem::path& file);
-  void report(const std::filesystem::path& file, std::string_view message);
+  void add_config(const std::shared_ptr<Document>& document, const std::filesystem::path& file,
+                  Mistakes& mistakes);
+  void add_case(const Node& node, const CaseContext& context, const Case& origin);
+  std::optional<std::string> read(const std::filesystem::path& file);
+  void parse(std::string text, const std::filesystem::path& file, const Reader& reader);
+  void report(const std::filesystem::path& file, const std::vector<Mistake>& mistakes);
 
   [[nodiscard]] std::vector<std::string_view> variant_names() const;
 
@@ -47,10 +59,9 @@ class ConfigLoader {
   std::vector<Case> cases_;
   std::map<std::string, std::string> places_by_id_;
   std::vector<KnownFailure> known_failures_;
+  Footprint footprint_;
   std::vector<std::string> mistakes_;
+  std::vector<std::string> notes_;
 };
-
-/// Throws a UsageError that lists the mistakes, if there are any.
-void refuse_mistakes(const std::vector<std::string>& mistakes);
 
 }  // namespace vkdrift

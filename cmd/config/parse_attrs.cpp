@@ -19,7 +19,7 @@ AttrValue parse_attr(const Node& node, const AttrSpec& spec) {
     }
     return values;
   }
-  for (const Node& item : node.is_list() ? node.list() : std::vector{node})
+  for (const Node& item : node.as_list())
     values.push_back(item.integer());
   if (spec.kind == AttrKind::integers) return values;
   if (values.size() != 1) node.fail("this op takes exactly one; write a whole number");
@@ -30,16 +30,24 @@ AttrValue parse_attr(const Node& node, const AttrSpec& spec) {
 
 void parse_attrs(const std::optional<Node>& attrs, const Node& holder, const Op& op,
                  Problem& problem) {
-  if (attrs) attrs->allow_only(names_of(op.attrs), fmt::format("{} attribute", op.name));
-  for (const AttrSpec& spec : op.attrs) {
-    const std::string name(spec.name);
-    if (const auto value = attrs ? attrs->find(name) : std::nullopt) {
-      problem.attrs[name] = parse_attr(*value, spec);
-    } else if (spec.required) {
-      holder.fail(
-          fmt::format(R"({} needs "{}" in "attrs"; add it ({}))", op.name, name, spec.summary));
-    }
+  Mistakes mistakes;
+  if (attrs) {
+    mistakes.attempt(
+        [&] { attrs->allow_only(names_of(op.attrs), fmt::format("{} attribute", op.name)); });
   }
+  for (const AttrSpec& spec : op.attrs) {
+    mistakes.attempt([&] {
+      if (const auto value = attrs ? attrs->find(spec.name) : std::nullopt) {
+        problem.attrs[std::string(spec.name)] = parse_attr(*value, spec);
+      } else if (spec.required) {
+        (attrs ? *attrs : holder).fail_for_lack_of(attrs ? spec.name : "attrs",
+            fmt::format(R"({} needs "{}" in "attrs"; add it ({}))", op.name, spec.name, spec.summary));
+      } else if (attrs && attrs->has(spec.name) && spec.kind == AttrKind::integer) {
+        attrs->fail(fmt::format(R"(NumPy and TensorFlow disagree on what a null "{}" means here; write a whole number)", spec.name));
+      }
+    });
+  }
+  mistakes.throw_if_any();
 }
 
 }  // namespace vkdrift

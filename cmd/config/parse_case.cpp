@@ -17,6 +17,7 @@
 #include "cmd/config/parse_variants.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/scope.hpp"
+#include "cmd/config/parse_problem.hpp"
 
 namespace vkdrift {
 namespace {
@@ -28,9 +29,29 @@ Names keys_with_defaults() {
 
 Behaviours parse_behaviours(const Node& node) {
   Behaviours behaviours;
-  for (const Node& name : node.is_list() ? node.list() : std::vector{node})
+  for (const Node& name : node.as_list())
     behaviours.add(name.pick("behaviour", all_behaviours).kind);
   return behaviours;
+}
+
+/// The keys that mean the same whatever the op.
+void parse_settings(const std::function<std::optional<Node>(std::string_view)>& setting,
+                    Mistakes& mistakes, Case& target) {
+  const auto with = [&](std::string_view key, const std::function<void(const Node&)>& parse) {
+    mistakes.attempt([&] {
+      if (const auto node = setting(key)) parse(*node);
+    });
+  };
+  target.backends = {all_backends.begin(), all_backends.end()};
+  target.precisions = {f32_precision};
+  with("description", [](const Node& node) { std::ignore = node.string(); });
+  with("emulate", [&](const Node& node) { target.emulate = parse_behaviours(node); });
+  with("backends",
+       [&](const Node& node) { target.backends = parse_choices(node, "back end", all_backends); });
+  with("precision", [&](const Node& node) {
+    target.precisions = parse_choices(node, "precision", all_precisions);
+  });
+  with("tolerance", [&](const Node& node) { target.tolerances = parse_tolerances(node); });
 }
 
 class CaseParser {
@@ -45,44 +66,53 @@ class CaseParser {
     if (defaults_) defaults_ = defaults_->with_scope(scope);
   }
 
+  /// Goes on after a mistake with whatever does not depend on it.
   Case parse() {
     Names keys{"name", "op", "inputs", "expected", "output", "reference", "steps"};
     for (const std::string_view key : keys_with_defaults()) keys.push_back(key);
-    node_.allow_only(keys);
-
-    case_.name = parse_name(node_.require("name", "unique in the config"));
-    if (const auto description = setting("description")) std::ignore = description->string();
-    if (node_.find("steps")) {
-      parse_steps(node_, context_, case_);
-    } else {
-      parse_op();
-      parse_inputs();
-      parse_attrs(setting("attrs"), node_, *case_.op, case_.problem);
-      validate_problem();
-    }
-    parse_expected();
-    parse_rows();
-    parse_judging();
+    attempt([&] { node_.allow_only(keys); });
+    attempt([&] { case_.name = parse_name(node_.require("name", "unique in the config")); });
+    const bool has_problem = node_.find("steps")
+                                 ? attempt([&] { parse_steps(node_, context_, case_); })
+                                 : attempt([&] { parse_op(); }) && parse_problem();
+    attempt([&] { parse_expected(has_problem); });
+    const bool has_variants = has_problem && attempt([&] { parse_rows(); });
+    if (!has_problem && case_.op != nullptr) attempt([&] { check_variant_names(); });
+    parse_settings([this](std::string_view key) { return setting(key); }, mistakes_, case_);
+    attempt([&] { parse_known(has_variants); });
+    mistakes_.throw_if_any();
+    case_.place = node_.path();
     return std::move(case_);
   }
 
  private:
+  bool attempt(const std::function<void()>& check) { return mistakes_.attempt(check); }
+
   /// The case's own value replaces the default whole.
-  [[nodiscard]] std::optional<Node> setting(const std::string& key) const {
-    if (auto own = node_.find(key)) return own;
-    return defaults_ ? defaults_->find(key) : std::nullopt;
+  [[nodiscard]] std::optional<Node> setting(std::string_view key) const {
+    return node_.has(key) || !defaults_ ? node_.find(key) : defaults_->find(key);
   }
 
-  [[nodiscard]] bool has_own_variant() const {
+  [[nodiscard]] std::vector<Node> variant_entries() const {
     const std::optional<Node> variants = setting("variants");
-    const std::vector<Node> entries = variants ? variants->one_or_more() : std::vector<Node>{};
-    return std::any_of(entries.begin(), entries.end(), is_own_variant);
+    return variants ? variants->one_or_more() : std::vector<Node>{};
+  }
+
+  /// A user's op may be called "Add", as long as nothing in the case needs the catalog's.
+  [[nodiscard]] bool is_own_op(const std::string& name) const {
+    if (find_named(catalog(), name) != nullptr) return false;
+    const std::vector<Node> entries = variant_entries();
+    if (std::ranges::none_of(entries, is_own_variant)) return false;
+    if (!position_of(name, names_of(catalog()))) return true;
+    const std::optional<Node> attrs = setting("attrs");
+    return std::ranges::all_of(entries, is_own_variant) && (!attrs || attrs->members().empty()) &&
+           (node_.find("expected") || node_.find("reference"));
   }
 
   void parse_op() {
     const Node name = node_.require("op", "one from `vkdrift list`");
-    if (find_named(catalog(), name.string()) == nullptr && has_own_variant()) {
-      case_.own_op = parse_own_op(node_, case_.sweep, context_.folder);
+    if (is_own_op(name.string())) {
+      case_.own_op = parse_own_op(node_, case_.sweep, context_.files);
       case_.op = case_.own_op.get();
       return;
     }
@@ -93,43 +123,41 @@ class CaseParser {
     }
   }
 
+  bool parse_problem() {
+    const bool has_inputs = attempt([&] { parse_inputs(); });
+    const bool has_attrs =
+        attempt([&] { parse_attrs(setting("attrs"), node_, *case_.op, case_.problem); });
+    const auto source_of = [&](const std::string& input) -> const TensorSource& {
+      return case_.inputs.at(input);
+    };
+    return has_inputs && has_attrs &&
+           attempt([&] { complete_problem(node_, *case_.op, source_of, context_, case_.problem); });
+  }
+
   void parse_inputs() {
     const Node inputs = node_.require("inputs", "an object of tensors by name");
-    inputs.allow_only(names_of(case_.op->inputs), fmt::format("{} input", case_.op->name));
+    Mistakes mistakes;
+    mistakes.attempt([&] {
+      inputs.allow_only(names_of(case_.op->inputs), fmt::format("{} input", case_.op->name));
+    });
     for (const InputSpec& spec : case_.op->inputs) {
-      const std::string name(spec.name);
-      if (spec.optional && !inputs.find(name)) continue;
-      TensorSource source = parse_tensor(
-          inputs.require(name, fmt::format("a tensor: {}", spec.summary)), name, context_.folder);
-      case_.problem.inputs[name] = source.type;
-      case_.inputs.emplace(name, std::move(source));
+      mistakes.attempt([&] {
+        const std::string name(spec.name);
+        if (spec.optional && !inputs.find(name)) return;
+        TensorSource source = parse_tensor(
+            inputs.require(name, fmt::format("a tensor: {}", spec.summary)), name, context_.files);
+        case_.problem.inputs[name] = source.type;
+        case_.inputs.emplace(name, std::move(source));
+      });
     }
+    mistakes.throw_if_any();
   }
 
-  void validate_problem() {
-    Problem& problem = case_.problem;
-    try {
-      problem.output = case_.op->infer_output(problem);
-      if (const auto why = why_too_large(problem.output.shape)) {
-        node_.fail("the output's " + *why + "; make it smaller");
-      }
-      for (const InputSpec& spec : case_.op->inputs) {
-        if (!spec.check_values) continue;
-        const TensorSource& source = case_.inputs.at(std::string(spec.name));
-        spec.check_values(problem, source.make(context_.seed, context_.pool));
-      }
-    } catch (const InvalidProblem& error) {
-      const bool inherited = error.place().starts_with("attrs") && !node_.find("attrs");
-      throw ConfigError(fmt::format("{}.{}: {}", inherited ? "defaults" : node_.path(),
-                                    error.place(), error.what()));
-    }
-  }
-
-  void parse_expected() {
+  void parse_expected(bool has_problem) {
     const std::optional<Node> node = node_.find("expected");
     if (!node) return;
-    TensorSource expected = parse_tensor(*node, "expected", context_.folder);
-    if (expected.type != case_.problem.output) {
+    TensorSource expected = parse_tensor(*node, "expected", context_.files);
+    if (has_problem && expected.type != case_.problem.output) {
       node->fail(fmt::format("it is {}, but {} gives {} here; correct it",
                              format_type(expected.type), case_.op->name,
                              format_type(case_.problem.output)));
@@ -147,31 +175,33 @@ class CaseParser {
       }
     }
     if (const auto reference = node_.find("reference")) parse_reference(*reference, case_);
-    if (const auto emulate = setting("emulate")) case_.emulate = parse_behaviours(*emulate);
-    const std::optional<Node> backends = setting("backends");
-    case_.backends = backends ? parse_choices(*backends, "back end", all_backends)
-                              : std::vector(all_backends.begin(), all_backends.end());
-    const std::optional<Node> precision = setting("precision");
-    case_.precisions = precision ? parse_choices(*precision, "precision", all_precisions)
-                                 : std::vector{f32_precision};
   }
 
-  void parse_judging() {
-    if (const auto tolerance = setting("tolerance"))
-      case_.tolerances = parse_tolerances(*tolerance);
-    if (const auto known = setting("known_failures")) {
-      // A default list serves cases of several ops.
-      Names own = names_of(case_.op->variants);
-      for (const auto& variant : case_.own_variants) own.push_back(variant->name);
-      case_.known_failures =
-          parse_known_failures(*known, node_.find("known_failures") ? own : context_.variant_names);
+  /// What can be said of the variants without a problem for them to solve.
+  void check_variant_names() const {
+    const std::string what = fmt::format("{} variant", case_.op->name);
+    check_each(variant_entries(), [&](const Node& entry) {
+      if (entry.is_string()) std::ignore = entry.pick(what, case_.op->variants);
+    });
+  }
+
+  void parse_known(bool has_variants) {
+    const std::optional<Node> known = setting("known_failures");
+    if (!known) return;
+    // A default list serves cases of several ops.
+    Names names = context_.variant_names;
+    if (has_variants && node_.find("known_failures")) {
+      names = names_of(case_.op->variants);
+      for (const auto& variant : case_.own_variants) names.push_back(variant->name);
     }
+    case_.known_failures = parse_known_failures(*known, names);
   }
 
   Node node_;
   std::optional<Node> defaults_;
   const CaseContext& context_;
   Case case_;
+  Mistakes mistakes_;
 };
 
 }  // namespace
@@ -179,33 +209,41 @@ class CaseParser {
 void check_defaults(const Node& node, const Names& variant_names) {
   if (const auto steps = node.find("steps"))
     steps->fail("steps belong to one case; move them there");
-  if (const auto emulate = node.find("emulate")) parse_behaviours(*emulate);
-  if (const auto expected = node.find("expected")) {
+  if (const auto expected = node.find("expected"))
     expected->fail("an expected tensor belongs to one case; move it there");
-  }
-  node.allow_only(keys_with_defaults());
-  if (const auto backends = node.find("backends"))
-    parse_choices(*backends, "back end", all_backends);
-  if (const auto names = node.find("precision")) parse_choices(*names, "precision", all_precisions);
-  if (const auto tolerance = node.find("tolerance")) parse_tolerances(*tolerance);
-  if (const auto known = node.find("known_failures")) parse_known_failures(*known, variant_names);
+  Mistakes mistakes;
+  mistakes.attempt([&] { node.allow_only(keys_with_defaults()); });
+  Case unused;
+  parse_settings([&](std::string_view key) { return node.find(key); }, mistakes, unused);
+  if (const auto known = node.find("known_failures"))
+    mistakes.attempt([&] { parse_known_failures(*known, variant_names); });
+  mistakes.throw_if_any();
 }
 
 std::vector<Case> parse_case(const Node& node, const CaseContext& context) {
   std::optional<Node> sweep = node.find("sweep");
-  if (!sweep && context.defaults) sweep = context.defaults->find("sweep");
+  if (!node.has("sweep") && context.defaults) sweep = context.defaults->find("sweep");
   const auto parse_extent = [](const std::string& name, const Node& value) {
     check_identifier(name, value);
     return value.integer();
   };
+  const std::vector<Params> points =
+      sweep ? parse_sweep(*sweep, sweep->members(), parse_extent) : std::vector<Params>{{}};
   std::vector<Case> cases;
-  for (const Params& point : sweep ? parse_sweep(*sweep, parse_extent) : std::vector<Params>{{}}) {
+  for (const Params& point : points) {
     try {
       cases.push_back(CaseParser(node, context, point).parse());
-    } catch (const ConfigError& error) {
+    } catch (const BadInput& error) {
       if (point.empty()) throw;
-      throw ConfigError(fmt::format("{} (at {})", error.what(), format_params(point, ", ")));
+      std::vector<Mistake> mistakes = error.mistakes();
+      for (Mistake& mistake : mistakes)
+        mistake.message += fmt::format(" (at {})", format_params(point, ", "));
+      throw BadInput(std::move(mistakes));
     }
+    const std::size_t bytes = Footprint::of(cases.back());
+    // The first point speaks for the rest, so that a refusal does not wait for them.
+    if (cases.size() == 1) context.footprint.check_room(node, bytes * points.size());
+    context.footprint.add(node, bytes);
   }
   return cases;
 }

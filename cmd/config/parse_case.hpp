@@ -7,6 +7,8 @@
 
 #include "cmd/config/case.hpp"
 #include "cmd/config/node.hpp"
+#include "cmd/config/footprint.hpp"
+#include "cmd/config/user_files.hpp"
 
 namespace vkdrift {
 
@@ -14,7 +16,8 @@ class ShaderFiles;
 
 /// What a case takes from the config around it and from the run.
 struct CaseContext {
-  std::filesystem::path folder;
+  UserFiles& files;
+  Footprint& footprint;
   std::optional<Node> defaults;
   /// For making the inputs whose values have to be checked.
   std::int64_t seed;

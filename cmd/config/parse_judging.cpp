@@ -7,7 +7,7 @@ namespace {
 
 Tolerance parse_tolerance(const Node& node) {
   node.allow_only({"ulp", "abs", "rel"});
-  if (node.members().empty()) node.fail(R"(it is empty; give "ulp", "abs" or "rel", or remove it)");
+  if (!node.find("ulp") && !node.find("abs") && !node.find("rel")) node.fail(R"(it is empty; give "ulp", "abs" or "rel", or remove it)");
   const auto limit = [&](const std::string& key) {
     const std::optional<Node> given = node.find(key);
     if (given && given->number() < 0)
@@ -48,11 +48,12 @@ decltype(Case::tolerances) parse_tolerances(const Node& node) {
   decltype(Case::tolerances) tolerances;
   const auto members = node.members();
   const bool per_precision = std::any_of(members.begin(), members.end(), [](const auto& member) {
-    return member.second.is_object() || find_named(all_precisions, member.first) != nullptr;
+    return member.second.is_object() || position_of(member.first, names_of(all_precisions));
   });
   if (per_precision) {
-    node.allow_only(names_of(all_precisions), "precision");
-    for (const auto& [name, tolerance] : members) tolerances[name] = parse_tolerance(tolerance);
+    check_each(node.members(names_of(all_precisions), "precision"), [&](const auto& member) {
+      if (!member.second.is_null()) tolerances[member.first] = parse_tolerance(member.second);
+    });
   } else {
     for (const Precision& precision : all_precisions) {
       tolerances.emplace(precision.name, parse_tolerance(node));
@@ -63,7 +64,7 @@ decltype(Case::tolerances) parse_tolerances(const Node& node) {
 
 std::vector<KnownFailure> parse_known_failures(const Node& node, const Names& variants) {
   std::vector<KnownFailure> entries;
-  for (const Node& entry : node.list()) entries.push_back(parse_known_failure(entry, variants));
+  check_each(node.as_list(), [&](const Node& entry) { entries.push_back(parse_known_failure(entry, variants)); });
   return entries;
 }
 

@@ -11,9 +11,9 @@ namespace vkdrift {
 namespace {
 
 TensorType parse_output(const Node& node, std::shared_ptr<const Scope> scope,
-                        const std::filesystem::path& folder) {
+                        UserFiles& files) {
   const std::optional<Node> expected = node.find("expected");
-  if (expected && !node.find("output")) return parse_tensor(*expected, "expected", folder).type;
+  if (expected && !node.find("output")) return parse_tensor(*expected, "expected", files).type;
   const Node output = node.require("output", "its dtype and shape");
   output.allow_only({"dtype", "shape"});
   return parse_tensor_type(output.with_scope(std::move(scope)));
@@ -22,7 +22,7 @@ TensorType parse_output(const Node& node, std::shared_ptr<const Scope> scope,
 }  // namespace
 
 std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep,
-                                       const std::filesystem::path& folder) {
+                                       UserFiles& files) {
   const Node name = node.require("op", "a name");
   if (!node.find("expected") && !node.find("reference")) {
     name.fail(unknown_name("op", name.string(), names_of(catalog())) +
@@ -36,23 +36,20 @@ std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep,
     if (input.empty() || input == "output")
       tensor.fail("an input cannot have this name; rename it");
     inputs.push_back(input);
-    scope->add(input, parse_tensor(tensor, input, folder).type.shape);
+    scope->add(input, parse_tensor(tensor, input, files).type.shape);
   }
-  return make_own_op(parse_name(name), std::move(inputs), parse_output(node, scope, folder));
+  return make_own_op(parse_name(name), std::move(inputs), parse_output(node, scope, files));
 }
 
 void parse_reference(const Node& node, Case& target) {
-  const std::string name = node.string();
   Names names;
   for (const VariantChoice& choice : target.variants) {
-    if (choice.variant->name == name) {
-      target.reference = choice;
-      return;
-    }
     if (names.empty() || names.back() != choice.variant->name)
       names.push_back(choice.variant->name);
   }
-  node.fail(unknown_name("variant", name, names));
+  const std::string_view name = node.pick("variant", names);
+  target.reference = *std::ranges::find_if(
+      target.variants, [&](const VariantChoice& choice) { return choice.variant->name == name; });
 }
 
 }  // namespace vkdrift

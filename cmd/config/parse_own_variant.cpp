@@ -48,8 +48,8 @@ DType parse_element_type(const Node& node) {
 
 class OwnParser {
  public:
-  OwnParser(const Node& entry, const Case& source, const std::filesystem::path& folder)
-      : entry_(entry), source_(source), folder_(folder) {}
+  OwnParser(const Node& entry, const Case& source, const UserFiles& files)
+      : entry_(entry), source_(source), files_(files) {}
 
   OwnDescription parse() {
     Names keys{"name", "description", "params", "where", "precision", "scratch", "passes"};
@@ -142,7 +142,7 @@ class OwnParser {
     OwnPass pass{
         .place = node.path(),
         .shader =
-            folder_ / (shader ? *shader : node.require("shader", "a GLSL or .spv file")).string()};
+            files_.path_in(shader ? *shader : node.require("shader", "a GLSL or .spv file"))};
     pass.defines = named("defines");
     if (!pass.defines.empty() && pass.shader.extension() == ".spv")
       node.fail(R"(SPIR-V has no macros; use "spec_constants" in place of "defines")");
@@ -150,7 +150,7 @@ class OwnParser {
     pass.bindings = parse_bindings(setting("bindings"), pass.place);
     if (const auto folders = setting("include_dirs")) {
       for (const Node& folder : folders->one_or_more())
-        pass.include_folders.push_back(folder_ / folder.string());
+        pass.include_folders.push_back(files_.path_in(folder));
     }
     for (const char* key : {"push_constants", "uniforms"}) {
       if (const auto arguments = setting(key)) parse_arguments(*arguments, "", pass.arguments);
@@ -171,7 +171,7 @@ class OwnParser {
 
   const Node& entry_;
   const Case& source_;
-  const std::filesystem::path& folder_;
+  const UserFiles& files_;
   OwnDescription own_;
 };
 
@@ -182,8 +182,8 @@ bool is_own_variant(const Node& entry) {
 }
 
 OwnDescription parse_own_variant(const Node& entry, const Case& source,
-                                 const std::filesystem::path& folder) {
-  return OwnParser(entry, source, folder).parse();
+                                 const UserFiles& files) {
+  return OwnParser(entry, source, files).parse();
 }
 
 }  // namespace vkdrift

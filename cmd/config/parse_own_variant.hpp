@@ -3,6 +3,7 @@
 #include "cmd/config/case.hpp"
 #include "cmd/config/node.hpp"
 #include "kernels/own/description.hpp"
+#include "cmd/config/user_files.hpp"
 
 namespace vkdrift {
 
@@ -11,6 +12,6 @@ bool is_own_variant(const Node& entry);
 
 /// All of such an entry but its parameters. Paths are relative to `folder`.
 OwnDescription parse_own_variant(const Node& entry, const Case& source,
-                                 const std::filesystem::path& folder);
+                                 const UserFiles& files);
 
 }  // namespace vkdrift

@@ -6,6 +6,8 @@
 #include "cmd/config/parse_tensor.hpp"
 #include "cmd/config/parse_variants.hpp"
 #include "kernels/ops/catalog.hpp"
+#include "cmd/config/parse_problem.hpp"
+#include "cmd/config/limits.hpp"
 
 namespace vkdrift {
 
@@ -55,18 +57,12 @@ Step parse_step(const Node& node, const Steps& earlier, const CaseContext& conte
     name.fail("an input or an earlier step has this name; rename one");
   parse_sources(node, earlier, target, step);
   parse_attrs(node.find("attrs"), node, *step.op, step.problem);
-  try {
-    step.problem.output = step.op->infer_output(step.problem);
-    if (const auto why = why_too_large(step.problem.output.shape))
-      node.fail("the output's " + *why + "; make it smaller");
-    for (const InputSpec& spec : step.op->inputs) {
-      if (spec.check_values)
-        spec.check_values(step.problem, target.inputs.at(step.sources.at(std::string(spec.name)))
-                                            .make(context.seed, context.pool));
-    }
-  } catch (const InvalidProblem& error) {
-    throw ConfigError(fmt::format("{}.{}: {}", node.path(), error.place(), error.what()));
-  }
+  const auto source_of = [&](const std::string& input) -> const TensorSource& {
+    return target.inputs.at(step.sources.at(input));
+  };
+  CaseContext without_defaults = context;
+  without_defaults.defaults.reset();
+  complete_problem(node, *step.op, source_of, without_defaults, step.problem);
   parse_step_variant(node, context, step);
   return step;
 }
@@ -80,13 +76,16 @@ void parse_steps(const Node& node, const CaseContext& context, Case& target) {
           R"(it does not go with "steps", each of which has its own op, attrs and variant; remove it)");
   }
   const auto tensors = node.require("inputs", "an object of tensors by name").members();
-  for (const auto& [name, tensor] : tensors) {
-    const TensorSource& source =
-        target.inputs.emplace(name, parse_tensor(tensor, name, context.folder)).first->second;
-    target.problem.inputs[name] = source.type;
-  }
+  check_each(tensors, [&](const Node::Members::value_type& input) {
+    TensorSource source = parse_tensor(input.second, input.first, context.files);
+    target.problem.inputs[input.first] = source.type;
+    target.inputs.emplace(input.first, std::move(source));
+  });
   Steps steps;
-  for (const Node& step : node.require("steps", "a list").one_or_more())
+  const Node list = node.require("steps", "a list");
+  if (list.is_list() && list.size() > most_steps)
+    list.fail(fmt::format("it is above the limit of {} steps; split the chain", most_steps));
+  for (const Node& step : list.one_or_more())
     steps.push_back(parse_step(step, steps, context, target));
   target.problem.output = steps.back().problem.output;
   target.chain = std::make_shared<const Chain>(std::move(steps));

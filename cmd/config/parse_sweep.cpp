@@ -3,25 +3,42 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <cctype>
+#include "cmd/config/limits.hpp"
+#include <set>
+#include "cmd/config/footprint.hpp"
 
 namespace vkdrift {
 
-std::vector<Params> parse_sweep(const Node& node, const ValueParser& parse_value) {
-  constexpr std::size_t max_sweep = 100000;
-  std::vector<Params> points{{}};
-  for (const auto& [name, list] : node.members()) {
+std::vector<Params> parse_sweep(const Node& node, const Node::Members& members,
+                                const ValueParser& parse_value) {
+  if (members.size() > most_sweep_names)
+    node.fail(fmt::format("it is above the limit of {} names; use fewer", most_sweep_names));
+  std::vector<std::pair<std::string, std::vector<ParamValue>>> axes;
+  std::size_t count = 1;
+  check_each(members, [&](const Node::Members::value_type& member) {
     std::vector<ParamValue> values;
-    for (const Node& item : list.one_or_more()) {
-      ParamValue value = parse_value(name, item);
-      if (std::find(values.begin(), values.end(), value) == values.end())
-        values.push_back(std::move(value));
+    std::set<ParamValue> seen;
+    for (const Node& item : member.second.one_or_more()) {
+      ParamValue value = parse_value(member.first, item);
+      if (seen.insert(value).second) values.push_back(std::move(value));
     }
-    if (points.size() * values.size() > max_sweep) {
-      node.fail(
-          fmt::format("the sweep is above the limit of {} points; list fewer values", max_sweep));
+    if (count * values.size() > most_sweep_points) {
+      node.fail(fmt::format("the sweep is above the limit of {} points; list fewer values",
+                            most_sweep_points));
     }
-    points = with_each(points, name, values);
+    count *= values.size();
+    axes.emplace_back(member.first, std::move(values));
+  });
+  Params longest;
+  for (const auto& [name, values] : axes) {
+    longest[name] = *std::ranges::max_element(values, {}, [](const ParamValue& value) {
+      const auto* text = std::get_if<std::string>(&value);
+      return text != nullptr ? text->size() : 0;
+    });
   }
+  Footprint().check_room(node, count * Footprint::of(VariantChoice{.params = longest}));
+  std::vector<Params> points{{}};
+  for (const auto& [name, values] : axes) points = with_each(points, name, values);
   return points;
 }
 

@@ -9,21 +9,28 @@
 #include <cmath>
 #include "cmd/config/parse_values.hpp"
 #include "kernels/tensor/npy.hpp"
+#include "cmd/text/spelling.hpp"
 
 namespace vkdrift {
 namespace {
 
 DType parse_dtype(const Node& node) {
   static constexpr std::array dtypes{DType::f32, DType::i32, DType::boolean};
-  if (node.is_string() && node.string() == name_of(DType::f16)) {
+  if (node.is_string() && spells(node.string(), name_of(DType::f16))) {
     node.fail(R"(half is a precision, not a dtype; write "f32" and set the case's "precision")");
   }
   return node.pick("dtype", dtypes);
 }
 
+std::size_t parse_extent(const Node& node) {
+  const std::int64_t extent = node.integer();
+  if (extent < 0) node.fail("an extent cannot be negative or left open; write 0 or more");
+  return static_cast<std::size_t>(extent);
+}
+
 Shape parse_shape(const Node& node) {
   Shape shape;
-  for (const Node& extent : node.list()) shape.push_back(extent.integer(0, max_elements));
+  for (const Node& extent : node.as_list()) shape.push_back(parse_extent(extent));
   if (const auto why = why_too_large(shape)) node.fail(*why + "; use a smaller tensor");
   return shape;
 }
@@ -34,26 +41,27 @@ void parse_nested(const Node& node, const TensorType& type, std::size_t axis,
     values.push_back(parse_element(node, type.dtype));
     return;
   }
-  const std::vector<Node> items = node.list();
-  if (items.size() != type.shape[axis]) {
+  if (node.size() != type.shape[axis]) {
     node.fail(fmt::format("{} items, where axis {} of shape {} has {}; mend the data or the shape",
-                          items.size(), axis, format_shape(type.shape), type.shape[axis]));
+                          node.size(), axis, format_shape(type.shape), type.shape[axis]));
   }
-  for (const Node& item : items) parse_nested(item, type, axis + 1, values);
+  for (std::size_t i = 0; i < node.size(); ++i) parse_nested(node.item(i), type, axis + 1, values);
 }
 
 std::vector<double> parse_data(const Node& node, const TensorType& type) {
   std::vector<double> values;
-  const std::vector<Node> items = node.is_list() ? node.list() : std::vector{node};
-  if (!items.empty() && items.front().is_list()) {
+  const std::size_t count = node.is_list() ? node.size() : 1;
+  if (node.is_list() && count > 0 && node.item(0).is_list()) {
     parse_nested(node, type, 0, values);
     return values;
   }
-  if (items.size() != type.count()) {
-    node.fail(fmt::format("{} values, where shape {} holds {}; mend the data or the shape",
-                          items.size(), format_shape(type.shape), type.count()));
+  if (count != type.count()) {
+    node.fail(fmt::format("{} values, where shape {} holds {}; mend the data or the shape", count,
+                          format_shape(type.shape), type.count()));
   }
-  for (const Node& item : items) values.push_back(parse_element(item, type.dtype));
+  values.reserve(count);
+  for (std::size_t i = 0; i < count; ++i)
+    values.push_back(parse_element(node.is_list() ? node.item(i) : node, type.dtype));
   return values;
 }
 
@@ -85,6 +93,7 @@ Ramp parse_ramp(const Node& node, const TensorType& type) {
 std::size_t parse_position(const Node& node, const Shape& shape) {
   const auto within = [](const Node& given, std::size_t size) {
     const auto extent = static_cast<std::int64_t>(size);
+    if (extent == 0) given.fail("the tensor has no elements; remove the override");
     const std::int64_t place = given.integer(-extent, extent - 1);
     return static_cast<std::size_t>(place < 0 ? place + extent : place);
   };
@@ -98,39 +107,42 @@ std::size_t parse_position(const Node& node, const Shape& shape) {
   return position;
 }
 
-TensorSource parse_file(const Node& tensor, const Node& file, const std::filesystem::path& folder) {
-  const std::filesystem::path path = folder / file.string();
-  TensorType type;
-  try {
-    type = read_npy_type(path);
-  } catch (const NpyError& error) {
-    file.fail(fmt::format("{}: {}", path.string(), error.what()));
-  }
+TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) {
+  const std::filesystem::path path = files.path_in(file);
+  const NpySummary& held = files.summary_of(file);
+  TensorType type = held.type;
   if (type.dtype == DType::f16) type.dtype = DType::f32;
 
   const auto disagree = [&](const Node& node) {
     node.fail(fmt::format("{} holds {}; correct this key or leave it out", path.string(),
                           format_type(type)));
   };
-  if (const auto dtype = tensor.find("dtype"); dtype && parse_dtype(*dtype) != type.dtype) {
-    disagree(*dtype);
+  const auto is_files_own = [&](const std::string& name) {
+    const std::string_view own = held.file_dtype;
+    return spells(name, own) ||
+           spells(name, fmt::format("{}{}", own[0], own.substr(own.rfind('t') + 1)));
+  };
+  if (const auto dtype = tensor.find("dtype"); dtype && !is_files_own(dtype->string())) {
+    if (held.is_mask && parse_dtype(*dtype) == DType::boolean) type.dtype = DType::boolean;
+    if (parse_dtype(*dtype) != type.dtype) disagree(*dtype);
   }
   if (const auto shape = tensor.find("shape"); shape && parse_shape(*shape) != type.shape) {
     disagree(*shape);
   }
-  return {.type = type, .values = path};
+  return {.type = type, .values = path, .is_rounded = held.rounded > 0};
 }
 
 TensorSource parse_source(const Node& node, std::string_view name,
-                          const std::filesystem::path& folder) {
+                          UserFiles& files) {
   static constexpr std::array sources{"data", "fill", "random", "file", "ramp", "halves"};
   const auto given = std::count_if(sources.begin(), sources.end(),
                                    [&](const char* key) { return node.find(key).has_value(); });
-  if (given != 1)
+  if (given != 1) {
     node.fail(fmt::format(
         R"({} sources; give exactly one of "data", "fill", "random", "file", "ramp" and "halves")",
         given));
-  if (const auto file = node.find("file")) return parse_file(node, *file, folder);
+  }
+  if (const auto file = node.find("file")) return parse_file(node, *file, files);
   if (const auto halves = node.find("halves")) {
     std::ignore = halves->choice("set of halves", {"all"});
     if (const auto dtype = node.find("dtype"); dtype && parse_dtype(*dtype) != DType::f32)
@@ -149,17 +161,21 @@ TensorSource parse_source(const Node& node, std::string_view name,
 }  // namespace
 
 TensorType parse_tensor_type(const Node& node) {
-  return {.dtype = parse_dtype(node.require("dtype", "f32, i32 or bool")),
-          .shape = parse_shape(node.require("shape", "a list; [] is a scalar"))};
+  TensorType type;
+  Mistakes mistakes;
+  mistakes.attempt([&] { type.dtype = parse_dtype(node.require("dtype", "f32, i32 or bool")); });
+  mistakes.attempt([&] { type.shape = parse_shape(node.require("shape", "a list; [] is a scalar")); });
+  mistakes.throw_if_any();
+  return type;
 }
 
 TensorSource parse_tensor(const Node& node, std::string_view name,
-                          const std::filesystem::path& folder) {
+                          UserFiles& files) {
   node.allow_only(
       {"dtype", "shape", "data", "fill", "random", "file", "ramp", "halves", "overrides"});
-  TensorSource source = parse_source(node, name, folder);
+  TensorSource source = parse_source(node, name, files);
   const std::optional<Node> overrides = node.find("overrides");
-  for (const Node& entry : overrides ? overrides->list() : std::vector<Node>{}) {
+  for (const Node& entry : overrides ? overrides->as_list() : std::vector<Node>{}) {
     entry.allow_only({"index", "value"});
     source.overrides[parse_position(entry.require("index", "a position or coordinates"),
                                     source.type.shape)] =

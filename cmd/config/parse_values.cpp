@@ -85,8 +85,7 @@ void parse_normal(const Node& node, RandomSpec& spec) {
 double parse_element(const Node& node, DType dtype) {
   if (is_float(dtype)) return parse_f32(node);
   if (dtype == DType::i32) return static_cast<double>(node.integer(i32_min, i32_max));
-  if (node.is_bool() || node.is_string()) return node.boolean() ? 1 : 0;
-  return static_cast<double>(node.integer(0, 1));
+  return node.boolean() ? 1 : 0;
 }
 
 RandomSpec parse_random(const Node& node, DType dtype, std::string_view tensor_name) {

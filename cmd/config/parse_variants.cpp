@@ -12,7 +12,7 @@ namespace vkdrift {
 namespace {
 
 const Variant& add_own_variant(const Node& entry, const CaseContext& context, Case& target) {
-  OwnDescription description = parse_own_variant(entry, target, context.folder);
+  OwnDescription description = parse_own_variant(entry, target, context.files);
   for (const OwnPass& pass : description.passes)
     target.shader_files.push_back(pass.shader.string());
   auto variant = make_own_variant(std::move(description), context.shader_files);
@@ -25,15 +25,15 @@ const Variant& add_own_variant(const Node& entry, const CaseContext& context, Ca
 
 std::vector<Params> parse_params(const Node& node, const Variant& variant, const Case& target) {
   if (variant.is_own) {
-    return parse_sweep(node, [&](const std::string& name, const Node& value) -> ParamValue {
+    return parse_sweep(node, node.members(), [&](const std::string& name, const Node& value) -> ParamValue {
       check_identifier(name, value);
       if (target.sweep.contains(name)) value.fail("the case's sweep has this name; rename one");
       if (value.is_string()) return parse_name(value);
       return value.integer();
     });
   }
-  node.allow_only(names_of(variant.parameters), fmt::format("{} parameter", variant.name));
-  return parse_sweep(node, [&](const std::string& name, const Node& value) -> ParamValue {
+  const Node::Members members = node.members(names_of(variant.parameters), fmt::format("{} parameter", variant.name));
+  return parse_sweep(node, members, [&](const std::string& name, const Node& value) -> ParamValue {
     const Parameter& parameter = *find_named(variant.parameters, name);
     if (parameter.choices.empty()) return value.integer(parameter.low, parameter.high);
     return std::string(value.pick(parameter.name, parameter.choices));
@@ -59,11 +59,13 @@ void keep_where(const Node& condition, const Case& target, std::vector<Params>& 
 
 void parse_variants(const Node& node, const CaseContext& context, Case& target) {
   const std::string what = fmt::format("{} variant", target.op->name);
-  for (const Node& entry : node.one_or_more()) {
+  std::size_t bytes = 0;
+  check_each(node.one_or_more(), [&](const Node& entry) {
     if (!entry.is_object()) {
       target.variants.push_back({.variant = &entry.pick(what, target.op->variants)});
-      continue;
+      return;
     }
+    context.footprint.check_room(node, bytes);
     if (!is_own_variant(entry)) entry.allow_only({"name", "params", "where", "shader"});
     const Variant& variant =
         is_own_variant(entry)
@@ -73,20 +75,20 @@ void parse_variants(const Node& node, const CaseContext& context, Case& target) 
     std::vector<Params> points =
         params ? parse_params(*params, variant, target) : std::vector<Params>{{}};
     if (const auto condition = entry.find("where")) keep_where(*condition, target, points);
-    for (Params& point : points)
+    for (Params& point : points) {
       target.variants.push_back({.variant = &variant, .params = std::move(point)});
-  }
+      context.footprint.check_room(node, bytes += Footprint::of(target.variants.back()));
+    }
+  });
 }
 
-std::vector<std::string> own_variant_names(const Node& root) {
-  std::vector<Node> holders = root.require("cases", "a list of cases").list();
-  if (const auto defaults = root.find("defaults")) holders.push_back(*defaults);
+std::vector<std::string> own_variant_names(const std::vector<Node>& holders) {
   std::vector<std::string> names;
   for (const Node& holder : holders) {
     const std::optional<Node> variants =
         holder.is_object() ? holder.find("variants") : std::nullopt;
     if (!variants) continue;
-    for (const Node& entry : variants->is_list() ? variants->list() : std::vector{*variants}) {
+    for (const Node& entry : variants->as_list()) {
       const std::optional<Node> name = is_own_variant(entry) ? entry.find("name") : std::nullopt;
       if (name && name->is_string()) names.push_back(name->string());
     }

@@ -37,7 +37,7 @@ Starter starter_for(const Op& op) {
   Settings settings{{"op", std::string(op.name)},
                     {"built_in", fmt::format(R"("{}")", fmt::join(built_in, R"(", ")"))}};
   const Node entry =
-      Node::parse(files.at("ops.json.in")).require(std::string(op.name), "a starter");
+      Node(std::make_shared<Document>(std::string(files.at("ops.json.in")))).require(op.name, "a starter");
   for (const auto& [name, value] : entry.members())
     settings[name] = value.is_string() ? value.string() : value.dump();
   const std::string& family = settings.at("starter");

@@ -20,9 +20,9 @@ Tensor make_random(const TensorType& type, RandomSpec spec, std::int64_t seed, T
 Tensor read_file(const TensorType& type, const std::filesystem::path& path) {
   try {
     Tensor tensor = read_npy(path);
-    if (tensor.dtype() == DType::f16) tensor = tensor.converted(DType::f32);
-    if (tensor.type() != type) throw NpyError("it changed after the config was checked");
-    return tensor;
+    if (tensor.shape() != type.shape || is_float(tensor.dtype()) != is_float(type.dtype))
+      throw NpyError("it changed after the config was checked");
+    return tensor.dtype() == type.dtype ? std::move(tensor) : tensor.converted(type.dtype);
   } catch (const NpyError& error) {
     throw NpyError(fmt::format("{}: {}", path.string(), error.what()));
   }
@@ -36,7 +36,8 @@ Tensor make_series(const TensorType& type, Value value) {
 }
 
 Tensor make_whole(const TensorSource& source, std::int64_t seed, ThreadPool& pool) {
-  const auto& [type, values, overrides] = source;
+  const TensorType& type = source.type;
+  const auto& values = source.values;
   if (const auto* data = std::get_if<std::vector<double>>(&values))
     return Tensor::from_values(type, *data);
   if (const auto* fill = std::get_if<double>(&values)) return Tensor::filled(type, *fill);

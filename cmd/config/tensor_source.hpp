@@ -27,6 +27,8 @@ struct TensorSource {
       values;
   /// Values that replace the source's, by row-major position.
   std::map<std::size_t, double> overrides;
+  /// Whether a file holds values that f32 cannot.
+  bool is_rounded = false;
 
   [[nodiscard]] bool is_random() const { return std::holds_alternative<RandomSpec>(values); }
 

@@ -1,9 +1,7 @@
 #include "cmd/config/tuned_config.hpp"
 
 #include <fmt/core.h>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include "cmd/outcome.hpp"
 #include "cmd/results/params_json.hpp"
 
 namespace vkdrift {
@@ -14,6 +12,14 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 Json as_list(const Json& json) { return json.is_array() ? json : Json::array({json}); }
+
+/// A null key is as good as none, once it has set a default aside.
+void drop_nulls(Json& json) {
+  for (auto item = json.begin(); json.is_structured() && item != json.end();) {
+    drop_nulls(*item);
+    item = json.is_object() && item->is_null() ? json.erase(item) : std::next(item);
+  }
+}
 
 class PathRewriter {
  public:
@@ -103,17 +109,15 @@ std::string indented(const Json& json, const std::string& indent) {
 
 }  // namespace
 
-TunedConfig::TunedConfig(const fs::path& source, const fs::path& target) {
-  Json root = Json::parse(std::ifstream(source), nullptr, false);
-  if (!root.is_object())
-    throw UsageError(fmt::format("{} cannot be read again for --output; name one ordinary file",
-                                 source.string()));
-  const PathRewriter paths(source, target);
-  const Json defaults = root.value("defaults", Json::object());
+TunedConfig::TunedConfig(const Case& source, const fs::path& target) {
+  Json root = source.document->respelled();
+  const PathRewriter paths(source.config, target);
+  const Json defaults = root["defaults"].is_object() ? root["defaults"] : Json::object();
   for (Json& one : root["cases"]) {
     for (const auto& setting : defaults.items()) {
       if (!one.contains(setting.key())) one[setting.key()] = setting.value();
     }
+    drop_nulls(one);
     paths.rewrite_case(one);
   }
   root_ = std::make_shared<const Json>(std::move(root));

@@ -6,14 +6,15 @@
 #include <string>
 #include <vector>
 #include "cmd/results/row.hpp"
+#include "cmd/config/case.hpp"
 
 namespace vkdrift {
 
 /// Makes a config in which each case has just the winner of a tuning.
 class TunedConfig {
  public:
-  /// `source` has been loaded without a mistake. Paths are rewritten to hold from `target`.
-  TunedConfig(const std::filesystem::path& source, const std::filesystem::path& target);
+  /// From the config of which `source` is a case. Paths are rewritten to hold from `target`.
+  TunedConfig(const Case& source, const std::filesystem::path& target);
 
   [[nodiscard]] std::string text(const std::vector<Row>& winners) const;
 

@@ -6,7 +6,7 @@
 #include "cmd/diagnose/specimen.hpp"
 #include "cmd/outcome.hpp"
 #include "cmd/report/explanation.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "kernels/shader/arguments.hpp"
 #include "kernels/shader/cache.hpp"
 #include "kernels/shader/rewrite.hpp"

@@ -6,7 +6,7 @@ namespace vkdrift {
 
 nlohmann::ordered_json specimen_of(const Trial& trial, const Row& row,
                                    const std::filesystem::path& target) {
-  auto config = nlohmann::ordered_json::parse(TunedConfig(row.config, target).text({row}));
+  auto config = nlohmann::ordered_json::parse(TunedConfig(*trial.source, target).text({row}));
   config["name"] = row.suite;
   config["description"] = "Seen on " + row.device + ".";
   auto& only = config["cases"][0];

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 #include <set>
-#include "cmd/config/loader.hpp"
+#include "cmd/text/mistakes.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
@@ -43,8 +44,10 @@ void check_own_variants(const std::vector<Trial>& trials) {
       faulty.insert(variant);
       // A variant in the defaults would show its mistake in every case.
       if (!faulty.insert(source.config + error.place() + error.what()).second) continue;
-      mistakes.push_back(fmt::format("{}: {}: {} (in row {})", source.config, error.place(),
-                                     error.what(), trial.id));
+      if (mistakes.size() >= Mistakes::most) break;
+      // A compiler's log keeps its lines.
+      mistakes.push_back(fmt::format("{}{} (in row {})", describe_at(source, error.place(), ""),
+                                     plain_lines(error.what()), plain_text(trial.id)));
     }
   }
   refuse_mistakes(mistakes);

@@ -6,9 +6,11 @@
 #include <set>
 #include <utility>
 
-#include "cmd/config/names.hpp"
+#include "cmd/text/names.hpp"
 #include "cmd/outcome.hpp"
 #include "kernels/ops/catalog.hpp"
+#include "cmd/text/spelling.hpp"
+#include "cmd/results/row.hpp"
 
 namespace vkdrift {
 namespace {
@@ -71,6 +73,23 @@ void add_trials(const Case& source, const Selection& selection, std::vector<Tria
   }
 }
 
+/// By a count from above, since the rows themselves may not fit in memory.
+void check_row_count(const std::vector<Case>& cases, const Selection& selection) {
+  const auto count = [](const auto& chosen, const auto& own) {
+    return chosen.empty() ? own.size() : chosen.size();
+  };
+  std::size_t rows = 0;
+  for (const Case& source : cases) {
+    rows += source.variants.size() * count(selection.backends, source.backends) *
+            count(selection.precisions, source.precisions);
+    if (rows <= most_rows) continue;
+    throw UsageError(describe_at(
+        source, source.place,
+        fmt::format("with this case, the run is above the limit of {} rows before --filter; sweep "
+                    "fewer values, or split the config", most_rows)));
+  }
+}
+
 }  // namespace
 
 std::string id_of(const Trial& trial) {
@@ -95,7 +114,7 @@ Emulation emulation_of(const Selection& selection, Behaviours own) {
   if (selection.emulate.empty() && !selection.profile) return {own};
   Emulation emulation = selection.profile.value_or(Emulation{});
   for (const std::string& name : selection.emulate) {
-    if (name != "none")
+    if (!spells(name, "none"))
       emulation.behaviours.add(pick_named("--emulate", name, all_behaviours).kind);
   }
   return emulation;
@@ -110,9 +129,11 @@ std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection
         variants.push_back(own->name);
     }
   }
-  for (const std::string& name : selection.variants) pick_named("--variant", name, variants);
+  Selection respelled = selection;
+  for (std::string& name : respelled.variants) name = pick_named("--variant", name, variants);
+  check_row_count(cases, selection);
   std::vector<Trial> trials;
-  for (const Case& source : cases) add_trials(source, selection, trials);
+  for (const Case& source : cases) add_trials(source, respelled, trials);
   if (trials.empty()) {
     throw UsageError(
         "no case's op has a chosen variant on a chosen back end; see `vkdrift list`. A shader of "

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include "cmd/report/phrases.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 

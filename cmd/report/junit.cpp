@@ -4,7 +4,7 @@
 #include <map>
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 

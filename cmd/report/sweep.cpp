@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include "cmd/report/phrases.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "cmd/report/table.hpp"
 
 namespace vkdrift {

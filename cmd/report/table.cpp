@@ -1,7 +1,7 @@
 #include "cmd/report/table.hpp"
 
 #include <algorithm>
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 

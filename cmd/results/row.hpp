@@ -17,6 +17,9 @@
 
 namespace vkdrift {
 
+/// In a run, and in a file of results.
+constexpr std::size_t most_rows = 1'000'000;
+
 enum class Status : std::uint8_t { pass, fail, known_failure, unexpected_pass, skipped, error };
 
 inline constexpr std::array<std::string_view, 6> status_names{

@@ -1,145 +1,150 @@
 #include "kernels/tensor/npy.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cerrno>
-#include <charconv>
+#include <cmath>
 #include <fstream>
-#include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 namespace vkdrift {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "tensors are read and written as is");
-
-constexpr std::string_view magic = "\x93NUMPY";
-constexpr std::size_t max_header_size = 65535;
-constexpr std::array<std::pair<DType, std::string_view>, 4> descriptors{
-    {{DType::f32, "<f4"}, {DType::f16, "<f2"}, {DType::i32, "<i4"}, {DType::boolean, "|b1"}}};
-
-[[noreturn]] void fail_damaged(std::string_view what) {
-  throw NpyError(fmt::format("{}; write it again with numpy.save", what));
+DType dtype_of(const NpyLayout& layout) {
+  if (layout.kind == 'f') return layout.element_size == 2 ? DType::f16 : DType::f32;
+  return layout.kind == 'b' ? DType::boolean : DType::i32;
 }
 
-std::string read_exactly(std::istream& file, std::size_t size) {
-  std::string bytes(size, '\0');
-  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
-    fail_damaged("it ends inside the NumPy header");
+std::string numpy_name(const NpyLayout& layout) {
+  if (layout.kind == 'b') return "bool";
+  const char* integer = layout.kind == 'u' ? "uint" : "int";
+  return fmt::format("{}{}", layout.kind == 'f' ? "float" : integer, 8 * layout.element_size);
+}
+
+template <typename Element, typename Take>
+void read_as(std::istream& file, const NpyLayout& layout, Take take) {
+  std::vector<std::array<char, sizeof(Element)>> chunk;
+  for (std::size_t left = element_count(layout.shape); left > 0; left -= chunk.size()) {
+    chunk.resize(std::min<std::size_t>(left, 16384));
+    if (!file.read(chunk[0].data(), static_cast<std::streamsize>(chunk.size() * sizeof(Element))))
+      throw NpyError("its data cannot be read to the end; write it again with numpy.save");
+    for (auto& bytes : chunk) {
+      if (layout.is_big_endian) std::ranges::reverse(bytes);
+      take(std::bit_cast<Element>(bytes));
+    }
   }
-  return bytes;
 }
 
-std::string read_header_text(std::istream& file) {
-  const std::string start = read_exactly(file, magic.size() + 2);
-  if (!start.starts_with(magic)) fail_damaged("it is not a NumPy .npy file");
-  const int version = static_cast<unsigned char>(start[magic.size()]);
-  if (version < 1 || version > 3) fail_damaged(fmt::format(".npy version {} is unknown", version));
+template <typename Signed, typename Take>
+void read_integers(std::istream& file, const NpyLayout& layout, Take take) {
+  const auto narrow = [&](auto value) {
+    if (!std::in_range<std::int32_t>(value)) {
+      throw NpyError(fmt::format("it holds {}, which does not fit i32; save smaller integers, or "
+                                 "convert them with astype to float32", +value));
+    }
+    take(static_cast<std::int32_t>(+value));
+  };
+  if (layout.kind == 'i') return read_as<Signed>(file, layout, narrow);
+  read_as<std::make_unsigned_t<Signed>>(file, layout, narrow);
+}
 
-  const std::string size_bytes = read_exactly(file, version == 1 ? 2 : 4);
-  std::size_t size = 0;
-  for (std::size_t i = size_bytes.size(); i-- > 0;) {
-    size = size << 8U | static_cast<unsigned char>(size_bytes[i]);
+/// Gives `take` each element in the file's order: a Half, a float, a double or an int32_t.
+template <typename Take>
+void read_elements(std::istream& file, const NpyLayout& layout, Take take) {
+  const bool is_float = layout.kind == 'f';
+  switch (layout.element_size) {
+    case 1:
+      return read_integers<std::int8_t>(file, layout, take);
+    case 2:
+      return is_float ? read_as<Half>(file, layout, take)
+                      : read_integers<std::int16_t>(file, layout, take);
+    case 4:
+      return is_float ? read_as<float>(file, layout, take)
+                      : read_integers<std::int32_t>(file, layout, take);
+    default:
+      return is_float ? read_as<double>(file, layout, take)
+                      : read_integers<std::int64_t>(file, layout, take);
   }
-  if (size > max_header_size) fail_damaged("its header is implausibly long");
-  return read_exactly(file, size);
 }
 
-/// The text from the start of a key's value to the end of the header, a Python dict literal.
-std::string_view value_of(std::string_view header, std::string_view key) {
-  const std::size_t colon = header.find(':', header.find(key));
-  const std::size_t start = header.find_first_not_of(": ", colon);
-  if (start == std::string_view::npos) fail_damaged(fmt::format("its header lacks '{}'", key));
-  return header.substr(start);
-}
+/// The row-major position of each element of a file in turn.
+class Positions {
+ public:
+  explicit Positions(const NpyLayout& layout)
+      : shape_(layout.is_fortran_order ? layout.shape : Shape{element_count(layout.shape)}),
+        strides_(row_major_strides(shape_)),
+        place_(shape_.size()) {}
 
-DType parse_dtype(std::string_view value) {
-  const std::string_view descriptor = value.substr(1, value.find(value.front(), 1) - 1);
-  for (const auto& [dtype, known] : descriptors) {
-    if (descriptor == known) return dtype;
+  std::size_t next() {
+    const std::size_t current = position_;
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+      position_ += strides_[axis];
+      if (++place_[axis] < shape_[axis]) break;
+      position_ -= std::exchange(place_[axis], 0) * strides_[axis];
+    }
+    return current;
   }
-  throw NpyError(fmt::format(
-      "its dtype '{:.16}' is not supported; convert it with astype to float32, int32 or bool",
-      descriptor));
-}
 
-Shape parse_shape(std::string_view value) {
-  const std::size_t end = value.find(')');
-  if (value.front() != '(' || end == std::string_view::npos) fail_damaged("its shape is damaged");
-  Shape shape;
-  for (std::size_t at = 1; (at = value.find_first_not_of(", ", at)) < end;) {
-    std::size_t extent = 0;
-    const auto [next, error] = std::from_chars(&value[at], &value[end], extent);
-    if (error != std::errc()) fail_damaged("its shape is damaged");
-    shape.push_back(extent);
-    at = static_cast<std::size_t>(next - value.data());
-  }
-  if (const auto why = why_too_large(shape)) throw NpyError(*why + "; use a smaller array");
-  return shape;
-}
+ private:
+  Shape shape_;
+  Shape strides_;
+  Shape place_;
+  std::size_t position_ = 0;
+};
 
-/// Leaves `file` at the first element.
-TensorType open_npy(const std::filesystem::path& path, std::ifstream& file) {
+std::ifstream open(const std::filesystem::path& path) {
+  // Opening a pipe would wait for ever, and it could not be read twice.
   std::error_code error;
-  const std::uintmax_t file_size = std::filesystem::file_size(path, error);
+  std::ignore = std::filesystem::file_size(path, error);
+  std::ifstream file;
   if (!error) file.open(path, std::ios::binary);
   if (!file.is_open()) {
     if (!error) error.assign(errno, std::generic_category());
     throw NpyError(fmt::format("it cannot be opened ({}); check the path", error.message()));
   }
-
-  const std::string header = read_header_text(file);
-  TensorType type{.dtype = parse_dtype(value_of(header, "descr")),
-                  .shape = parse_shape(value_of(header, "shape"))};
-  if (!value_of(header, "fortran_order").starts_with("False")) {
-    throw NpyError("it is in Fortran order; save numpy.ascontiguousarray of the array");
-  }
-  const std::uintmax_t data_size = file_size - static_cast<std::uintmax_t>(file.tellg());
-  if (data_size != type.byte_size()) {
-    fail_damaged(fmt::format("it holds {} bytes of data where {} needs {}", data_size,
-                             format_type(type), type.byte_size()));
-  }
-  return type;
+  return file;
 }
 
 }  // namespace
 
-TensorType read_npy_type(const std::filesystem::path& path) {
-  std::ifstream file;
-  return open_npy(path, file);
+NpySummary summarise_npy(std::istream& file) {
+  const NpyLayout layout = read_npy_header(file);
+  NpySummary summary{.type = {dtype_of(layout), layout.shape}, .file_dtype = numpy_name(layout)};
+  if (layout.kind != 'u' && layout.element_size == size_of(summary.type.dtype)) return summary;
+  summary.is_mask = layout.element_size == 1;
+  read_elements(file, layout, [&]<typename Element>(Element value) {
+    if constexpr (std::is_same_v<Element, double>) {
+      const auto kept = static_cast<float>(value);
+      summary.rounded += kept != value && !std::isnan(value) ? 1 : 0;
+      summary.overflowed += std::isinf(kept) && !std::isinf(value) ? 1 : 0;
+    } else if constexpr (std::is_same_v<Element, std::int32_t>) {
+      summary.is_mask = summary.is_mask && (value == 0 || value == 1);
+    }
+  });
+  return summary;
 }
 
-Tensor read_npy(const std::filesystem::path& path) {
-  std::ifstream file;
-  Tensor tensor(open_npy(path, file));
-  if (!file.read(tensor.data<char>(), static_cast<std::streamsize>(tensor.bytes().size()))) {
-    fail_damaged("its data cannot be read to the end");
-  }
-  if (tensor.dtype() == DType::boolean) {
-    // NumPy takes any nonzero byte as true, while kernels count on 0 and 1.
-    for (std::size_t i = 0; i < tensor.count(); ++i) tensor.set(i, tensor.get<std::int32_t>(i));
-  }
+Tensor read_npy(std::istream& file) {
+  const NpyLayout layout = read_npy_header(file);
+  Tensor tensor({dtype_of(layout), layout.shape});
+  Positions positions(layout);
+  read_elements(file, layout, [&](auto value) { tensor.set(positions.next(), value); });
   return tensor;
 }
 
-std::string npy_header(const TensorType& type) {
-  constexpr std::size_t prefix_size = magic.size() + 4;
-  constexpr std::size_t alignment = 64;
-  const auto* entry = std::find_if(descriptors.begin(), descriptors.end(),
-                                   [&](const auto& known) { return known.first == type.dtype; });
-  std::string text =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", entry->second,
-                  fmt::join(type.shape, ", "), type.shape.size() == 1 ? "," : "");
-  text.resize(round_up(prefix_size + text.size() + 1, alignment) - prefix_size, ' ');
-  text.back() = '\n';
-  const std::string version_and_size{1, 0, static_cast<char>(text.size() & 0xffU),
-                                     static_cast<char>(text.size() >> 8U)};
-  return std::string(magic) + version_and_size + text;
+NpySummary summarise_npy(const std::filesystem::path& path) {
+  std::ifstream file = open(path);
+  return summarise_npy(file);
+}
+
+Tensor read_npy(const std::filesystem::path& path) {
+  std::ifstream file = open(path);
+  return read_npy(file);
 }
 
 }  // namespace vkdrift

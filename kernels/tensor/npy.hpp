@@ -1,25 +1,29 @@
 #pragma once
 
 #include <filesystem>
-#include <stdexcept>
+#include <istream>
 #include <string>
 
+#include "kernels/tensor/npy_header.hpp"
 #include "kernels/tensor/tensor.hpp"
+
+// float64 is read as f32 and integers of any width as i32. An integer that does not fit is refused.
 
 namespace vkdrift {
 
-/// The message says what is wrong with the file and how to mend it, but not its path.
-class NpyError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+struct NpySummary {
+  TensorType type;         ///< as it is read
+  std::string file_dtype;  ///< "float64"
+  std::size_t rounded = 0;
+  std::size_t overflowed = 0;  ///< among the rounded
+  bool is_mask = false;        ///< of bytes that are all 0 or 1
 };
 
-/// Reads only the header, and checks that the file is as long as the header says.
-TensorType read_npy_type(const std::filesystem::path& path);
+/// Goes through the values only where they are converted, and keeps none.
+NpySummary summarise_npy(std::istream& file);
+NpySummary summarise_npy(const std::filesystem::path& path);
 
+Tensor read_npy(std::istream& file);
 Tensor read_npy(const std::filesystem::path& path);
-
-/// What precedes a tensor's bytes in a NumPy file.
-std::string npy_header(const TensorType& type);
 
 }  // namespace vkdrift

@@ -1,6 +1,6 @@
 #include <unistd.h>
 #include "cmd/report/markdown.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "cmd/results/json.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/own_shader.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 #include "cmd/report/numbers.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 

@@ -9,7 +9,7 @@
 #include "cmd/report/matrix.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 #include "cmd/report/html/axis.hpp"
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 

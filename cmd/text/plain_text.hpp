@@ -9,7 +9,10 @@ namespace vkdrift {
 /// bytes the replacement character.
 std::string plain_text(std::string_view text);
 
-/// Likewise, and safe as XML or HTML, within quotes too.
+/// Likewise, but it keeps its lines.
+std::string plain_lines(std::string_view text);
+
+/// As plain_text, and safe as XML or HTML, within quotes too.
 std::string markup_text(std::string_view text);
 
 }  // namespace vkdrift

@@ -6,8 +6,7 @@
 
 #include <algorithm>
 #include "cmd/outcome.hpp"
-#include "kernels/plan/limits.hpp"
-#include "kernels/tensor/precision.hpp"
+#include <optional>
 
 namespace vkdrift {
 
@@ -31,6 +30,12 @@ Names names_of(const Items& items) {
 /// A user's text made short and harmless enough for a message.
 std::string printable(std::string_view text);
 
+/// Where `given` is among the names: as it is written, or else as a spelling of just one.
+std::optional<std::size_t> position_of(std::string_view given, const Names& names);
+
+/// The name that `given` is most likely a slip for, if any is close.
+std::optional<std::string_view> nearest_name(std::string_view given, const Names& known);
+
 /// "unknown op 'ad'; did you mean 'add'? ..." It lists the choices.
 std::string unknown_name(std::string_view what, std::string_view given, const Names& known);
 
@@ -38,9 +43,9 @@ std::string unknown_name(std::string_view what, std::string_view given, const Na
 template <typename Items>
 const auto& pick_named(std::string_view what, std::string_view given, const Items& items) {
   const Names names = names_of(items);
-  const auto found = std::find(names.begin(), names.end(), given);
-  if (found == names.end()) throw UsageError(unknown_name(what, given, names));
-  return items[found - names.begin()];
+  const std::optional<std::size_t> found = position_of(given, names);
+  if (!found) throw UsageError(unknown_name(what, given, names));
+  return items[*found];
 }
 
 }  // namespace vkdrift

@@ -1,4 +1,4 @@
-#include "cmd/report/plain_text.hpp"
+#include "cmd/text/plain_text.hpp"
 
 #include <bit>
 #include <cstdint>
@@ -35,6 +35,15 @@ std::string plain_text(std::string_view text) {
     text.remove_prefix(length > 0 ? length : 1);
   }
   return plain;
+}
+
+std::string plain_lines(std::string_view text) {
+  std::string plain;
+  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    plain += plain_text(text.substr(0, end)) + '\n';
+    text.remove_prefix(end + 1);
+  }
+  return plain + plain_text(text);
 }
 
 std::string markup_text(std::string_view text) {

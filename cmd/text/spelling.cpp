@@ -1,0 +1,75 @@
+#include "cmd/text/spelling.hpp"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+namespace vkdrift {
+namespace {
+
+/// Folded. A synonym counts only where its name is one of the choices.
+const std::map<std::string_view, std::vector<std::string_view>>& synonyms() {
+  static const std::map<std::string_view, std::vector<std::string_view>> by_name{
+      {"f32", {"float32", "float", "fp32"}},
+      {"f16", {"float16", "half", "fp16"}},
+      {"f16-storage", {"float16storage", "halfstorage", "fp16storage"}},
+      {"i32", {"int32", "int"}},
+      {"bool", {"boolean"}},
+      {"attrs", {"attributes"}},
+      {"backends", {"backend"}},
+      {"variants", {"variant"}},
+      {"precision", {"precisions"}},
+      {"params", {"parameters"}},
+      {"tolerance", {"tolerances"}},
+      {"emulate", {"emulation"}},
+      {"axis", {"axes", "dim", "dims"}},
+      {"keep_dims", {"keepdim"}},
+      {"epsilon", {"eps"}},
+      {"paddings", {"padding", "padwidth"}},
+      {"dist", {"distribution"}},
+      {"normal", {"gaussian"}},
+      {"std", {"stddev"}},
+      {"ulp", {"ulps"}},
+      {"abs", {"atol"}},
+      {"rel", {"rtol"}},
+      {"sub", {"subtract"}},
+      {"mul", {"multiply"}},
+      {"div", {"divide", "truedivide", "realdiv"}},
+      {"floor_div", {"floordivide"}},
+      {"mod", {"floormod", "remainder"}},
+      {"pow", {"power"}},
+      {"atan2", {"arctan2"}},
+      {"less_equal", {"lessorequal"}},
+      {"greater_equal", {"greaterorequal"}},
+      {"mean", {"reducemean"}},
+      {"sum", {"reducesum"}},
+      {"prod", {"reduceprod"}},
+      {"min", {"reducemin", "amin"}},
+      {"max", {"reducemax", "amax"}},
+      {"all", {"reduceall"}},
+      {"any", {"reduceany"}},
+      {"layer_norm", {"layernormalization"}}};
+  return by_name;
+}
+
+}  // namespace
+
+std::string folded(std::string_view name) {
+  std::string letters;
+  for (const char c : name) {
+    if (c != '_' && c != '-' && c != ' ')
+      letters += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  return letters;
+}
+
+bool spells(std::string_view given, std::string_view name) {
+  // Folding a huge key for each name that is looked up would take seconds.
+  if (given.size() > name.size() + 32) return false;
+  const std::string letters = folded(given);
+  if (letters == folded(name)) return true;
+  const auto others = synonyms().find(name);
+  return others != synonyms().end() && std::ranges::count(others->second, letters) > 0;
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,135 @@
+#include "cmd/text/strict_json.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cmd/text/mistakes.hpp"
+
+namespace vkdrift {
+namespace {
+
+std::string from_utf16(std::string bytes) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+  }
+  if (unread > 0) throw BadInput("", "it cannot be read as UTF-16; save it as UTF-8");
+  text.resize(text.size() - room);
+  return text;
+}
+
+/// Overwrites in place, since results can be a gigabyte.
+class Tidier {
+ public:
+  explicit Tidier(std::string text) : text_(std::move(text)) {}
+
+  std::string run() && {
+    while (at_ < text_.size()) {
+      if (!skip_space() && !blank_comment()) take_token();
+    }
+    return bare_nans_.empty() ? std::move(text_) : with_quoted_nans();
+  }
+
+ private:
+  [[nodiscard]] bool sees(std::string_view word) const {
+    return text_[at_] == word[0] && text_.compare(at_, word.size(), word) == 0;
+  }
+
+  void blank_until(std::size_t end) {
+    for (; at_ < std::min(end, text_.size()); ++at_) {
+      if (text_[at_] != '\n') text_[at_] = ' ';
+    }
+  }
+
+  bool skip_space() {
+    // A byte-order mark, and the no-break space of text that was copied from a page.
+    for (const std::string_view space : {"\uFEFF", "\u00A0"}) {
+      if (!sees(space)) continue;
+      blank_until(at_ + space.size());
+      return true;
+    }
+    char& c = text_[at_];
+    if (c == '\r' && !sees("\r\n")) c = '\n';
+    if (c != ' ' && c != '\n' && c != '\r' && c != '\t') return false;
+    ++at_;
+    return true;
+  }
+
+  bool blank_comment() {
+    if (sees("//") || sees("#")) {
+      blank_until(text_.find_first_of("\r\n", at_));
+      return true;
+    }
+    if (!sees("/*")) return false;
+    const std::size_t end = text_.find("*/", at_ + 2);
+    // The parser will stop at a comment that never ends.
+    if (end == std::string::npos) at_ = text_.size();
+    if (end != std::string::npos) blank_until(end + 2);
+    return true;
+  }
+
+  void take_token() {
+    const char c = text_[at_];
+    if ((c == ']' || c == '}') && loose_comma_ != std::string::npos) text_[loose_comma_] = ' ';
+    const bool follows_value = last_ != '[' && last_ != '{' && last_ != ',' && last_ != ':';
+    loose_comma_ = c == ',' && follows_value ? at_ : std::string::npos;
+    last_ = c;
+    if (c == '"') {
+      for (++at_; at_ < text_.size() && text_[at_] != '"'; ++at_) at_ += text_[at_] == '\\' ? 1 : 0;
+    } else if (sees("NaN")) {
+      bare_nans_.push_back(at_);
+    } else if (respell("-Infinity", R"("-inf"   )") || respell("Infinity", R"("inf"   )")) {
+      return;
+    }
+    ++at_;
+  }
+
+  bool respell(std::string_view word, std::string_view as) {
+    if (!sees(word)) return false;
+    std::ranges::copy(as, &text_[at_]);
+    at_ += word.size();
+    return true;
+  }
+
+  [[nodiscard]] std::string with_quoted_nans() const {
+    std::string text;
+    text.reserve(text_.size() + 2 * bare_nans_.size());
+    std::size_t done = 0;
+    for (const std::size_t nan : bare_nans_) {
+      text.append(text_, done, nan - done).append(R"("nan")");
+      done = nan + 3;
+    }
+    return std::move(text.append(text_, done));
+  }
+
+  std::string text_;
+  std::size_t at_ = 0;
+  char last_ = '[';  ///< the start of the last token
+  std::size_t loose_comma_ = std::string::npos;
+  std::vector<std::size_t> bare_nans_;
+};
+
+}  // namespace
+
+std::string strict_json(std::string bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
+    bytes = from_utf16(std::move(bytes));
+  // The parser would take it for the end, and pass over the rest.
+  if (bytes.find('\0') != std::string::npos)
+    throw BadInput("", "it holds a zero byte, so it is not JSON text; save it as UTF-8");
+  return Tidier(std::move(bytes)).run();
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,61 @@
+#include "kernels/cpu/memory_limit.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+
+namespace vkdrift {
+namespace {
+
+struct MemoryLimit {
+  std::uint64_t bytes = UINT64_MAX;
+  std::string_view source;
+
+  void lower_to(std::uint64_t other, std::string_view other_source) {
+    if (other < bytes) *this = {other, other_source};
+  }
+
+  /// A file that is absent, or says "max", sets none.
+  void lower_to_file(const std::filesystem::path& file) {
+    if (std::uint64_t other = 0; std::ifstream(file) >> other) lower_to(other, "the control group's");
+  }
+};
+
+MemoryLimit find_limit() {
+  MemoryLimit limit;
+  if (struct sysinfo machine{}; sysinfo(&machine) == 0) {
+    limit.lower_to((std::uint64_t{machine.totalram} + machine.totalswap) * machine.mem_unit,
+                   "the machine's memory and swap");
+  }
+  rlimit own{};
+  if (getrlimit(RLIMIT_AS, &own) == 0) limit.lower_to(own.rlim_cur, "ulimit -v");
+  if (getrlimit(RLIMIT_DATA, &own) == 0) limit.lower_to(own.rlim_cur, "ulimit -d");
+
+  std::filesystem::path group = "/sys/fs/cgroup";
+  limit.lower_to_file(group / "memory/memory.limit_in_bytes");
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    limit.lower_to_file(group / "memory.max");
+    for (const auto& level : std::filesystem::path(line.substr(4)))
+      limit.lower_to_file((group /= level) / "memory.max");
+  }
+  return limit;
+}
+
+}  // namespace
+
+std::optional<std::string> why_beyond_memory(std::size_t bytes) {
+  static const MemoryLimit limit = find_limit();
+  if (bytes <= limit.bytes) return std::nullopt;
+  const auto gibibytes = [](std::uint64_t count) { return static_cast<double>(count) / 0x1p30; };
+  return fmt::format("{:.2f} GiB of memory, above the limit of {:.2f} GiB ({})", gibibytes(bytes),
+                     gibibytes(limit.bytes), limit.source);
+}
+
+}  // namespace vkdrift
