@@ -1,6 +1,11 @@
 # make           build build/vkdrift
 # make run       run the embedded suite; ARGS="..." passes arguments
 # make test      build and run the tests; ARGS="..." goes to doctest
+# make install   install under PREFIX (/usr/local), within DESTDIR
+# make deb       build a Debian package in build/
+# make dist      build an archive in build/ that runs wherever it is unpacked
+# make sanitize  run the unit tests under ASan and UBSan, and those of threads under TSan
+# make fuzz      fuzz each reader for FUZZ_SECONDS; FUZZERS="..." picks among config, results, npy
 # make lint      run the linters of C++, scripts and the sample workflow
 # make format    rewrite the sources with clang-format
 # make baseline  record the drift that the tests hold the project to
@@ -11,6 +16,7 @@ VERSION := 0.1.0
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXXFLAGS ?= -O2
+PREFIX ?= /usr/local
 CLANG_FORMAT ?= clang-format-19
 # 22 passes over system headers, and takes a third less time.
 CLANG_TIDY ?= $(eval CLANG_TIDY := clang-tidy-$(if $(shell apt-cache show clang-tidy-22 2>/dev/null),22,19))$(CLANG_TIDY)
@@ -19,7 +25,7 @@ PACKAGES := g++ libcli11-dev libvulkan-dev mesa-vulkan-drivers libspirv-cross-c-
   nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev \
   libmuparser-dev libxxhash-dev
 TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools procps parallel chromium \
-  libxml2-utils cmark-gfm libbenchmark-tools python3-scipy \
+  libxml2-utils cmark-gfm libbenchmark-tools python3-scipy python3-jsonschema dpkg-dev groff-base zsh fish \
   $(if $(filter x86_64,$(shell uname -m)),g++-aarch64-linux-gnu)
 LINT_PACKAGES = clang-format-19 $(CLANG_TIDY) $(subst -tidy,,$(CLANG_TIDY)) shellcheck flake8 mypy eslint
 
@@ -39,18 +45,20 @@ files = $(sort $(shell find $1 -type f -name '$2'))
 # The replayer is embedded as text, and built by whoever gets a bundle.
 REPLAYER := $(call files,cmd/diagnose/replayer,*)
 SOURCES := $(call files,kernels cmd,*.cpp)
-TEST_SOURCES := $(call files,tests,*.cpp)
+FUZZ_SOURCES := $(call files,tests/fuzz,*.cpp)
+TEST_SOURCES := $(filter-out $(FUZZ_SOURCES),$(call files,tests,*.cpp))
+ALL_SOURCES := $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES)
 HEADERS := $(call files,kernels cmd tests,*.hpp)
 SHADERS := $(call files,shaders,*.comp) $(call files,shaders,*.glsl)
 SUITE := $(call files,configs/default,*.json)
 STARTERS := $(call files,cmd/config/starters,*.in)
 PAGE_ASSETS := $(call files,cmd/report/html/assets,page.*)
-GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp starters.cpp page.cpp replayer.cpp version.cpp)
+GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp schema.cpp starters.cpp page.cpp replayer.cpp version.cpp)
 
 MAIN_OBJECT := $(BUILD)/cmd/main.o
 OBJECTS := $(filter-out $(MAIN_OBJECT),$(patsubst %.cpp,$(BUILD)/%.o,$(filter-out $(REPLAYER),$(SOURCES)))) $(GENERATED:.cpp=.o)
 TEST_OBJECTS := $(TEST_SOURCES:%.cpp=$(BUILD)/%.o)
-TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/%.tidy,$(SOURCES) $(TEST_SOURCES))
+TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/%.tidy,$(ALL_SOURCES))
 
 install_packages = $(if $(filter no,$(INSTALL_PACKAGES)),true,sh .make/install-packages.sh $1)
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
@@ -74,16 +82,16 @@ packages:
 	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES))
 
 lint: packages
-	@$(CLANG_FORMAT) --dry-run --Werror $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+	@$(CLANG_FORMAT) --dry-run --Werror $(ALL_SOURCES) $(HEADERS)
 	shellcheck .ci/run .make/*.sh docs/ci/*.sh
-	flake8 tests/benchmarks
-	mypy --strict --cache-dir=$(BUILD)/mypy tests/benchmarks
+	flake8 tests
+	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/benchmarks tests/peers
 	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix cmd/report/html/assets
 	if command -v actionlint; then actionlint docs/ci/*.yml; else echo "no actionlint: the workflow is not checked"; fi
 	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync tidy
 
 format:
-	@$(CLANG_FORMAT) -i $(SOURCES) $(TEST_SOURCES) $(HEADERS)
+	@$(CLANG_FORMAT) -i $(ALL_SOURCES) $(HEADERS)
 
 baseline: all
 	$(BUILD)/vkdrift run configs/benchmarks/soundness.json --no-timing --device llvmpipe --json results/drift-baseline.json
@@ -143,6 +151,9 @@ $(BUILD)/generated/shaders.cpp: FORCE
 $(BUILD)/generated/suite.cpp: FORCE
 	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_suite configs/default $(SUITE))
 
+$(BUILD)/generated/schema.cpp: FORCE
+	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_schema configs/schema configs/schema/config.schema.json)
+
 $(BUILD)/generated/starters.cpp: FORCE
 	@$(call keep_if_same,sh .make/embed.sh cmd/config/embedded.hpp embedded_starters cmd/config/starters $(STARTERS))
 
@@ -157,5 +168,7 @@ $(BUILD)/generated/version.cpp: FORCE
 	@$(call keep_if_same,echo '#include "cmd/version.hpp"'; \
 	  echo 'const char* vkdrift::tool_version() { return "$(VERSION)"; }'; \
 	  echo 'const char* vkdrift::tool_commit() { return "$(COMMIT)"; }')
+
+include .make/package.mk .make/sanitize.mk
 
 -include $(patsubst %.o,%.d,$(MAIN_OBJECT) $(OBJECTS) $(TEST_OBJECTS))

@@ -15,6 +15,7 @@
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/files/atomic_file.hpp"
+#include "cmd/engine/memory_need.hpp"
 
 namespace vkdrift {
 
@@ -30,6 +31,7 @@ struct Suspects {
     const Shard shard = given.shard.value_or(Shard{});
     for (const std::size_t place : shard_of(all, shard.index, shard.count))
       trials.push_back(all[place]);
+    for (const Trial& trial : trials) check_memory(trial);
     check_own_variants(trials);
   }
 

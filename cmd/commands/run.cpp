@@ -16,6 +16,7 @@
 #include "cmd/report/changes.hpp"
 #include "cmd/report/sweep.hpp"
 #include "cmd/report/terminal.hpp"
+#include "cmd/engine/memory_need.hpp"
 
 namespace vkdrift {
 
@@ -31,6 +32,7 @@ class Run {
         own_(choose_shard()),
         progress_(own_.size()),
         results_(blank_results(options)) {
+    for (const std::size_t place : own_) check_memory(trials_[place]);
     check_own_variants(trials_);
     if (!options.baseline_file.empty()) baseline_ = load_results(options.baseline_file).results;
     check_report_files(options.reports, files_read(options, cases_));

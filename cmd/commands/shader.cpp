@@ -12,6 +12,7 @@
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/rewrite.hpp"
 #include "kernels/shader/translation.hpp"
+#include "cmd/text/spelling.hpp"
 
 namespace vkdrift {
 
@@ -35,7 +36,8 @@ void set_param(const Variant& variant, std::string_view name, std::string_view t
                Params& params) {
   const std::string what = fmt::format("{} parameter", variant.name);
   if (!variant.is_own) {
-    params[std::string(name)] = parse_param(pick_named(what, name, variant.parameters), text);
+    const Parameter& parameter = pick_named(what, name, variant.parameters);
+    params[std::string(parameter.name)] = parse_param(parameter, text);
     return;
   }
   Names names;
@@ -48,7 +50,7 @@ void set_param(const Variant& variant, std::string_view name, std::string_view t
 
 Case case_in_config(const ShaderOptions& options) {
   std::vector<Case> cases = load_cases({.configs = {options.config}});
-  std::erase_if(cases, [&](const Case& one) { return one.op->name != options.op; });
+  std::erase_if(cases, [&](const Case& one) { return !spells(options.op, one.op->name); });
   if (cases.empty())
     throw UsageError(fmt::format("{} has no {} case", options.config, printable(options.op)));
   return options.case_name.empty() ? cases.front()
@@ -83,7 +85,7 @@ Plan plan_for(const ShaderOptions& options) {
     if (const auto* declined = std::get_if<Declined>(&planned)) throw UsageError(declined->reason);
     return std::get<Plan>(std::move(planned));
   } catch (const InvalidProblem& error) {
-    throw UsageError(fmt::format("{}: {}: {}", options.config, error.place(), error.what()));
+    throw UsageError((source.document ? describe_at(source, error.place(), "") : "") + error.what());
   }
 }
 

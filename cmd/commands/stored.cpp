@@ -6,7 +6,7 @@
 #include <iostream>
 #include <map>
 #include "cmd/commands/rerun.hpp"
-#include "cmd/config/loader.hpp"
+#include "cmd/text/mistakes.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/changes.hpp"
 #include "cmd/text/plain_text.hpp"
@@ -83,8 +83,8 @@ ResultsFile load_results(const std::string& file) {
     return {file, results_from_json(read_whole_file(file, std::size_t{1} << 30U))};
   } catch (const FileError& error) {
     throw UsageError(fmt::format("{}: {}", file, error.what()));
-  } catch (const ResultsError& error) {
-    throw UsageError(fmt::format("{}: {}", file, plain_text(error.what())));
+  } catch (const BadInput& error) {
+    refuse_file(file, error);
   }
 }
 

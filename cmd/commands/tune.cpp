@@ -14,6 +14,7 @@
 #include "cmd/report/tuning.hpp"
 #include "kernels/files/atomic_file.hpp"
 #include "cmd/results/json.hpp"
+#include "cmd/engine/memory_need.hpp"
 
 namespace vkdrift {
 
@@ -27,11 +28,14 @@ class TuneCommand {
         cases_(load_cases(options.rows)),
         trials_(candidates_of(cases_, options.rows.selection)),
         results_(blank_results(options.rows)) {
+    for (const Trial& trial : trials_) check_memory(trial);
     check_own_variants(trials_);
     check_output_file("--json", options.rows.reports.json, files_read(options.rows, cases_));
     check_output_file("--output", options.output_file, files_read(options.rows, cases_));
-    if (!options.output_file.empty())
-      config_.emplace(options.rows.configs.at(0), options.output_file);
+    if (options.output_file.empty()) return;
+    if (cases_.front().document != cases_.back().document)
+      throw UsageError("--output writes one config from one; name a file, not a folder");
+    config_.emplace(cases_.front(), options.output_file);
   }
 
   ExitCode execute() {

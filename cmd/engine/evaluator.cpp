@@ -45,7 +45,7 @@ std::vector<std::string> warnings_of(const Trial& trial, const Workload& workloa
         "an output of all zeros would pass; choose other inputs or a tighter tolerance");
   if (workload.expected_is_stale())
     warnings.emplace_back(
-        R"(half storage rounds the inputs, and "expected" does not follow; add a "reference")");
+        R"(the inputs are rounded on the way in, and "expected" does not follow; add a "reference")");
   const std::optional<VariantChoice>& reference = trial.source->reference;
   if (reference && reference->variant == trial.variant && !workload.uses_expected()) {
     warnings.push_back("'" + std::string(trial.variant->name) +

@@ -29,7 +29,7 @@ class Workload {
   /// Why the reference variant cannot be trusted; empty if it can, or if there is none.
   [[nodiscard]] const std::string& reference_fault() const { return reference_fault_; }
 
-  /// Whether `expected` is used although half storage changed an input.
+  /// Whether `expected` is used although rounding changed an input.
   [[nodiscard]] bool expected_is_stale() const { return expected_is_stale_; }
 
   /// Whether an output of zeros would pass, so that the case tests little.

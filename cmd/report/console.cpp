@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdlib>
 #include <iostream>
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 namespace {
@@ -44,7 +45,7 @@ Progress::Progress(std::size_t total) : total_(total), visible_(is_terminal(STDE
 void Progress::show(std::size_t current, std::string_view activity) const {
   if (!visible_) return;
   // A line that wrapped could not be erased.
-  const std::string line = fmt::format("[{}/{}] {}", current, total_, activity);
+  const std::string line = fmt::format("[{}/{}] {}", current, total_, plain_text(activity));
   std::cerr << fmt::format("{}{:.{}}", erase_line, line, terminal_width() - 1);
 }
 

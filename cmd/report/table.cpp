@@ -4,6 +4,14 @@
 #include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
+namespace {
+
+/// In characters, so that an accent does not shift a column.
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
+}
+
+}  // namespace
 
 void Table::add(std::vector<Cell> line) {
   for (Cell& cell : line) cell.text = plain_text(cell.text);
@@ -14,14 +22,14 @@ std::string Table::render(const Palette& palette) const {
   std::vector<std::size_t> widths(alignments_.size());
   for (const std::vector<Cell>& line : lines_) {
     for (std::size_t i = 0; i < line.size(); ++i) {
-      widths.at(i) = std::max(widths.at(i), line[i].text.size());
+      widths.at(i) = std::max(widths.at(i), width_of(line[i].text));
     }
   }
   std::string text;
   for (const std::vector<Cell>& line : lines_) {
     for (std::size_t i = 0; i < line.size(); ++i) {
       if (widths[i] == 0) continue;
-      const std::string padding(widths[i] - line[i].text.size(), ' ');
+      const std::string padding(widths[i] - width_of(line[i].text), ' ');
       const std::string cell =
           line[i].text.empty() ? "" : palette.paint(line[i].text, line[i].tone);
       text += "  ";

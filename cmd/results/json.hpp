@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include "cmd/results/comparison.hpp"
 #include "cmd/results/results.hpp"
+#include "cmd/text/mistakes.hpp"
 
 namespace vkdrift {
 
@@ -15,26 +15,8 @@ constexpr int results_version = 1;
 /// verdicts.
 std::string results_to_json(const Results& results, const Comparison* comparison = nullptr);
 
-/// "place: cause". Whoever knows the file adds it.
-class ResultsError : public std::runtime_error {
- public:
-  /// `path` is empty, or starts with a dot or a bracket.
-  ResultsError(const std::string& path, const std::string& cause)
-      : std::runtime_error(path.empty() ? cause : path.substr(1) + ": " + cause),
-        path_(path),
-        cause_(cause) {}
-
-  [[nodiscard]] ResultsError within(const std::string& outer) const {
-    return {outer + path_, cause_};
-  }
-
- private:
-  std::string path_;
-  std::string cause_;
-};
-
-/// Unknown keys are passed over, and most known ones may be absent. Throws ResultsError.
-Results results_from_json(std::string_view text);
+/// Unknown keys are passed over, and most known ones may be absent. Throws BadInput.
+Results results_from_json(std::string text);
 
 inline constexpr std::array<std::pair<const char*, double Drift::*>, 6> drift_figures{
     {{"max_ulp", &Drift::max_ulp},

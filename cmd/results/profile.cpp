@@ -6,6 +6,7 @@
 #include "cmd/outcome.hpp"
 #include "cmd/results/json_numbers.hpp"
 #include "kernels/files/whole_file.hpp"
+#include "cmd/text/json_text.hpp"
 
 namespace vkdrift {
 
@@ -79,10 +80,14 @@ std::string profile_to_json(const Profile& profile) {
 
 Profile load_profile(const std::string& file) {
   try {
-    return profile_of(Json::parse(read_whole_file(file, 1U << 20U)));
+    const JsonText text(read_whole_file(file, 1U << 20U));
+    text.repeated_keys().throw_if_any();
+    return profile_of(Json::parse(text.strict()));
+  } catch (const BadInput& error) {
+    refuse_file(file, error);
   } catch (const std::exception& error) {
     throw UsageError(
-        fmt::format("{}: it cannot be read as a profile: {:.300}", file, error.what()));
+        fmt::format("{}: it cannot be read as a profile: {}", file, std::string_view(error.what()).substr(0, 300)));
   }
 }
 

@@ -4,12 +4,34 @@
 #include <nlohmann/json.hpp>
 #include <set>
 #include "cmd/results/json.hpp"
+#include "cmd/text/json_text.hpp"
+#include "cmd/text/names.hpp"
 
 namespace vkdrift {
 
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+/// Gathers its path on the way out, so that reading sound results builds none.
+class ResultsError : public std::runtime_error {
+ public:
+  /// `path` is empty, or starts with a dot or a bracket.
+  ResultsError(std::string path, const std::string& cause)
+      : std::runtime_error(cause), path_(std::move(path)) {}
+
+  [[nodiscard]] ResultsError within(const std::string& outer) const { return {outer + path_, what()}; }
+
+  [[nodiscard]] Mistake mistake() const {
+    const std::string cause = what();
+    const bool has_cure = cause.find("; ") != std::string::npos;
+    return {path_.empty() ? "" : path_.substr(1),
+            cause + (has_cure ? "" : "; mend it, or write the file again with --json")};
+  }
+
+ private:
+  std::string path_;
+};
 
 template <typename T>
 void read(const Json& json, T& value);
@@ -35,8 +57,8 @@ void required(const Json& json, const std::string& key, T& value) {
 void expect(bool holds, const Json& json, std::string_view wanted) {
   if (!holds)
     throw ResultsError("",
-                       fmt::format("found {:.40}, where {} belongs",
-                                   json.is_structured() ? json.type_name() : json.dump(), wanted));
+                       fmt::format("found {}, where {} belongs",
+                                   json.is_structured() ? json.type_name() : printable(json.dump()), wanted));
 }
 
 template <typename Enum, typename Names>
@@ -66,7 +88,10 @@ void parse(const Json& json, double& number) {
 
 template <std::integral Whole>
 void parse(const Json& json, Whole& number) {
-  expect(std::is_signed_v<Whole> ? json.is_number_integer() : json.is_number_unsigned(), json,
+  // Some scripts write every number with a point.
+  const double real = json.is_number_float() ? json.get<double>() : 0.5;
+  const bool is_whole_real = std::trunc(real) == real && real < 0x1p53 && real >= 0;
+  expect(is_whole_real || (std::is_signed_v<Whole> ? json.is_number_integer() : json.is_number_unsigned()), json,
          "a whole number");
   number = json.get<Whole>();
 }
@@ -274,21 +299,27 @@ void read(const Json& json, T& value) {
   parse(json, value);
 }
 
-Json parse_text(std::string_view text) {
-  try {
-    return Json::parse(text);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw ResultsError(
-        "", fmt::format("not valid JSON: {:.300}", message.substr(message.find(' ') + 1)));
-  }
+/// Takes each row out as it ends, since the whole tree would be five times the size of the file.
+Json parse_taking_rows(const JsonText& text, std::vector<Row>& rows, Mistakes& mistakes) {
+  using Event = Json::parse_event_t;
+  bool is_in_rows = false;
+  return Json::parse(text.strict(), [&](int depth, Event event, const Json& parsed) {
+    if (depth == 1 && event == Event::key) is_in_rows = parsed == "results";
+    const bool ends_item = event == Event::object_end || event == Event::array_end || event == Event::value;
+    if (!is_in_rows || depth != 2 || !ends_item) return true;
+    if (rows.size() == most_rows)
+      throw ResultsError(".results", fmt::format("it is above the limit of {} rows; split the run", most_rows));
+    try {
+      if (!mistakes.is_full()) read(parsed, rows.emplace_back());
+    } catch (const ResultsError& error) {
+      mistakes.add(error.within(fmt::format(".results[{}]", rows.size() - 1)).mistake());
+    }
+    return false;
+  });
 }
 
-}  // namespace
-
-Results results_from_json(std::string_view text) {
-  const Json json = parse_text(text);
-  if (!json.contains("results"))
+void check_kind(const Json& json) {
+  if (!json.contains("results") || !json["results"].is_array())
     throw ResultsError("", "these are not results; name a file that --json wrote");
   std::int64_t version = 0;
   required(json, "version", version);
@@ -296,20 +327,40 @@ Results results_from_json(std::string_view text) {
     throw ResultsError(
         ".version",
         fmt::format("this release reads only version {}; upgrade vkdrift", results_version));
+}
 
-  Results results;
-  read(json, results.origins[0]);
-  member(json, "origins", results.origins);
-  required(json, "results", results.rows);
-  if (results.origins.empty()) throw ResultsError(".origins", "the list is empty");
+void check_rows(const Results& results, Mistakes& mistakes) {
   std::set<std::pair<std::string_view, std::string_view>> names;
-  for (const Row& row : results.rows) {
+  for (std::size_t i = 0; i < results.rows.size(); ++i) {
+    const Row& row = results.rows[i];
+    const auto fail = [&](const std::string& cause) {
+      mistakes.add(ResultsError(fmt::format(".results[{}]", i), cause).mistake());
+    };
     if (row.origin >= results.origins.size())
-      throw ResultsError(".results", fmt::format("the origin of {} is not in the file", row.id));
+      fail(fmt::format("the origin of {} is not in the file", row.id));
     if (!names.emplace(row.id, row.device).second)
-      throw ResultsError(".results",
-                         fmt::format("the row {} on {} is there twice", row.id, row.device));
+      fail(fmt::format("the row {} on {} is there twice; remove one", row.id, row.device));
   }
+}
+
+}  // namespace
+
+Results results_from_json(std::string text) {
+  const JsonText checked(std::move(text), "results");
+  Results results;
+  Mistakes mistakes = checked.repeated_keys();
+  try {
+    const Json json = parse_taking_rows(checked, results.rows, mistakes);
+    check_kind(json);
+    read(json, results.origins[0]);
+    member(json, "origins", results.origins);
+    if (results.origins.empty()) throw ResultsError(".origins", "the list is empty");
+  } catch (const ResultsError& error) {
+    // The rows of another version, or of another kind of file, are not mistakes.
+    throw BadInput(checked.located({error.mistake()}));
+  }
+  if (mistakes.all().empty()) check_rows(results, mistakes);
+  if (!mistakes.all().empty()) throw BadInput(checked.located(mistakes.all()));
   return results;
 }
 

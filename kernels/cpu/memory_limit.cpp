@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <fstream>
 #include <string_view>
+#include <cstdlib>
+#include <algorithm>
 
 namespace vkdrift {
 namespace {
@@ -27,6 +29,11 @@ struct MemoryLimit {
 };
 
 MemoryLimit find_limit() {
+  constexpr const char* variable = "VKDRIFT_MEMORY_MIB";
+  const char* given = std::getenv(variable);
+  if (const std::uint64_t mebibytes = given != nullptr ? std::strtoull(given, nullptr, 10) : 0; mebibytes > 0)
+    return {std::min<std::uint64_t>(mebibytes, UINT32_MAX) << 20U, variable};
+
   MemoryLimit limit;
   if (struct sysinfo machine{}; sysinfo(&machine) == 0) {
     limit.lower_to((std::uint64_t{machine.totalram} + machine.totalswap) * machine.mem_unit,

@@ -7,7 +7,8 @@
 namespace vkdrift {
 
 /// "3.0 GiB of memory, above the limit of 2.0 GiB (ulimit -v)", or nothing if the process may have
-/// that much. The limit is the least of the machine's, the control group's and the process's own.
+/// that much. The limit is VKDRIFT_MEMORY_MIB, or else the least of the machine's, the control
+/// group's and the process's own.
 std::optional<std::string> why_beyond_memory(std::size_t bytes);
 
 }  // namespace vkdrift

@@ -1,7 +1,6 @@
-#include "cmd/cli.hpp"
+#include "cmd/cli/cli.hpp"
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <string>
 #include <vector>
 
@@ -15,6 +14,10 @@
 #include "cmd/commands/stored.hpp"
 #include "cmd/commands/tune.hpp"
 #include "cmd/version.hpp"
+#include "cmd/cli/interface.hpp"
+#include "cmd/cli/values.hpp"
+#include "cmd/commands/generate.hpp"
+#include "cmd/text/names.hpp"
 
 namespace vkdrift {
 namespace {
@@ -25,14 +28,16 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& flag,
   return command.add_option(flag, values, help)->allow_extra_args(false);
 }
 
-/// CLI11 alone would read 010 as octal, and clamp a number that is too large.
+template <typename Value>
+Value or_refuse(const std::optional<Value>& value, const std::string& flag, const std::string& text,
+                const std::string& wanted) {
+  if (!value) throw CLI::ValidationError(flag + "'" + text + "' is not " + wanted);
+  return *value;
+}
+
 std::string as_plain_decimal(const std::string& text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw CLI::ValidationError("'" + text + "' is not a whole number that fits in 64 bits");
-  }
-  return std::to_string(number);
+  return std::to_string(
+      or_refuse(whole_number_in(text), "", text, "a whole number that fits in 64 bits"));
 }
 
 /// An unset shell variable must not pass for leaving the flag out.
@@ -73,39 +78,20 @@ void add_selection_flags(CLI::App& command, Selection& selection) {
 }
 
 std::string why_no_duration(const std::string& text) {
-  double seconds = 0;
-  const bool is_number = std::from_chars(text.data(), text.data() + text.size(), seconds).ptr ==
-                         text.data() + text.size();
-  return is_number && seconds > 0 ? "" : "'" + text + "' is not a number of seconds above 0";
+  return number_in(text) > 0 ? "" : "'" + text + "' is not a number of seconds above 0";
 }
 
-/// "2" and "2%" are both 0.02.
 void add_percentage(CLI::App& command, const std::string& flag,
                     const std::function<void(double)>& set, const std::string& help) {
-  const auto parse = [=](const std::string& given) {
-    const std::string text = given.ends_with('%') ? given.substr(0, given.size() - 1) : given;
-    double percent = -1;
-    if (std::from_chars(text.data(), text.data() + text.size(), percent).ptr !=
-            text.data() + text.size() ||
-        !(percent >= 0))
-      throw CLI::ValidationError(flag, "'" + given + "' is not a percentage of 0 or more");
-    set(percent / 100);
+  const auto parse = [=](const std::string& text) {
+    set(or_refuse(share_in(text), flag + ": ", text, "a percentage of 0 or more"));
   };
   command.add_option_function<std::string>(flag, parse, help)->type_name("PERCENT");
 }
 
 Shard parse_shard(const std::string& text) {
-  Shard shard{.index = 0, .count = 0};
-  const char* end = text.data() + text.size();
-  const char* slash = std::from_chars(text.data(), end, shard.index).ptr;
-  const bool is_whole =
-      slash != end && *slash == '/' && std::from_chars(slash + 1, end, shard.count).ptr == end;
-  if (!is_whole || shard.index < 1 || shard.index > shard.count || shard.count > most_shards) {
-    throw CLI::ValidationError(
-        "--shard",
-        "'" + text + "' is not I/N, with I from 1 to N and N up to " + std::to_string(most_shards));
-  }
-  return shard;
+  return or_refuse(shard_in(text), "--shard: ", text,
+                   "I/N, with I from 1 to N and N up to " + std::to_string(most_shards));
 }
 
 CLI::Option* add_file(CLI::App& command, const std::string& flag, std::string& file,
@@ -135,7 +121,7 @@ void add_gate_flags(CLI::App& command, GateRules& rules) {
       .add_option("--alpha", rules.alpha,
                   "The chance of a false alarm, over all rows (default: 0.01)")
       ->check([](const std::string& text) {
-        const double alpha = std::atof(text.c_str());
+        const double alpha = number_in(text).value_or(0);
         return alpha > 0 && alpha < 0.5 ? "" : "'" + text + "' is not above 0 and below 0.5";
       })
       ->type_name("P");
@@ -331,6 +317,38 @@ CLI::App& add_shader_command(CLI::App& app, ShaderOptions& options) {
   return shader;
 }
 
+Interface interface_of(const CLI::App& app) {
+  Interface interface;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    CommandHelp& help = interface.emplace_back(CommandHelp{command->get_name(), command->get_description()});
+    for (const CLI::Option* option : command->get_options()) {
+      if (option == command->get_help_ptr()) continue;
+      const std::string type = option->get_type_size() == 0 ? "" : option->get_type_name();
+      FlagHelp flag{.value = type.substr(0, type.find(':')),
+                    .help = option->get_description(),
+                    .is_required = option->get_required(),
+                    .takes_many = option->get_expected_max() > 1};
+      if (option->get_positional()) help.flags.emplace_back(flag).name = option->get_name(true);
+      for (const std::string& name : option->get_lnames()) help.flags.emplace_back(flag).name = "--" + name;
+    }
+  }
+  return interface;
+}
+
+/// CLI11 would only say that it was not expected.
+void check_names(const Interface& interface, const std::vector<std::string>& arguments) {
+  if (arguments.empty() || arguments[0].starts_with('-')) return;
+  const CommandHelp* command = find_named(interface, arguments[0]);
+  if (command == nullptr) throw UsageError(unknown_name("command", arguments[0], names_of(interface)));
+  Names flags = names_of(command->flags);
+  std::erase_if(flags, [](std::string_view name) { return !name.starts_with('-'); });
+  for (const std::string& argument : arguments) {
+    const std::string name = argument.substr(0, argument.find('='));
+    if (name.starts_with("--") && name != "--" && std::ranges::count(flags, name) == 0)
+      throw UsageError(unknown_name("flag", name, flags));
+  }
+}
+
 }  // namespace
 
 ExitCode run_command_line(int argc, const char* const* argv) {
@@ -338,7 +356,10 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   app.set_version_flag("--version", std::string("vkdrift ") + tool_version());
   app.require_subcommand(0, 1);
 
-  RunOptions run_options{.program = argc > 0 ? argv[0] : "vkdrift",
+  // The archive's launcher is a script, which cannot set argv[0].
+  const char* program = std::getenv("VKDRIFT_COMMAND");
+  if (program == nullptr) program = argc > 0 ? argv[0] : "vkdrift";
+  RunOptions run_options{.program = program,
                          .arguments = {argv + std::min(argc, 1), argv + argc}};
   const CLI::App& run = add_run_command(app, run_options);
 
@@ -375,8 +396,17 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   ShaderOptions shader_options;
   const CLI::App& shader = add_shader_command(app, shader_options);
 
+  std::string generated;
+  CLI::App& generate = *app.add_subcommand("generate", "Print the JSON Schema, the man page or a shell's completion");
+  generate.add_option("what", generated, "schema, man, bash, zsh or fish")->required();
+
+  app.footer(examples_text(""));
+  for (CLI::App* command : app.get_subcommands({})) command->footer(examples_text(command->get_name()));
   try {
     app.parse(argc, argv);
+  } catch (const CLI::ExtrasError& error) {
+    check_names(interface_of(app), run_options.arguments);
+    throw UsageError(error.what());
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::ok : ExitCode::bad_usage;
   }
@@ -393,6 +423,7 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   if (list.parsed()) return list_command(listed_ops);
   if (devices.parsed()) return devices_command();
   if (shader.parsed()) return shader_command(shader_options);
+  if (generate.parsed()) return generate_command(generated, interface_of(app));
   throw UsageError("no command was given\n\n" + app.help());
 }
 

@@ -1,0 +1,27 @@
+#include "cmd/engine/memory_need.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/cpu/memory_limit.hpp"
+
+namespace vkdrift {
+
+void check_memory(const Trial& trial) {
+  const Case& source = *trial.source;
+  const auto stored = [&](const TensorType& type) {
+    return type.count() * size_of(trial.precision.stored(type.dtype));
+  };
+  std::size_t tensors = stored(source.problem.output);
+  for (const auto& input : source.inputs) tensors += stored(input.second.type);
+  // From below, so that nothing that could run is refused. The CPU works on guarded copies.
+  std::size_t bytes = tensors * (trial.backend == BackendKind::cpu ? 2 : 1);
+  if (source.expected) bytes += stored(source.problem.output);
+  if (const auto why = why_beyond_memory(bytes)) {
+    throw UsageError(describe_at(
+        source, source.place,
+        fmt::format("{} needs {}; use smaller tensors, or leave the row out with --filter", trial.id,
+                    *why)));
+  }
+}
+
+}  // namespace vkdrift
