@@ -9,6 +9,7 @@
 #include "cmd/text/names.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/plan/emulation.hpp"
+#include "kernels/shader/translation.hpp"
 
 namespace vkdrift {
 namespace {

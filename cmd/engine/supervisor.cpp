@@ -31,7 +31,7 @@ Results Supervisor::ask(const WorkerRequest& request, double timeout_seconds) {
   if (kind == ReplyKind::bad_usage) throw UsageError(reply.substr(1));
   if (kind == ReplyKind::failure) throw std::runtime_error(reply.substr(1));
   worker_ = std::move(worker);
-  return results_from_json(std::string_view(reply).substr(1));
+  return results_from_json(reply.substr(1));
 }
 
 std::optional<double> Supervisor::copy_bandwidth(std::size_t device) {

@@ -16,7 +16,7 @@ namespace vkdrift::test {
 
 std::vector<Case> load_config(std::string_view text) {
   ConfigLoader loader(0, pool());
-  loader.add_text(text, "test.json");
+  loader.add_text(std::string(text), "test.json");
   return loader.finish();
 }
 

@@ -1,7 +1,10 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
+#include <cstdlib>
 #include <iostream>
+
+#include "tests/support/files.hpp"
 
 namespace {
 
@@ -22,6 +25,9 @@ REGISTER_REPORTER("tally", 0, Tally);
 }  // namespace
 
 int main(int argc, char** argv) {
+  // The user's own cache must neither help the tests nor be filled by them.
+  const vkdrift::test::TempFolder cache;
+  setenv("VKDRIFT_CACHE", cache.path().c_str(), 1);
   doctest::Context context;
   context.setOption("reporters", "tally");
   context.applyCommandLine(argc, argv);

@@ -30,7 +30,7 @@ std::string mistake_in_config(std::string_view text) {
 
 void check_refused(std::string_view members, std::string_view place, std::string_view cure) {
   const std::string message = mistake_in_config(config_of(members));
-  CHECK_CONTAINS(message, fmt::format("test.json: case 'case': cases[0]{}: ", place));
+  CHECK_CONTAINS(message, fmt::format("test.json:1: case 'case': cases[0]{}: ", place));
   CHECK_CONTAINS(message, cure);
 }
 
@@ -61,7 +61,7 @@ TEST_CASE("the run's seed adds to a tensor's own, and unseeded inputs differ") {
 }
 
 TEST_CASE("a repeated key is refused, and so is a bad default that no case uses") {
-  CHECK_CONTAINS(mistake_in_config(config_of(plain_mean(R"(, "op": "mean")"))), "'op' twice");
+  CHECK_CONTAINS(mistake_in_config(config_of(plain_mean(R"(, "op": "mean")"))), "'op' is here twice");
   CHECK_CONTAINS(mistake_in_config(fmt::format(
                      R"({{"defaults": {{"precision": "f64"}}, "cases": [{{"name": "c", {}}}]}})",
                      plain_mean(R"(, "precision": "f32")"))),
@@ -103,7 +103,7 @@ TEST_CASE("a mistake in a tensor names its place and its cure") {
   check(R"({"dtype": "f32", "shape": [], "fill": 1, "data": [1]})", "", "2 sources");
   check(R"({"shape": [2], "fill": 1})", "", R"("dtype" is missing)");
   check(R"({"dtype": "f16", "shape": [], "fill": 1})", ".dtype", "precision");
-  check(R"({"dtype": "f32", "shape": [-1], "fill": 1})", ".shape[0]", "from 0 to");
+  check(R"({"dtype": "f32", "shape": [-1], "fill": 1})", ".shape[0]", "0 or more");
   check(R"({"dtype": "f32", "shape": [1,1,1,1,1,1,1,1,1], "fill": 1})", ".shape", "limit of 8");
   check(R"({"dtype": "f32", "shape": [99999, 99999], "fill": 1})", ".shape", "smaller");
   check(R"({"dtype": "f32", "shape": [3], "data": [1, 2]})", ".data", "2 values");
@@ -112,12 +112,12 @@ TEST_CASE("a mistake in a tensor names its place and its cure") {
   check(R"({"dtype": "f32", "shape": [], "fill": 1e39})", ".fill", "too large");
   check(R"({"dtype": "i32", "shape": [], "fill": 1.5})", ".fill", "whole number");
   check(R"({"dtype": "i32", "shape": [], "fill": 2147483648})", ".fill", "to 2147483647");
-  check(R"({"dtype": "bool", "shape": [], "fill": 2})", ".fill", "from 0 to 1");
+  check(R"({"dtype": "bool", "shape": [], "fill": 2})", ".fill", "true or false");
   check(R"({"dtype": "f32", "shape": [], "random": {"dist": "normel"}})", ".random.dist",
         "'normal'?");
   check(R"({"dtype": "f32", "shape": [], "random": {"low": 2, "high": 1}})", ".random",
         "above low");
-  check(R"({"dtype": "f32", "shape": [], "random": {"std": 2}})", ".random", "unknown key 'std'");
+  check(R"({"dtype": "f32", "shape": [], "random": {"std": 2}})", ".random.std", "unknown key 'std'");
   check(R"({"dtype": "f32", "shape": [], "random": {"dist": "log-uniform", "low": 0, "high": 1}})",
         ".random", "above 0");
   check(R"({"file": "none.npy"})", ".file", "No such file");
@@ -127,20 +127,20 @@ TEST_CASE("a mistake in a tensor names its place and its cure") {
 TEST_CASE("a mistake in a case names its place and its cure") {
   check_refused(R"("op": "meen", "inputs": {})", ".op", "did you mean 'mean'?");
   check_refused(R"("op": "mean", "inputs": {})", ".inputs", R"("x" is missing)");
-  check_refused(plain_mean(R"(, "precison": "f32")"), "", "did you mean 'precision'?");
+  check_refused(plain_mean(R"(, "precison": "f32")"), ".precison", "did you mean 'precision'?");
   check_refused(plain_mean(R"(, "precision": [])"), ".precision", "empty");
   check_refused(plain_mean(R"(, "backends": ["gpu"])"), ".backends[0]", "vulkan, cpu");
   check_refused(plain_mean(R"(, "attrs": {"axis": 2})"), ".attrs.axis", "use -2 to 1");
   check_refused(plain_mean(R"(, "attrs": {"axis": [0, -2]})"), ".attrs.axis", "twice");
-  check_refused(plain_mean(R"(, "attrs": {"keep_dims": 1})"), ".attrs.keep_dims", "true or false");
+  check_refused(plain_mean(R"(, "attrs": {"keep_dims": 2})"), ".attrs.keep_dims", "true or false");
   check_refused(plain_mean(R"(, "variants": ["packed"])"), ".variants[0]", "unfused, fused");
   check_refused(plain_mean(R"(, "variants": [{"name": "fused", "params": {"tile": 1}}])"),
-                ".variants[0].params", "workgroup_size");
+                ".variants[0].params.tile", "workgroup_size");
   check_refused(
       plain_mean(R"(, "variants": [{"name": "fused", "params": {"workgroup_size": [1, 0]}}])"),
       ".variants[0].params.workgroup_size[1]", "from 1 to");
   check_refused(plain_mean(R"(, "tolerance": {"ulp": -1})"), ".tolerance.ulp", "negative");
-  check_refused(plain_mean(R"(, "tolerance": {"f64": {"ulp": 1}})"), ".tolerance",
+  check_refused(plain_mean(R"(, "tolerance": {"f64": {"ulp": 1}})"), ".tolerance.f64",
                 "unknown precision");
   check_refused(plain_mean(R"(, "known_failures": [{"variant": "fused"}])"), ".known_failures[0]",
                 R"("why" is missing)");
@@ -165,7 +165,7 @@ TEST_CASE("shapes and indices are checked before anything runs") {
                 ".inputs.indices", "index -1");
   check_refused(scatter(pairs, {3}, R"("shape": [4, 4])"), ".inputs.updates", "use [2]");
   check_refused(scatter(pairs, {2}, R"("shape": [4])"), ".inputs.indices", "2 coordinates");
-  check_refused(scatter(pairs, {2}, ""), "", R"(needs "shape")");
+  check_refused(scatter(pairs, {2}, ""), ".attrs", R"(needs "shape")");
   const auto add = [](const Shape& a, const Shape& b) {
     return fmt::format(R"("op": "add", "inputs": {{"a": {}, "b": {}}})",
                        tensor_json("f32", a, R"("fill": 1)"),
@@ -176,7 +176,7 @@ TEST_CASE("shapes and indices are checked before anything runs") {
 }
 
 TEST_CASE("mistakes in the file as a whole") {
-  CHECK_CONTAINS(mistake_in_config("{\n\"cases\": [1 2]}"), "line 2, column");
+  CHECK_CONTAINS(mistake_in_config("{\n\"cases\": [1 2]}"), "test.json:2: cases[0]: not valid JSON");
   CHECK_CONTAINS(mistake_in_config("[]"), "top level: found a list; write an object");
   CHECK_CONTAINS(mistake_in_config(R"({"version": 2, "future": 1})"), "only version 1");
   CHECK_CONTAINS(mistake_in_config(R"({"cases": []})"), "add a case");
@@ -187,12 +187,14 @@ TEST_CASE("mistakes in the file as a whole") {
                                     plain_mean(""))),
       "already that of cases[0]");
   CHECK_CONTAINS(mistake_in_config(R"({"cases": [{"name": "a"}, 7, {"name": "c\u001b"}]})"),
-                 "3 mistakes");
+                 "4 mistakes");
 }
 
 TEST_CASE("every config in the project is valid") {
   ConfigLoader loader(0, pool());
-  for (const auto& folder : std::filesystem::directory_iterator("configs")) loader.add_path(folder);
+  for (const auto& folder : std::filesystem::directory_iterator("configs")) {
+    if (folder.path() != "configs/schema") loader.add_path(folder);
+  }
   CHECK(loader.finish().size() > 10);
 }
 

@@ -27,6 +27,15 @@ TEST_CASE("a file is replaced through its link, with nothing left beside it") {
   CHECK(entries_in(folder) == 2);
 }
 
+TEST_CASE("a replaced file keeps its permissions") {
+  TempFolder folder;
+  const fs::path file = folder.write("private.json", "old");
+  const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(file, mode);
+  write_atomically(file, {"new"});
+  CHECK(fs::status(file).permissions() == mode);
+}
+
 TEST_CASE("a write that fails halfway leaves the old file whole") {
   TempFolder folder;
   const fs::path file = folder.write("results.json", "old");

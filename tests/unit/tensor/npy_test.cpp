@@ -46,9 +46,12 @@ TEST_CASE("a file that cannot be read as it is meant is refused, with the cause"
   };
   CHECK_CONTAINS(refusal("not an array at all"), "not a NumPy");
   CHECK_CONTAINS(refusal(good.substr(0, 40)), "ends inside");
-  CHECK_CONTAINS(refusal(good.substr(0, good.size() - 1)), "23 bytes");
+  CHECK_CONTAINS(refusal(good.substr(0, good.size() - 1)), "is truncated, and holds 23 bytes");
   CHECK_CONTAINS(refusal(replaced(good, "<f4", "<c8")), "'<c8' is not supported");
-  CHECK_CONTAINS(refusal(replaced(good, "False", "True ")), "Fortran");
+  CHECK_CONTAINS(refusal(replaced(good, "False", "Maybe")), "order is damaged");
+  CHECK_CONTAINS(refusal(replaced(good, "'<f4'", "'|O' ")), "pickled");
+  CHECK_CONTAINS(refusal("\x80\x04 a pickle"), "a pickle");
+  CHECK_CONTAINS(refusal("PK\x03\x04 a zip"), "savez");
   CHECK_CONTAINS(refusal(replaced(good, "(2, 3)", "(2,-3)")), "shape is damaged");
   CHECK_CONTAINS(refusal(replaced(good, "shape", "shope")), "lacks 'shape'");
   CHECK_CONTAINS(message_of<NpyError>([&] { read_npy(folder.path() / "none.npy"); }),
