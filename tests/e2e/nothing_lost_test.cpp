@@ -59,11 +59,11 @@ TEST_CASE_FIXTURE(OwnShader, "names steer no file out of its folder, and put no 
       "inputs": {"../../a\u001b[2J": {"dtype": "f32", "shape": [2], "fill": 1}, "/b": {"dtype": "f32", "shape": [2], "fill": 1}},
       "expected": {"dtype": "f32", "shape": [2], "fill": 2},
       "variants": [{"name": "../../mine\u009b2J", "shader": "mine.comp"}]}]})");
-  const Finished run = shell(R"(mkdir -p deep/er && cd deep/er && TERM=xterm NO_COLOR=1 script -qec '
+  const Finished run = shell(R"sh(mkdir -p deep/er && cd deep/er && TERM=xterm NO_COLOR=1 script -qec '
       vkdrift run ../../in/*.json --save-outputs out --json r.json; vkdrift report r.json
       vkdrift explain ../../in/*.json; vkdrift tune ../../in/*.json --budget 0.1
       vkdrift shader ../op "$(printf "../../mine\302\2332J")" --config ../../in/*.json
-      vkdrift repro ../../in/*.json --output bundle' /dev/null)");
+      vkdrift repro ../../in/*.json --output bundle' /dev/null)sh");
   CHECK_CONTAINS(run.out, "../../up");
   CHECK_MESSAGE(!contains(run.out, "\x1b[2J"), run.out);
   CHECK_MESSAGE(!contains(run.out, "\u009b"), run.out);
