@@ -79,7 +79,7 @@ test:
 	$(BUILD)/vkdrift-tests $(ARGS)
 
 packages:
-	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES))
+	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES) $(SANITIZER_PACKAGES))
 
 lint: packages
 	@$(CLANG_FORMAT) --dry-run --Werror $(ALL_SOURCES) $(HEADERS)
@@ -106,11 +106,16 @@ test-tools: $(BUILD)/vkdrift $(BUILD)/vkdrift-tests
 tidy: $(TIDY_STAMPS)
 	@:
 
-$(BUILD)/vkdrift: $(MAIN_OBJECT) $(OBJECTS)
-$(BUILD)/vkdrift-tests: $(TEST_OBJECTS) $(OBJECTS)
-$(BUILD)/vkdrift $(BUILD)/vkdrift-tests:
+define link
 	@echo "link $@"
 	@$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+endef
+
+$(BUILD)/vkdrift: $(MAIN_OBJECT) $(OBJECTS)
+	$(link)
+
+$(BUILD)/vkdrift-tests: $(TEST_OBJECTS) $(OBJECTS)
+	$(link)
 
 # A header that was precompiled with other flags can crash the compiler, so they are in its name.
 COMPILER = $(CXX) $(PROJECT_FLAGS) $(CPPFLAGS) $(CXXFLAGS)
@@ -171,4 +176,4 @@ $(BUILD)/generated/version.cpp: FORCE
 
 include .make/package.mk .make/sanitize.mk
 
--include $(patsubst %.o,%.d,$(MAIN_OBJECT) $(OBJECTS) $(TEST_OBJECTS))
+-include $(patsubst %.o,%.d,$(MAIN_OBJECT) $(OBJECTS) $(TEST_OBJECTS) $(call objects_of,$(FUZZ_SOURCES)))

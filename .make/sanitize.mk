@@ -1,9 +1,50 @@
-# make sanitize and fuzz. Each has a build of its own, by clang.
+# make sanitize and fuzz. Each has a folder of its own in the build, where clang instruments the
+# sources that matter to it. The other objects come from the ordinary build, RELEASE.
 
 CLANG = $(subst -tidy,++,$(CLANG_TIDY))
 SANITIZER_PACKAGES = $(subst -tidy,,$(CLANG_TIDY)) $(subst clang-tidy,libclang-rt,$(CLANG_TIDY))-dev
-CHECKED := -O1 -gline-tables-only -w -fsanitize=address,undefined -fno-sanitize-recover=all
+MEMORY_CHECKS := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS ?= $(basename $(notdir $(FUZZ_SOURCES)))
 FUZZ_SECONDS ?= 600
 
+SUPPORT_SOURCES := $(call files,tests/support,*.cpp)
+UNIT_SOURCES := $(call files,tests/unit,*.cpp)
+# Only the tests of the binary reach these.
+OUTER_SOURCES := cmd/main.cpp $(REPLAYER) $(call files,cmd/cli cmd/commands cmd/report/html,*.cpp)
+READER_SOURCES := $(call files,cmd/text cmd/config cmd/results kernels/tensor kernels/own,*.cpp) \
+  $(filter-out %cpu.cpp,$(call files,kernels/ops,*.cpp))
+THREADED_SOURCES := $(call files,kernels/cpu,*.cpp) kernels/ops/flushed_inputs.cpp \
+  kernels/ops/scatter/cpu.cpp kernels/ops/matmul/cpu.cpp
+THREAD_TESTS := tests/unit/cpu/thread_pool_test.cpp tests/unit/cpu/atomics_test.cpp
+
+by_clang = $(MAKE) $(IN_PARALLEL) CXX=$(CLANG) RELEASE=$(BUILD) BUILD=$(BUILD)/$1 \
+  CXXFLAGS='-gline-tables-only -w $2'
+objects_of = $(patsubst %.cpp,$(BUILD)/%.o,$1)
+# The instrumented objects come first, so that their copies of inline functions are the ones kept.
+instrumenting = $(call objects_of,$1) \
+  $(patsubst $(BUILD)/%,$(RELEASE)/%,$(filter-out $(call objects_of,$1),$(OBJECTS)))
+
 .PHONY: sanitize fuzz
+
+sanitize: all
+	@$(call install_packages,$(TEST_PACKAGES) $(SANITIZER_PACKAGES))
+	@$(call by_clang,tsan,-O1 -fsanitize=thread) $(BUILD)/tsan/thread-tests
+	$(BUILD)/tsan/thread-tests
+	@$(call by_clang,asan,-O0 $(MEMORY_CHECKS)) $(BUILD)/asan/unit-tests
+	$(BUILD)/asan/unit-tests $(ARGS)
+
+fuzz: all
+	@$(call install_packages,$(SANITIZER_PACKAGES))
+	@$(call by_clang,fuzz,-O1 $(MEMORY_CHECKS) -fsanitize=fuzzer) $(FUZZERS:%=$(BUILD)/fuzz/%-fuzzer)
+	@for name in $(FUZZERS); do sh .make/fuzz.sh $(BUILD) $$name $(FUZZ_SECONDS) || exit; done
+
+ifdef RELEASE
+$(BUILD)/unit-tests: $(call instrumenting,$(SUPPORT_SOURCES) $(UNIT_SOURCES) $(filter-out $(OUTER_SOURCES),$(SOURCES)))
+	$(link)
+
+$(BUILD)/thread-tests: $(call instrumenting,$(SUPPORT_SOURCES) $(THREAD_TESTS) $(THREADED_SOURCES))
+	$(link)
+
+$(FUZZERS:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/%.o $(call instrumenting,$(READER_SOURCES))
+	$(link)
+endif

@@ -4,8 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "cmd/cli/interface.hpp"
+#include "cmd/cli/values.hpp"
 #include "cmd/commands/devices.hpp"
 #include "cmd/commands/diagnose.hpp"
+#include "cmd/commands/generate.hpp"
 #include "cmd/commands/init.hpp"
 #include "cmd/commands/list.hpp"
 #include "cmd/commands/probe.hpp"
@@ -13,11 +16,8 @@
 #include "cmd/commands/shader.hpp"
 #include "cmd/commands/stored.hpp"
 #include "cmd/commands/tune.hpp"
-#include "cmd/version.hpp"
-#include "cmd/cli/interface.hpp"
-#include "cmd/cli/values.hpp"
-#include "cmd/commands/generate.hpp"
 #include "cmd/text/names.hpp"
+#include "cmd/version.hpp"
 
 namespace vkdrift {
 namespace {
@@ -320,7 +320,8 @@ CLI::App& add_shader_command(CLI::App& app, ShaderOptions& options) {
 Interface interface_of(const CLI::App& app) {
   Interface interface;
   for (const CLI::App* command : app.get_subcommands({})) {
-    CommandHelp& help = interface.emplace_back(CommandHelp{command->get_name(), command->get_description()});
+    CommandHelp& help =
+        interface.emplace_back(CommandHelp{command->get_name(), command->get_description()});
     for (const CLI::Option* option : command->get_options()) {
       if (option == command->get_help_ptr()) continue;
       const std::string type = option->get_type_size() == 0 ? "" : option->get_type_name();
@@ -329,7 +330,8 @@ Interface interface_of(const CLI::App& app) {
                     .is_required = option->get_required(),
                     .takes_many = option->get_expected_max() > 1};
       if (option->get_positional()) help.flags.emplace_back(flag).name = option->get_name(true);
-      for (const std::string& name : option->get_lnames()) help.flags.emplace_back(flag).name = "--" + name;
+      for (const std::string& name : option->get_lnames())
+        help.flags.emplace_back(flag).name = "--" + name;
     }
   }
   return interface;
@@ -339,7 +341,8 @@ Interface interface_of(const CLI::App& app) {
 void check_names(const Interface& interface, const std::vector<std::string>& arguments) {
   if (arguments.empty() || arguments[0].starts_with('-')) return;
   const CommandHelp* command = find_named(interface, arguments[0]);
-  if (command == nullptr) throw UsageError(unknown_name("command", arguments[0], names_of(interface)));
+  if (command == nullptr)
+    throw UsageError(unknown_name("command", arguments[0], names_of(interface)));
   Names flags = names_of(command->flags);
   std::erase_if(flags, [](std::string_view name) { return !name.starts_with('-'); });
   for (const std::string& argument : arguments) {
@@ -359,8 +362,7 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   // The archive's launcher is a script, which cannot set argv[0].
   const char* program = std::getenv("VKDRIFT_COMMAND");
   if (program == nullptr) program = argc > 0 ? argv[0] : "vkdrift";
-  RunOptions run_options{.program = program,
-                         .arguments = {argv + std::min(argc, 1), argv + argc}};
+  RunOptions run_options{.program = program, .arguments = {argv + std::min(argc, 1), argv + argc}};
   const CLI::App& run = add_run_command(app, run_options);
 
   StoredOptions stored{.program = run_options.program};
@@ -397,11 +399,13 @@ ExitCode run_command_line(int argc, const char* const* argv) {
   const CLI::App& shader = add_shader_command(app, shader_options);
 
   std::string generated;
-  CLI::App& generate = *app.add_subcommand("generate", "Print the JSON Schema, the man page or a shell's completion");
+  CLI::App& generate = *app.add_subcommand(
+      "generate", "Print the JSON Schema, the man page or a shell's completion");
   generate.add_option("what", generated, "schema, man, bash, zsh or fish")->required();
 
   app.footer(examples_text(""));
-  for (CLI::App* command : app.get_subcommands({})) command->footer(examples_text(command->get_name()));
+  for (CLI::App* command : app.get_subcommands({}))
+    command->footer(examples_text(command->get_name()));
   try {
     app.parse(argc, argv);
   } catch (const CLI::ExtrasError& error) {

@@ -11,11 +11,14 @@ namespace {
 /// Without what zsh and fish would take for syntax.
 std::string description(std::string text) {
   text = text.substr(0, text.find(" (default"));
-  std::erase_if(text, [](char c) { return std::string_view("'`[]:").find(c) != std::string::npos; });
+  std::erase_if(text,
+                [](char c) { return std::string_view("'`[]:").find(c) != std::string::npos; });
   return text;
 }
 
-std::string words_of(const FlagHelp& flag) { return fmt::format("{}", fmt::join(flag.choices(), " ")); }
+std::string words_of(const FlagHelp& flag) {
+  return fmt::format("{}", fmt::join(flag.choices(), " "));
+}
 
 std::string bash_cases(const CommandHelp& command) {
   std::string cases;
@@ -95,7 +98,8 @@ std::string fish_completion(const Interface& interface) {
       text += fmt::format("complete -c vkdrift -n '__fish_seen_subcommand_from {}'", command.name);
       if (!flag.is_positional())
         text += fmt::format(" -l {}{}", flag.name.substr(2), flag.value.empty() ? "" : " -r");
-      if (!flag.value.empty() && !flag.takes_path()) text += fmt::format(" -f -a '{}'", words_of(flag));
+      if (!flag.value.empty() && !flag.takes_path())
+        text += fmt::format(" -f -a '{}'", words_of(flag));
       text += fmt::format(" -d '{}'\n", description(flag.help));
     }
   }

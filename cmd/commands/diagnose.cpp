@@ -8,6 +8,7 @@
 #include "cmd/diagnose/bundle.hpp"
 #include "cmd/diagnose/explain.hpp"
 #include "cmd/diagnose/shrink.hpp"
+#include "cmd/engine/memory_need.hpp"
 #include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/shard.hpp"
 #include "cmd/judge/verdict.hpp"
@@ -15,7 +16,6 @@
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/files/atomic_file.hpp"
-#include "cmd/engine/memory_need.hpp"
 
 namespace vkdrift {
 

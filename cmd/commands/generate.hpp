@@ -9,7 +9,8 @@
 
 namespace vkdrift {
 
-inline constexpr std::array<std::string_view, 5> generated_kinds{"schema", "man", "bash", "zsh", "fish"};
+inline constexpr std::array<std::string_view, 5> generated_kinds{"schema", "man", "bash", "zsh",
+                                                                 "fish"};
 
 /// Prints a file for an editor, for man or for a shell.
 ExitCode generate_command(const std::string& what, const Interface& interface);

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 #include <iostream>
-#include "cmd/text/names.hpp"
 #include "cmd/config/starter.hpp"
+#include "cmd/text/names.hpp"
 #include "kernels/files/atomic_file.hpp"
 #include "kernels/ops/catalog.hpp"
 

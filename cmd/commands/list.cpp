@@ -4,8 +4,8 @@
 
 #include <iostream>
 
-#include "cmd/text/names.hpp"
 #include "cmd/report/table.hpp"
+#include "cmd/text/names.hpp"
 #include "kernels/ops/catalog.hpp"
 
 namespace vkdrift {

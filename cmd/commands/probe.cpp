@@ -5,8 +5,8 @@
 #include "cmd/commands/report_files.hpp"
 #include "cmd/diagnose/probe.hpp"
 #include "cmd/diagnose/workbench.hpp"
-#include "cmd/text/plain_text.hpp"
 #include "cmd/report/profile.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "kernels/files/atomic_file.hpp"
 
 namespace vkdrift {

@@ -10,8 +10,8 @@
 #include "cmd/report/html/page.hpp"
 #include "cmd/report/junit.hpp"
 #include "cmd/report/markdown.hpp"
-#include "kernels/files/atomic_file.hpp"
 #include "cmd/results/json.hpp"
+#include "kernels/files/atomic_file.hpp"
 
 namespace vkdrift {
 

@@ -9,6 +9,7 @@
 #include "cmd/commands/setup.hpp"
 #include "cmd/commands/stored.hpp"
 #include "cmd/engine/interrupt.hpp"
+#include "cmd/engine/memory_need.hpp"
 #include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/session.hpp"
 #include "cmd/engine/shard.hpp"
@@ -16,7 +17,6 @@
 #include "cmd/report/changes.hpp"
 #include "cmd/report/sweep.hpp"
 #include "cmd/report/terminal.hpp"
-#include "cmd/engine/memory_need.hpp"
 
 namespace vkdrift {
 

@@ -6,13 +6,13 @@
 #include <limits>
 #include <sstream>
 #include "cmd/commands/setup.hpp"
-#include "cmd/text/names.hpp"
 #include "cmd/report/shader_summary.hpp"
+#include "cmd/text/names.hpp"
 
+#include "cmd/text/spelling.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/rewrite.hpp"
 #include "kernels/shader/translation.hpp"
-#include "cmd/text/spelling.hpp"
 
 namespace vkdrift {
 
@@ -85,7 +85,8 @@ Plan plan_for(const ShaderOptions& options) {
     if (const auto* declined = std::get_if<Declined>(&planned)) throw UsageError(declined->reason);
     return std::get<Plan>(std::move(planned));
   } catch (const InvalidProblem& error) {
-    throw UsageError((source.document ? describe_at(source, error.place(), "") : "") + error.what());
+    throw UsageError((source.document ? describe_at(source, error.place(), "") : "") +
+                     error.what());
   }
 }
 

@@ -6,13 +6,13 @@
 #include <iostream>
 #include <map>
 #include "cmd/commands/rerun.hpp"
-#include "cmd/text/mistakes.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/changes.hpp"
-#include "cmd/text/plain_text.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/results/json.hpp"
 #include "cmd/results/merge.hpp"
+#include "cmd/text/mistakes.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "kernels/files/whole_file.hpp"
 
 namespace vkdrift {

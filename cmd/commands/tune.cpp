@@ -7,14 +7,14 @@
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/diagnose/tune.hpp"
 #include "cmd/engine/interrupt.hpp"
+#include "cmd/engine/memory_need.hpp"
 #include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/supervisor.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/report/tuning.hpp"
-#include "kernels/files/atomic_file.hpp"
 #include "cmd/results/json.hpp"
-#include "cmd/engine/memory_need.hpp"
+#include "kernels/files/atomic_file.hpp"
 
 namespace vkdrift {
 

@@ -7,13 +7,13 @@
 #include <vector>
 
 #include <memory>
+#include "cmd/config/document.hpp"
 #include "cmd/config/tensor_source.hpp"
 #include "cmd/judge/tolerance.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "kernels/ops/chain/op.hpp"
 #include "kernels/ops/op.hpp"
 #include "kernels/plan/emulation.hpp"
-#include "cmd/config/document.hpp"
 
 namespace vkdrift {
 

@@ -29,10 +29,10 @@ std::size_t bytes_of(const TensorSource& tensor) {
 
 void Footprint::check_room(const Node& node, std::size_t bytes) const {
   if (bytes <= most_expanded_bytes - bytes_) return;
-  node.fail(
-      fmt::format("with their sweeps expanded, the cases are above the limit of {} MiB; sweep fewer "
-                  "values, or put data in .npy files",
-                  most_expanded_bytes >> 20U));
+  node.fail(fmt::format(
+      "with their sweeps expanded, the cases are above the limit of {} MiB; sweep fewer "
+      "values, or put data in .npy files",
+      most_expanded_bytes >> 20U));
 }
 
 void Footprint::add(const Node& node, std::size_t bytes) {

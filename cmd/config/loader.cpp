@@ -7,16 +7,16 @@
 #include <utility>
 
 #include "cmd/config/embedded.hpp"
+#include "cmd/config/limits.hpp"
 #include "cmd/config/parse_case.hpp"
 #include "cmd/config/parse_judging.hpp"
 #include "cmd/config/parse_names.hpp"
 #include "cmd/config/parse_variants.hpp"
 #include "cmd/outcome.hpp"
+#include "cmd/text/spelling.hpp"
+#include "kernels/files/whole_file.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/shader_files.hpp"
-#include "kernels/files/whole_file.hpp"
-#include "cmd/config/limits.hpp"
-#include "cmd/text/spelling.hpp"
 
 namespace vkdrift {
 namespace {
@@ -73,9 +73,12 @@ void ConfigLoader::add_folder(const fs::path& folder) {
     if ((extension == ".json" || extension == ".jsonc") && !hidden) files.push_back(entry.path());
   }
   if (error) {
-    report(folder, {{.message = fmt::format("it cannot be listed ({}); check the path", error.message())}});
+    report(folder,
+           {{.message = fmt::format("it cannot be listed ({}); check the path", error.message())}});
   } else if (files.empty()) {
-    report(folder, {{.message = "there is no .json file directly in this folder; name a config or a subfolder"}});
+    report(folder,
+           {{.message =
+                 "there is no .json file directly in this folder; name a config or a subfolder"}});
   }
   std::sort(files.begin(), files.end());
   for (const fs::path& file : files) add_path(file);
@@ -98,11 +101,12 @@ void ConfigLoader::add_config(const std::shared_ptr<Document>& document, const f
   const Node root(document);
   check_kind(root);
   Case origin{.config = file.string(), .document = document, .suite = file.stem().string()};
-  mistakes.attempt([&] {
-    root.allow_only({"version", "name", "description", "defaults", "cases", "$schema"});
-  });
-  if (const auto name = root.find("name")) mistakes.attempt([&] { origin.suite = parse_name(*name); });
-  if (const auto text = root.find("description")) mistakes.attempt([&] { std::ignore = text->string(); });
+  mistakes.attempt(
+      [&] { root.allow_only({"version", "name", "description", "defaults", "cases", "$schema"}); });
+  if (const auto name = root.find("name"))
+    mistakes.attempt([&] { origin.suite = parse_name(*name); });
+  if (const auto text = root.find("description"))
+    mistakes.attempt([&] { std::ignore = text->string(); });
 
   const Node list = root.require("cases", "a list of cases");
   const std::vector<Node> nodes = list.list();

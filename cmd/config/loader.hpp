@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
 #include <set>
 #include "cmd/config/case.hpp"
 #include "cmd/config/footprint.hpp"
 #include "cmd/config/node.hpp"
-#include <functional>
 
 namespace vkdrift {
 

@@ -174,8 +174,9 @@ Node::Members Node::members(const Names& keys, std::string_view what) const {
     const std::string_view key = keys[*found];
     if (key != given) document_->respell_key_of(*node.value_, key);
     if (std::ranges::count(known, key, &Members::value_type::first) > 0) {
-      mistakes.add({.path = node.path_,
-                    .message = fmt::format("'{}' is here twice, in two spellings; remove one", key)});
+      mistakes.add(
+          {.path = node.path_,
+           .message = fmt::format("'{}' is here twice, in two spellings; remove one", key)});
     }
     known.emplace_back(key, std::move(node));
   }

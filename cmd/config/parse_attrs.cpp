@@ -19,8 +19,7 @@ AttrValue parse_attr(const Node& node, const AttrSpec& spec) {
     }
     return values;
   }
-  for (const Node& item : node.as_list())
-    values.push_back(item.integer());
+  for (const Node& item : node.as_list()) values.push_back(item.integer());
   if (spec.kind == AttrKind::integers) return values;
   if (values.size() != 1) node.fail("this op takes exactly one; write a whole number");
   return values.front();
@@ -40,10 +39,14 @@ void parse_attrs(const std::optional<Node>& attrs, const Node& holder, const Op&
       if (const auto value = attrs ? attrs->find(spec.name) : std::nullopt) {
         problem.attrs[std::string(spec.name)] = parse_attr(*value, spec);
       } else if (spec.required) {
-        (attrs ? *attrs : holder).fail_for_lack_of(attrs ? spec.name : "attrs",
-            fmt::format(R"({} needs "{}" in "attrs"; add it ({}))", op.name, spec.name, spec.summary));
+        (attrs ? *attrs : holder)
+            .fail_for_lack_of(attrs ? spec.name : "attrs",
+                              fmt::format(R"({} needs "{}" in "attrs"; add it ({}))", op.name,
+                                          spec.name, spec.summary));
       } else if (attrs && attrs->has(spec.name) && spec.kind == AttrKind::integer) {
-        attrs->fail(fmt::format(R"(NumPy and TensorFlow disagree on what a null "{}" means here; write a whole number)", spec.name));
+        attrs->fail(fmt::format(
+            R"(NumPy and TensorFlow disagree on what a null "{}" means here; write a whole number)",
+            spec.name));
       }
     });
   }

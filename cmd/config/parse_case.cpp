@@ -11,13 +11,13 @@
 #include "cmd/config/parse_names.hpp"
 #include "cmd/config/parse_own_op.hpp"
 #include "cmd/config/parse_own_variant.hpp"
+#include "cmd/config/parse_problem.hpp"
 #include "cmd/config/parse_steps.hpp"
 #include "cmd/config/parse_sweep.hpp"
 #include "cmd/config/parse_tensor.hpp"
 #include "cmd/config/parse_variants.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/scope.hpp"
-#include "cmd/config/parse_problem.hpp"
 
 namespace vkdrift {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "cmd/config/case.hpp"
-#include "cmd/config/node.hpp"
 #include "cmd/config/footprint.hpp"
+#include "cmd/config/node.hpp"
 #include "cmd/config/user_files.hpp"
 
 namespace vkdrift {

@@ -7,7 +7,8 @@ namespace {
 
 Tolerance parse_tolerance(const Node& node) {
   node.allow_only({"ulp", "abs", "rel"});
-  if (!node.find("ulp") && !node.find("abs") && !node.find("rel")) node.fail(R"(it is empty; give "ulp", "abs" or "rel", or remove it)");
+  if (!node.find("ulp") && !node.find("abs") && !node.find("rel"))
+    node.fail(R"(it is empty; give "ulp", "abs" or "rel", or remove it)");
   const auto limit = [&](const std::string& key) {
     const std::optional<Node> given = node.find(key);
     if (given && given->number() < 0)
@@ -64,7 +65,8 @@ decltype(Case::tolerances) parse_tolerances(const Node& node) {
 
 std::vector<KnownFailure> parse_known_failures(const Node& node, const Names& variants) {
   std::vector<KnownFailure> entries;
-  check_each(node.as_list(), [&](const Node& entry) { entries.push_back(parse_known_failure(entry, variants)); });
+  check_each(node.as_list(),
+             [&](const Node& entry) { entries.push_back(parse_known_failure(entry, variants)); });
   return entries;
 }
 

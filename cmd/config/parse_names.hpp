@@ -20,7 +20,8 @@ inline std::string parse_name(const Node& node) {
 template <typename Items>
 auto parse_choices(const Node& node, std::string_view what, const Items& items) {
   std::vector<typename Items::value_type> chosen;
-  check_each(node.one_or_more(), [&](const Node& name) { chosen.push_back(name.pick(what, items)); });
+  check_each(node.one_or_more(),
+             [&](const Node& name) { chosen.push_back(name.pick(what, items)); });
   return chosen;
 }
 

@@ -10,8 +10,7 @@ namespace vkdrift {
 
 namespace {
 
-TensorType parse_output(const Node& node, std::shared_ptr<const Scope> scope,
-                        UserFiles& files) {
+TensorType parse_output(const Node& node, std::shared_ptr<const Scope> scope, UserFiles& files) {
   const std::optional<Node> expected = node.find("expected");
   if (expected && !node.find("output")) return parse_tensor(*expected, "expected", files).type;
   const Node output = node.require("output", "its dtype and shape");
@@ -21,8 +20,7 @@ TensorType parse_output(const Node& node, std::shared_ptr<const Scope> scope,
 
 }  // namespace
 
-std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep,
-                                       UserFiles& files) {
+std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep, UserFiles& files) {
   const Node name = node.require("op", "a name");
   if (!node.find("expected") && !node.find("reference")) {
     name.fail(unknown_name("op", name.string(), names_of(catalog())) +

@@ -141,8 +141,7 @@ class OwnParser {
     const std::optional<Node> shader = setting("shader");
     OwnPass pass{
         .place = node.path(),
-        .shader =
-            files_.path_in(shader ? *shader : node.require("shader", "a GLSL or .spv file"))};
+        .shader = files_.path_in(shader ? *shader : node.require("shader", "a GLSL or .spv file"))};
     pass.defines = named("defines");
     if (!pass.defines.empty() && pass.shader.extension() == ".spv")
       node.fail(R"(SPIR-V has no macros; use "spec_constants" in place of "defines")");
@@ -181,8 +180,7 @@ bool is_own_variant(const Node& entry) {
   return entry.is_object() && (entry.find("shader") || entry.find("passes"));
 }
 
-OwnDescription parse_own_variant(const Node& entry, const Case& source,
-                                 const UserFiles& files) {
+OwnDescription parse_own_variant(const Node& entry, const Case& source, const UserFiles& files) {
   return OwnParser(entry, source, files).parse();
 }
 

@@ -2,8 +2,8 @@
 
 #include "cmd/config/case.hpp"
 #include "cmd/config/node.hpp"
-#include "kernels/own/description.hpp"
 #include "cmd/config/user_files.hpp"
+#include "kernels/own/description.hpp"
 
 namespace vkdrift {
 
@@ -11,7 +11,6 @@ namespace vkdrift {
 bool is_own_variant(const Node& entry);
 
 /// All of such an entry but its parameters. Paths are relative to `folder`.
-OwnDescription parse_own_variant(const Node& entry, const Case& source,
-                                 const UserFiles& files);
+OwnDescription parse_own_variant(const Node& entry, const Case& source, const UserFiles& files);
 
 }  // namespace vkdrift

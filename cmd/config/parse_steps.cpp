@@ -1,13 +1,13 @@
 #include "cmd/config/parse_steps.hpp"
 
 #include <fmt/core.h>
+#include "cmd/config/limits.hpp"
 #include "cmd/config/parse_attrs.hpp"
 #include "cmd/config/parse_names.hpp"
+#include "cmd/config/parse_problem.hpp"
 #include "cmd/config/parse_tensor.hpp"
 #include "cmd/config/parse_variants.hpp"
 #include "kernels/ops/catalog.hpp"
-#include "cmd/config/parse_problem.hpp"
-#include "cmd/config/limits.hpp"
 
 namespace vkdrift {
 

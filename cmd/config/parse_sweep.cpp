@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <cctype>
-#include "cmd/config/limits.hpp"
 #include <set>
 #include "cmd/config/footprint.hpp"
+#include "cmd/config/limits.hpp"
 
 namespace vkdrift {
 

@@ -8,8 +8,8 @@
 #include <cfloat>
 #include <cmath>
 #include "cmd/config/parse_values.hpp"
-#include "kernels/tensor/npy.hpp"
 #include "cmd/text/spelling.hpp"
+#include "kernels/tensor/npy.hpp"
 
 namespace vkdrift {
 namespace {
@@ -132,8 +132,7 @@ TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) 
   return {.type = type, .values = path, .is_rounded = held.rounded > 0};
 }
 
-TensorSource parse_source(const Node& node, std::string_view name,
-                          UserFiles& files) {
+TensorSource parse_source(const Node& node, std::string_view name, UserFiles& files) {
   static constexpr std::array sources{"data", "fill", "random", "file", "ramp", "halves"};
   const auto given = std::count_if(sources.begin(), sources.end(),
                                    [&](const char* key) { return node.find(key).has_value(); });
@@ -164,13 +163,13 @@ TensorType parse_tensor_type(const Node& node) {
   TensorType type;
   Mistakes mistakes;
   mistakes.attempt([&] { type.dtype = parse_dtype(node.require("dtype", "f32, i32 or bool")); });
-  mistakes.attempt([&] { type.shape = parse_shape(node.require("shape", "a list; [] is a scalar")); });
+  mistakes.attempt(
+      [&] { type.shape = parse_shape(node.require("shape", "a list; [] is a scalar")); });
   mistakes.throw_if_any();
   return type;
 }
 
-TensorSource parse_tensor(const Node& node, std::string_view name,
-                          UserFiles& files) {
+TensorSource parse_tensor(const Node& node, std::string_view name, UserFiles& files) {
   node.allow_only(
       {"dtype", "shape", "data", "fill", "random", "file", "ramp", "halves", "overrides"});
   TensorSource source = parse_source(node, name, files);

@@ -10,8 +10,7 @@ namespace vkdrift {
 
 /// The name gives a random tensor its default seed, so that two
 /// inputs without one still differ.
-TensorSource parse_tensor(const Node& node, std::string_view name,
-                          UserFiles& files);
+TensorSource parse_tensor(const Node& node, std::string_view name, UserFiles& files);
 
 /// An object's `dtype` and `shape`.
 TensorType parse_tensor_type(const Node& node);

@@ -25,14 +25,17 @@ const Variant& add_own_variant(const Node& entry, const CaseContext& context, Ca
 
 std::vector<Params> parse_params(const Node& node, const Variant& variant, const Case& target) {
   if (variant.is_own) {
-    return parse_sweep(node, node.members(), [&](const std::string& name, const Node& value) -> ParamValue {
-      check_identifier(name, value);
-      if (target.sweep.contains(name)) value.fail("the case's sweep has this name; rename one");
-      if (value.is_string()) return parse_name(value);
-      return value.integer();
-    });
+    return parse_sweep(node, node.members(),
+                       [&](const std::string& name, const Node& value) -> ParamValue {
+                         check_identifier(name, value);
+                         if (target.sweep.contains(name))
+                           value.fail("the case's sweep has this name; rename one");
+                         if (value.is_string()) return parse_name(value);
+                         return value.integer();
+                       });
   }
-  const Node::Members members = node.members(names_of(variant.parameters), fmt::format("{} parameter", variant.name));
+  const Node::Members members =
+      node.members(names_of(variant.parameters), fmt::format("{} parameter", variant.name));
   return parse_sweep(node, members, [&](const std::string& name, const Node& value) -> ParamValue {
     const Parameter& parameter = *find_named(variant.parameters, name);
     if (parameter.choices.empty()) return value.integer(parameter.low, parameter.high);

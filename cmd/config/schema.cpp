@@ -20,8 +20,9 @@ Json one_or_list(const Json& item) {
 
 /// Where `key` is `name`, `rule` holds.
 Json when(const std::string& key, std::string_view name, Json rule) {
-  return {{"if", {{"type", "object"}, {"required", {key}}, {"properties", {{key, {{"const", name}}}}}}},
-          {"then", std::move(rule)}};
+  return {
+      {"if", {{"type", "object"}, {"required", {key}}, {"properties", {{key, {{"const", name}}}}}}},
+      {"then", std::move(rule)}};
 }
 
 Json closed_object() { return {{"properties", Json::object()}, {"additionalProperties", false}}; }
@@ -32,15 +33,17 @@ Json attr_schema(const AttrSpec& spec) {
   if (spec.kind == AttrKind::choice) return {{"enum", names_of(spec.choices)}};
   if (spec.kind != AttrKind::pairs) return one_or_list(reference("whole"));
   return {{"type", "array"},
-          {"items", {{"type", "array"}, {"items", reference("whole")}, {"minItems", 2}, {"maxItems", 2}}}};
+          {"items",
+           {{"type", "array"}, {"items", reference("whole")}, {"minItems", 2}, {"maxItems", 2}}}};
 }
 
 Json params_schema(const Variant& variant) {
   Json params = closed_object();
   for (const Parameter& parameter : variant.parameters) {
-    const Json number{{"type", {"integer", "string"}}, {"minimum", parameter.low}, {"maximum", parameter.high}};
-    params["properties"][std::string(parameter.name)] =
-        one_or_list(parameter.choices.empty() ? number : Json{{"enum", names_of(parameter.choices)}});
+    const Json number{
+        {"type", {"integer", "string"}}, {"minimum", parameter.low}, {"maximum", parameter.high}};
+    params["properties"][std::string(parameter.name)] = one_or_list(
+        parameter.choices.empty() ? number : Json{{"enum", names_of(parameter.choices)}});
   }
   return params;
 }
@@ -49,7 +52,8 @@ Json variant_schema(const Op& op) {
   const Json names{{"enum", names_of(op.variants)}};
   Json built_in{{"type", "object"}, {"properties", {{"name", names}}}};
   for (const Variant& variant : op.variants)
-    built_in["allOf"].push_back(when("name", variant.name, {{"properties", {{"params", params_schema(variant)}}}}));
+    built_in["allOf"].push_back(
+        when("name", variant.name, {{"properties", {{"params", params_schema(variant)}}}}));
   return {{"anyOf", {names, reference("has_shader"), built_in}}};
 }
 
@@ -67,7 +71,10 @@ Json op_schema(const Op& op, const Json& variant) {
     if (spec.required) attrs["required"].push_back(spec.name);
   }
   return {{"properties",
-           {{"inputs", inputs}, {"attrs", attrs}, {"variants", one_or_list(variant)}, {"variant", variant}}}};
+           {{"inputs", inputs},
+            {"attrs", attrs},
+            {"variants", one_or_list(variant)},
+            {"variant", variant}}}};
 }
 
 }  // namespace

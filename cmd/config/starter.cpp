@@ -36,8 +36,8 @@ Starter starter_for(const Op& op) {
   }
   Settings settings{{"op", std::string(op.name)},
                     {"built_in", fmt::format(R"("{}")", fmt::join(built_in, R"(", ")"))}};
-  const Node entry =
-      Node(std::make_shared<Document>(std::string(files.at("ops.json.in")))).require(op.name, "a starter");
+  const Node entry = Node(std::make_shared<Document>(std::string(files.at("ops.json.in"))))
+                         .require(op.name, "a starter");
   for (const auto& [name, value] : entry.members())
     settings[name] = value.is_string() ? value.string() : value.dump();
   const std::string& family = settings.at("starter");

@@ -5,8 +5,8 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
-#include "cmd/results/row.hpp"
 #include "cmd/config/case.hpp"
+#include "cmd/results/row.hpp"
 
 namespace vkdrift {
 

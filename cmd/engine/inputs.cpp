@@ -34,8 +34,9 @@ StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool) : made_for(tria
   for (const auto& [name, input] : trial.source->inputs) {
     Tensor given = input.make(trial.seed, pool);
     are_rounded =
-        are_rounded || (trial.source->expected && (input.is_rounded ||
-                        !survives_storage(given, trial.precision, trial.emulation.behaviours)));
+        are_rounded || (trial.source->expected &&
+                        (input.is_rounded ||
+                         !survives_storage(given, trial.precision, trial.emulation.behaviours)));
     const Tensor& stored = tensors
                                .emplace(name, in_storage_format(std::move(given), trial.precision,
                                                                 trial.emulation.behaviours))

@@ -19,8 +19,8 @@ void check_memory(const Trial& trial) {
   if (const auto why = why_beyond_memory(bytes)) {
     throw UsageError(describe_at(
         source, source.place,
-        fmt::format("{} needs {}; use smaller tensors, or leave the row out with --filter", trial.id,
-                    *why)));
+        fmt::format("{} needs {}; use smaller tensors, or leave the row out with --filter",
+                    trial.id, *why)));
   }
 }
 

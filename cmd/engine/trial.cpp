@@ -6,11 +6,11 @@
 #include <set>
 #include <utility>
 
-#include "cmd/text/names.hpp"
 #include "cmd/outcome.hpp"
-#include "kernels/ops/catalog.hpp"
-#include "cmd/text/spelling.hpp"
 #include "cmd/results/row.hpp"
+#include "cmd/text/names.hpp"
+#include "cmd/text/spelling.hpp"
+#include "kernels/ops/catalog.hpp"
 
 namespace vkdrift {
 namespace {
@@ -86,7 +86,8 @@ void check_row_count(const std::vector<Case>& cases, const Selection& selection)
     throw UsageError(describe_at(
         source, source.place,
         fmt::format("with this case, the run is above the limit of {} rows before --filter; sweep "
-                    "fewer values, or split the config", most_rows)));
+                    "fewer values, or split the config",
+                    most_rows)));
   }
 }
 

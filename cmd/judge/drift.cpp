@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <limits>
 #include <span>
 #include <tuple>
 #include <vector>
-#include <bit>
-#include <limits>
 
 #include "cmd/judge/element.hpp"
 #include "kernels/tensor/poison.hpp"

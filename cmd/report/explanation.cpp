@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 #include "cmd/report/phrases.hpp"
-#include "cmd/text/plain_text.hpp"
 #include "cmd/report/table.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include "cmd/report/phrases.hpp"
-#include "cmd/text/plain_text.hpp"
 #include "cmd/report/table.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 

@@ -10,9 +10,9 @@
 #include "cmd/report/matrix.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
-#include "cmd/text/plain_text.hpp"
 #include "cmd/report/sweep.hpp"
 #include "cmd/report/table.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 namespace {

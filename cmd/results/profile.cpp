@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include "cmd/outcome.hpp"
 #include "cmd/results/json_numbers.hpp"
-#include "kernels/files/whole_file.hpp"
 #include "cmd/text/json_text.hpp"
+#include "kernels/files/whole_file.hpp"
 
 namespace vkdrift {
 
@@ -86,8 +86,8 @@ Profile load_profile(const std::string& file) {
   } catch (const BadInput& error) {
     refuse_file(file, error);
   } catch (const std::exception& error) {
-    throw UsageError(
-        fmt::format("{}: it cannot be read as a profile: {}", file, std::string_view(error.what()).substr(0, 300)));
+    throw UsageError(fmt::format("{}: it cannot be read as a profile: {}", file,
+                                 std::string_view(error.what()).substr(0, 300)));
   }
 }
 

@@ -20,7 +20,9 @@ class ResultsError : public std::runtime_error {
   ResultsError(std::string path, const std::string& cause)
       : std::runtime_error(cause), path_(std::move(path)) {}
 
-  [[nodiscard]] ResultsError within(const std::string& outer) const { return {outer + path_, what()}; }
+  [[nodiscard]] ResultsError within(const std::string& outer) const {
+    return {outer + path_, what()};
+  }
 
   [[nodiscard]] Mistake mistake() const {
     const std::string cause = what();
@@ -56,9 +58,9 @@ void required(const Json& json, const std::string& key, T& value) {
 
 void expect(bool holds, const Json& json, std::string_view wanted) {
   if (!holds)
-    throw ResultsError("",
-                       fmt::format("found {}, where {} belongs",
-                                   json.is_structured() ? json.type_name() : printable(json.dump()), wanted));
+    throw ResultsError(
+        "", fmt::format("found {}, where {} belongs",
+                        json.is_structured() ? json.type_name() : printable(json.dump()), wanted));
 }
 
 template <typename Enum, typename Names>
@@ -91,8 +93,9 @@ void parse(const Json& json, Whole& number) {
   // Some scripts write every number with a point.
   const double real = json.is_number_float() ? json.get<double>() : 0.5;
   const bool is_whole_real = std::trunc(real) == real && real < 0x1p53 && real >= 0;
-  expect(is_whole_real || (std::is_signed_v<Whole> ? json.is_number_integer() : json.is_number_unsigned()), json,
-         "a whole number");
+  expect(is_whole_real ||
+             (std::is_signed_v<Whole> ? json.is_number_integer() : json.is_number_unsigned()),
+         json, "a whole number");
   number = json.get<Whole>();
 }
 
@@ -305,10 +308,12 @@ Json parse_taking_rows(const JsonText& text, std::vector<Row>& rows, Mistakes& m
   bool is_in_rows = false;
   return Json::parse(text.strict(), [&](int depth, Event event, const Json& parsed) {
     if (depth == 1 && event == Event::key) is_in_rows = parsed == "results";
-    const bool ends_item = event == Event::object_end || event == Event::array_end || event == Event::value;
+    const bool ends_item =
+        event == Event::object_end || event == Event::array_end || event == Event::value;
     if (!is_in_rows || depth != 2 || !ends_item) return true;
     if (rows.size() == most_rows)
-      throw ResultsError(".results", fmt::format("it is above the limit of {} rows; split the run", most_rows));
+      throw ResultsError(".results",
+                         fmt::format("it is above the limit of {} rows; split the run", most_rows));
     try {
       if (!mistakes.is_full()) read(parsed, rows.emplace_back());
     } catch (const ResultsError& error) {

@@ -159,7 +159,8 @@ class Walker : public nlohmann::json_sax<Json> {
     std::string text;
     for (const Open& level : open_) {
       if (level.is_list && level.items > 0) text += fmt::format("[{}]", level.items - 1);
-      if (!level.keys.empty()) text.append(text.empty() ? "" : ".").append(level.key.substr(0, 300));
+      if (!level.keys.empty())
+        text.append(text.empty() ? "" : ".").append(level.key.substr(0, 300));
     }
     return text;
   }
@@ -205,7 +206,8 @@ std::vector<Mistake> JsonText::located(std::vector<Mistake> mistakes) const {
   if (!mistakes.empty()) {
     lines.emplace("", 0);
     Walker(streamed_, [&](const std::string& path, std::size_t line) {
-      if (const auto wanted = lines.find(key_of(path)); wanted != lines.end()) wanted->second = line;
+      if (const auto wanted = lines.find(key_of(path)); wanted != lines.end())
+        wanted->second = line;
     }).walk(text_);
   }
   for (Mistake& mistake : mistakes) {

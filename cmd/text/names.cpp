@@ -57,9 +57,10 @@ std::string unknown_name(std::string_view what, std::string_view given, const Na
   const std::string start = fmt::format("unknown {} '{}'; ", what, printable(given));
   if (known.empty()) return start + "there are none here, so remove it";
   const std::optional<std::string_view> nearest = nearest_name(given, known);
-  return fmt::format("{}{} {}", start,
-                     nearest ? fmt::format("did you mean '{}'? The choices are", *nearest) : "choose from",
-                     fmt::join(known, ", "));
+  return fmt::format(
+      "{}{} {}", start,
+      nearest ? fmt::format("did you mean '{}'? The choices are", *nearest) : "choose from",
+      fmt::join(known, ", "));
 }
 
 }  // namespace vkdrift

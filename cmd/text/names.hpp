@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <algorithm>
-#include "cmd/outcome.hpp"
 #include <optional>
+#include "cmd/outcome.hpp"
 
 namespace vkdrift {
 

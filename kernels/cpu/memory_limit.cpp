@@ -4,12 +4,12 @@
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <string_view>
-#include <cstdlib>
-#include <algorithm>
 
 namespace vkdrift {
 namespace {
@@ -24,14 +24,16 @@ struct MemoryLimit {
 
   /// A file that is absent, or says "max", sets none.
   void lower_to_file(const std::filesystem::path& file) {
-    if (std::uint64_t other = 0; std::ifstream(file) >> other) lower_to(other, "the control group's");
+    if (std::uint64_t other = 0; std::ifstream(file) >> other)
+      lower_to(other, "the control group's");
   }
 };
 
 MemoryLimit find_limit() {
   constexpr const char* variable = "VKDRIFT_MEMORY_MIB";
   const char* given = std::getenv(variable);
-  if (const std::uint64_t mebibytes = given != nullptr ? std::strtoull(given, nullptr, 10) : 0; mebibytes > 0)
+  if (const std::uint64_t mebibytes = given != nullptr ? std::strtoull(given, nullptr, 10) : 0;
+      mebibytes > 0)
     return {std::min<std::uint64_t>(mebibytes, UINT32_MAX) << 20U, variable};
 
   MemoryLimit limit;

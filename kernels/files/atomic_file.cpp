@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <system_error>
 #include <fcntl.h>
+#include <cerrno>
 #include <random>
+#include <system_error>
 
 namespace vkdrift {
 namespace {
@@ -50,7 +50,8 @@ class Draft {
     if (error) fail(path, error.value());
     if (fs::is_directory(target_, error) || !target_.has_filename()) fail(path, EISDIR);
     // Two containers that share a folder can have the same process id.
-    draft_ = target_.parent_path() / fmt::format(".vkdrift-{}-{:08x}.part", getpid(), std::random_device()());
+    draft_ = target_.parent_path() /
+             fmt::format(".vkdrift-{}-{:08x}.part", getpid(), std::random_device()());
     old_ = fs::status(target_, error);
   }
   ~Draft() {

@@ -3,9 +3,9 @@
 #include "kernels/cpu/thread_pool.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <atomic>
 #include <bit>
+#include <cmath>
 
 namespace vkdrift {
 
@@ -70,10 +70,9 @@ class EitherReading : public Reference {
 }  // namespace
 
 std::unique_ptr<Reference> reference_with_flushing(const Op& op, const ReferenceRequest& request) {
-  const bool has_subnormals =
-      std::any_of(request.inputs.begin(), request.inputs.end(), [&](const auto& input) {
-        return has_subnormal(floats_of(input.second), request.pool);
-      });
+  const bool has_subnormals = std::any_of(
+      request.inputs.begin(), request.inputs.end(),
+      [&](const auto& input) { return has_subnormal(floats_of(input.second), request.pool); });
   if (!has_subnormals) return op.reference(request);
   return std::make_unique<EitherReading>(op, request);
 }

@@ -1,8 +1,8 @@
 #include "kernels/shader/cache.hpp"
 
-#include <utility>
-#include <cstring>
 #include <fmt/core.h>
+#include <cstring>
+#include <utility>
 #include "kernels/shader/imitate.hpp"
 #include "kernels/shader/sources.hpp"
 #include "kernels/tensor/hash.hpp"

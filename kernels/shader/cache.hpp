@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "kernels/files/disk_cache.hpp"
 #include "kernels/plan/plan.hpp"
 #include "kernels/shader/compiler.hpp"
 #include "kernels/shader/reflection.hpp"
-#include "kernels/files/disk_cache.hpp"
 
 namespace vkdrift {
 

@@ -8,8 +8,8 @@
 #include <optional>
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/libspirv.hpp>
-#include "kernels/shader/sources.hpp"
 #include "kernels/files/whole_file.hpp"
+#include "kernels/shader/sources.hpp"
 
 namespace vkdrift {
 
@@ -142,8 +142,8 @@ Spirv load_shader(const fs::path& file, const Defines& defines,
   } else {
     const std::size_t byte_order_mark = text.starts_with("\xef\xbb\xbf") ? 3 : 0;
     // The dot keeps a user's file from passing for an embedded one of the same name.
-    spirv = compile(std::string_view(text).substr(byte_order_mark),
-                    (fs::path(".") / file).string(), defines, include_folders);
+    spirv = compile(std::string_view(text).substr(byte_order_mark), (fs::path(".") / file).string(),
+                    defines, include_folders);
   }
   validate(spirv, file);
   return spirv;

@@ -44,8 +44,10 @@ template <typename Signed, typename Take>
 void read_integers(std::istream& file, const NpyLayout& layout, Take take) {
   const auto narrow = [&](auto value) {
     if (!std::in_range<std::int32_t>(value)) {
-      throw NpyError(fmt::format("it holds {}, which does not fit i32; save smaller integers, or "
-                                 "convert them with astype to float32", +value));
+      throw NpyError(
+          fmt::format("it holds {}, which does not fit i32; save smaller integers, or "
+                      "convert them with astype to float32",
+                      +value));
     }
     take(static_cast<std::int32_t>(+value));
   };

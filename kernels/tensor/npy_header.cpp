@@ -65,7 +65,8 @@ NpyLayout parse_descriptor(std::string_view value) {
       descriptor.substr(std::min(descriptor.find_first_not_of("<>|="), descriptor.size()));
   if (type.starts_with('O'))
     throw NpyError("it holds pickled Python objects; save an array of numbers");
-  constexpr std::array readable{"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"};
+  constexpr std::array readable{"f2", "f4", "f8", "i1", "i2", "i4",
+                                "i8", "u1", "u2", "u4", "u8", "b1"};
   if (std::ranges::find(readable, type) == readable.end()) {
     throw NpyError(fmt::format(
         "its dtype '{}' is not supported; convert it with astype to float32, int32 or bool",

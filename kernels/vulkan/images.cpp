@@ -50,8 +50,7 @@ void fill_image(const Device& device, Memory& memory, const DeviceImage& image,
   }));
 }
 
-DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent,
-                         DType dtype) {
+DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent, DType dtype) {
   using Usage = vk::ImageUsageFlagBits;
   const vk::Extent3D size{static_cast<std::uint32_t>(extent.width),
                           static_cast<std::uint32_t>(extent.height), 1};

@@ -15,12 +15,10 @@ struct DeviceImage {
   LiveCount::Token token;
 };
 
-DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent,
-                         DType dtype);
+DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent, DType dtype);
 
 /// Every texel becomes `word`, repeated. Call it before any other use.
-void fill_image(const Device& device, Memory& memory, const DeviceImage& image,
-                std::uint32_t word);
+void fill_image(const Device& device, Memory& memory, const DeviceImage& image, std::uint32_t word);
 
 /// The texels row after row.
 DeviceBuffer copy_to_buffer(const Device& device, Memory& memory, const DeviceImage& image);

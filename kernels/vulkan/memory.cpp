@@ -1,11 +1,11 @@
 #include "kernels/vulkan/memory.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <initializer_list>
 #include <stdexcept>
 #include <utility>
-#include <bit>
 
 namespace vkdrift {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "kernels/plan/live_count.hpp"

@@ -51,7 +51,8 @@ ShaderFacts facts_of(const CompiledShader& shader, std::span<const std::uint64_t
           .has_atomics = statistics.atomics > 0};
 }
 
-Pipeline create_pipeline(const Device& owner, const PipelineCache& cache, const CompiledShader& shader, Margins margins) {
+Pipeline create_pipeline(const Device& owner, const PipelineCache& cache,
+                         const CompiledShader& shader, Margins margins) {
   const vk::raii::Device& device = owner.handle();
   const bool has_statistics = owner.capabilities().features.contains("pipelineExecutableInfo");
   auto set_layouts = create_set_layouts(device, shader.interface);
@@ -82,12 +83,12 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache, const 
       .pData = values.data()};
   vk::raii::Pipeline handle = device.createComputePipeline(
       cache.handle(), {.flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
-                                        : vk::PipelineCreateFlags{},
-                .stage = {.stage = compute_stage,
-                          .module = *code,
-                          .pName = shader.interface.entry_point.c_str(),
-                          .pSpecializationInfo = &specialisation},
-                .layout = *layout});
+                                               : vk::PipelineCreateFlags{},
+                       .stage = {.stage = compute_stage,
+                                 .module = *code,
+                                 .pName = shader.interface.entry_point.c_str(),
+                                 .pSpecializationInfo = &specialisation},
+                       .layout = *layout});
   ShaderFacts facts = facts_of(shader, values);
   if (has_statistics) facts.registers = register_count(device, *handle);
   return {.interface = &shader.interface,
@@ -108,10 +109,10 @@ vk::DescriptorType descriptor_type(ResourceKind kind) {
 const Pipeline& Pipelines::get(const ShaderId& id, Margins margins) {
   auto found = pipelines_.find({id, margins});
   if (found == pipelines_.end()) {
-    found =
-        pipelines_
-            .emplace(std::pair(id, margins), create_pipeline(device_, compiled_, shaders_.get(id), margins))
-            .first;
+    found = pipelines_
+                .emplace(std::pair(id, margins),
+                         create_pipeline(device_, compiled_, shaders_.get(id), margins))
+                .first;
   }
   return found->second;
 }

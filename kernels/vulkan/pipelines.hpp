@@ -33,7 +33,10 @@ auto handles_of(const std::vector<Owner>& owners) {
 class Pipelines {
  public:
   Pipelines(const Device& device, ShaderCache& shaders)
-      : device_(device), shaders_(shaders), compiled_(device), sampler_(device.handle().createSampler({})) {}
+      : device_(device),
+        shaders_(shaders),
+        compiled_(device),
+        sampler_(device.handle().createSampler({})) {}
 
   const Pipeline& get(const ShaderId& id, Margins margins);
   const ShaderInterface& interface_of(const ShaderId& id) { return shaders_.get(id).interface; }

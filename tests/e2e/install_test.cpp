@@ -12,7 +12,8 @@ namespace {
 struct Packaging : Workspace {
   /// `command` runs in the project, with the tool as $tool and the workspace as $here.
   [[nodiscard]] std::string output_of(const std::string& command) const {
-    const Finished done = shell("set -e; here=$PWD; tool=$(command -v vkdrift); cd \"$PROJECT\"; " + command);
+    const Finished done =
+        shell("set -e; here=$PWD; tool=$(command -v vkdrift); cd \"$PROJECT\"; " + command);
     CHECK_MESSAGE(done.exit_code == 0, command, ": ", done.err);
     return done.out;
   }
@@ -21,8 +22,9 @@ struct Packaging : Workspace {
 constexpr std::string_view one_row = " run --no-timing --variant fused --precision f32";
 
 TEST_CASE_FIXTURE(Packaging, "an installation has the tool and its manual, and is removed whole") {
-  CHECK_CONTAINS(output_of(R"(sh .make/install.sh "$tool" "$here/a b"; "$here/a b/bin/vkdrift" --version)"),
-                 fmt::format("vkdrift {}\n", tool_version()));
+  CHECK_CONTAINS(
+      output_of(R"(sh .make/install.sh "$tool" "$here/a b"; "$here/a b/bin/vkdrift" --version)"),
+      fmt::format("vkdrift {}\n", tool_version()));
   const Finished manual = shell("groff -man -ww -Tascii -P-cbou 'a b/share/man/man1/vkdrift.1'");
   CHECK(manual.err == "");
   for (const char* part : {"vkdrift compare results", "--time-threshold PERCENT", "EXIT STATUS"})
@@ -31,15 +33,20 @@ TEST_CASE_FIXTURE(Packaging, "an installation has the tool and its manual, and i
 }
 
 TEST_CASE_FIXTURE(Packaging, "the Debian package names its libraries, and runs") {
-  CHECK_CONTAINS(output_of(R"(sh .make/deb.sh "$tool" 1.0 "$here"; dpkg-deb -f "$here"/*.deb Depends)"), "libhwy");
-  CHECK(shell(fmt::format("dpkg-deb -x *.deb root && root/usr/bin/vkdrift{}", one_row)).exit_code == 0);
+  CHECK_CONTAINS(
+      output_of(R"(sh .make/deb.sh "$tool" 1.0 "$here"; dpkg-deb -f "$here"/*.deb Depends)"),
+      "libhwy");
+  CHECK(shell(fmt::format("dpkg-deb -x *.deb root && root/usr/bin/vkdrift{}", one_row)).exit_code ==
+        0);
 }
 
 TEST_CASE_FIXTURE(Packaging, "the archive runs from anywhere, with its own libraries") {
   CHECK_CONTAINS(output_of(R"(sh .make/dist.sh "$tool" 1.0 "$here")"), ".tar.gz");
-  const Finished run = shell(fmt::format(
-      "mkdir 'a b' && tar -xf *.tar.gz -C 'a b' --strip-components=1 && ln -s 'a b/bin/vkdrift' link && "
-      "LD_DEBUG=libs ./link{}", one_row));
+  const Finished run =
+      shell(fmt::format("mkdir 'a b' && tar -xf *.tar.gz -C 'a b' --strip-components=1 && ln -s 'a "
+                        "b/bin/vkdrift' link && "
+                        "LD_DEBUG=libs ./link{}",
+                        one_row));
   CHECK(run.exit_code == 0);
   CHECK_CONTAINS(run.err, "calling init: " + (path() / "a b/bin/../lib/vkdrift/libhwy").string());
   CHECK(!contains(run.err, "spare"));
@@ -48,27 +55,40 @@ TEST_CASE_FIXTURE(Packaging, "the archive runs from anywhere, with its own libra
 TEST_CASE_FIXTURE(Workspace, "each shell completes commands, flags and their values") {
   const auto in_bash = [&](const std::string& words) {
     return shell(fmt::format(R"(bash -c '. <(vkdrift generate bash); COMP_WORDS=(vkdrift {})
-        COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _vkdrift; echo "${{COMPREPLY[@]}}"')", words)).out;
+        COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _vkdrift; echo "${{COMPREPLY[@]}}"')",
+                             words))
+        .out;
   };
   CHECK(in_bash("re") == "report repro\n");
   CHECK(in_bash("run a/b.json --no") == "--no-timing\n");
   CHECK(in_bash("run --precision f16") == "f16-storage f16\n");
   CHECK(in_bash("init arg") == "arg_min arg_max\n");
   CHECK(in_bash("run --json r") == "\n");
-  CHECK_CONTAINS(shell(R"(HOME=$PWD fish -c 'vkdrift generate fish | source; complete -C "vkdrift run --backend v"')").out, "vulkan");
+  CHECK_CONTAINS(
+      shell(
+          R"(HOME=$PWD fish -c 'vkdrift generate fish | source; complete -C "vkdrift run --backend v"')")
+          .out,
+      "vulkan");
   const Finished zsh = shell(R"(vkdrift generate zsh >_vkdrift && zsh -fc '
       _arguments() { print -l -- $@ }; words=(vkdrift shader --); CURRENT=3; . ./_vkdrift')");
   CHECK_CONTAINS(zsh.out, ":(glsl essl msl hlsl spirv)\n");
 }
 
 TEST_CASE_FIXTURE(Workspace, "every command's help has examples, and they work") {
-  write("mine.json", config_of(fmt::format(R"("op": "mean", "variants": ["tree"], "backends": ["cpu"], "inputs": {{"x": {}}})",
-                                           tensor_json("f32", {64}, R"("random": {})"))));
-  write("bug.json", config_of(fmt::format(R"("op": "mean", "variants": ["unfused"], "precision": "f16-storage",
-      "backends": ["vulkan"], "inputs": {{"x": {}}})", tensor_json("f32", {2}, R"("fill": 60000)"))));
-  REQUIRE(shell("run='vkdrift run mine.json --no-timing --precision f32,f16'; $run --json old.json && $run --json new.json && "
-                "$run --shard 1/2 --json shard1.json && $run --shard 2/2 --json shard2.json").exit_code == 0);
-  std::istringstream commands(shell("vkdrift --help | sed -n '/^Subcommands/,/^$/s/^  \\([a-z]*\\) .*/\\1/p'").out);
+  write("mine.json",
+        config_of(fmt::format(
+            R"("op": "mean", "variants": ["tree"], "backends": ["cpu"], "inputs": {{"x": {}}})",
+            tensor_json("f32", {64}, R"("random": {})"))));
+  write("bug.json",
+        config_of(fmt::format(R"("op": "mean", "variants": ["unfused"], "precision": "f16-storage",
+      "backends": ["vulkan"], "inputs": {{"x": {}}})",
+                              tensor_json("f32", {2}, R"("fill": 60000)"))));
+  REQUIRE(shell("run='vkdrift run mine.json --no-timing --precision f32,f16'; $run --json old.json "
+                "&& $run --json new.json && "
+                "$run --shard 1/2 --json shard1.json && $run --shard 2/2 --json shard2.json")
+              .exit_code == 0);
+  std::istringstream commands(
+      shell("vkdrift --help | sed -n '/^Subcommands/,/^$/s/^  \\([a-z]*\\) .*/\\1/p'").out);
   std::size_t count = 0;
   for (std::string command; commands >> command; ++count) {
     CHECK_CONTAINS(shell("vkdrift " + command + " --help").out, "Examples:\n  vkdrift " + command);
@@ -77,7 +97,8 @@ TEST_CASE_FIXTURE(Workspace, "every command's help has examples, and they work")
       if (command == "run" && example.arguments.empty()) continue;
       const Finished done = shell(fmt::format("vkdrift {} {}", command, example.arguments));
       // 1 is a verdict: a bug shows, or this busy machine timed a row slower.
-      CHECK_MESSAGE(done.exit_code <= (command == "explain" || command == "run" ? 1 : 0), command, ": ", done.err);
+      CHECK_MESSAGE(done.exit_code <= (command == "explain" || command == "run" ? 1 : 0), command,
+                    ": ", done.err);
     }
   }
   CHECK(count == 14);

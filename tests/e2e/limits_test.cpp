@@ -30,7 +30,8 @@ struct Capped : Workspace {
 };
 
 std::string sum_of(const Shape& shape) {
-  return fmt::format(R"("op": "sum", "inputs": {{"x": {}}})", tensor_json("f32", shape, R"("fill": 1)"));
+  return fmt::format(R"("op": "sum", "inputs": {{"x": {}}})",
+                     tensor_json("f32", shape, R"("fill": 1)"));
 }
 
 TEST_CASE_FIXTURE(Capped, "a file past a limit is refused within 2 GB") {
@@ -51,18 +52,23 @@ TEST_CASE_FIXTURE(Capped, "a file past a limit is refused within 2 GB") {
 
 TEST_CASE_FIXTURE(Capped, "tensors past a limit are refused before they are made") {
   check_case_refused(sum_of({65536, 65536}), "limit of 2147483647 elements");
-  check_case_refused(sum_of({1U << 30U}), "4.00 GiB of memory, above the limit of 1.86 GiB (ulimit -v)");
-  for (const char* command : {"tune", "explain"}) check_refused(fmt::format("{} c.json", command), "1.86 GiB");
+  check_case_refused(sum_of({1U << 30U}),
+                     "4.00 GiB of memory, above the limit of 1.86 GiB (ulimit -v)");
+  for (const char* command : {"tune", "explain"})
+    check_refused(fmt::format("{} c.json", command), "1.86 GiB");
   const auto outer = [](std::size_t n) {
     return fmt::format(R"("op": "add", "inputs": {{"a": {}, "b": {}}})",
-                       tensor_json("f32", {n, 1}, R"("fill": 1)"), tensor_json("f32", {n}, R"("fill": 1)"));
+                       tensor_json("f32", {n, 1}, R"("fill": 1)"),
+                       tensor_json("f32", {n}, R"("fill": 1)"));
   };
   check_case_refused(outer(65536), "the output's shape [65536, 65536] is above the limit");
   check_case_refused(outer(32768), "1.86 GiB");
-  check_case_refused(fmt::format(R"("op": "scatter_nd", "attrs": {{"shape": [4]}}, "inputs": {{"indices": {}, "updates": {}}})",
-                                 tensor_json("i32", {1U << 30U}, R"("fill": 1)"),
-                                 tensor_json("f32", {1U << 30U}, R"("fill": 1)")),
-                     "'indices' alone needs");
+  check_case_refused(
+      fmt::format(
+          R"("op": "scatter_nd", "attrs": {{"shape": [4]}}, "inputs": {{"indices": {}, "updates": {}}})",
+          tensor_json("i32", {1U << 30U}, R"("fill": 1)"),
+          tensor_json("f32", {1U << 30U}, R"("fill": 1)")),
+      "'indices' alone needs");
 }
 
 TEST_CASE_FIXTURE(Capped, "sweeps that multiply past a limit are refused within 2 GB") {
@@ -72,8 +78,10 @@ TEST_CASE_FIXTURE(Capped, "sweeps that multiply past a limit are refused within 
       std::iota(values.begin(), values.end(), 1);
       return fmt::format("[{}]", fmt::join(values, ","));
     };
-    return sum_of({2}) + fmt::format(R"(, "sweep": {{"n": {}}}, "precision": ["f32", "f16", "f16-storage"],
-        "variants": [{{"name": "fused", "params": {{"workgroup_size": {}}}}}])", to(points), to(sizes));
+    return sum_of({2}) +
+           fmt::format(R"(, "sweep": {{"n": {}}}, "precision": ["f32", "f16", "f16-storage"],
+        "variants": [{{"name": "fused", "params": {{"workgroup_size": {}}}}}])",
+                       to(points), to(sizes));
   };
   check_case_refused(swept(100000, 1000), "limit of 512 MiB");
   check_case_refused(swept(200, 1000), "limit of 1000000 rows");

@@ -14,9 +14,10 @@ struct WithAdd : OwnShader {
 TEST_CASE_FIXTURE(WithAdd, "every output that cannot be written is found before the run") {
   write("file", "");
   for (const char* arguments :
-       {"run add.json --json", "run add.json --junit", "run add.json --markdown", "run add.json --html",
-        "run add.json --benchmark-json", "run add.json --save-outputs", "tune add.json --output",
-        "tune add.json --json", "shrink add.json --output", "repro add.json --output", "probe --json"}) {
+       {"run add.json --json", "run add.json --junit", "run add.json --markdown",
+        "run add.json --html", "run add.json --benchmark-json", "run add.json --save-outputs",
+        "tune add.json --output", "tune add.json --json", "shrink add.json --output",
+        "repro add.json --output", "probe --json"}) {
     const Finished run = shell(fmt::format("VK_ICD_FILENAMES=none vkdrift {} file/x", arguments));
     CHECK_MESSAGE(run.exit_code == 2, std::string(arguments), ": ", run.err);
     CHECK_CONTAINS(run.err, "file/x");
@@ -32,7 +33,9 @@ TEST_CASE_FIXTURE(WithAdd, "a full disk or a kill leaves the old baseline whole"
   const Finished full = shell("ulimit -f 1; " + run + " --no-timing >/dev/null");
   CHECK(full.exit_code == 3);
   CHECK_CONTAINS(full.err, "cannot write old.json");
-  CHECK(shell("mkfifo out; " + run + " --repeat 1000000 >out & read -r line <out; kill -KILL $!; wait $!").exit_code == 137);
+  CHECK(shell("mkfifo out; " + run +
+              " --repeat 1000000 >out & read -r line <out; kill -KILL $!; wait $!")
+            .exit_code == 137);
   CHECK(read_file(path() / "old.json") == old);
   CHECK(shell("LC_ALL=C ls -A").out == "add.json\nold.json\nout\n");
   CHECK(shell("vkdrift list >/dev/full").exit_code == 3);
@@ -44,7 +47,8 @@ TEST_CASE_FIXTURE(WithAdd, "two runs share a cache, and a damaged one is rebuilt
   const std::string sums = "find cache -type f | sort | xargs cksum";
   const std::string sound = shell(sums).out;
   REQUIRE(contains(sound, "cache/"));
-  for (const char* damage : {"truncate -s 9 {}", "dd if=/dev/zero of={} bs=1 seek=24 count=8 conv=notrunc"}) {
+  for (const char* damage :
+       {"truncate -s 9 {}", "dd if=/dev/zero of={} bs=1 seek=24 count=8 conv=notrunc"}) {
     REQUIRE(shell(fmt::format("find cache -type f -exec {} \\;", damage)).exit_code == 0);
     const std::string damaged = shell(sums).out;
     CHECK(damaged != sound);
@@ -53,13 +57,15 @@ TEST_CASE_FIXTURE(WithAdd, "two runs share a cache, and a damaged one is rebuilt
   }
 }
 
-TEST_CASE_FIXTURE(OwnShader, "names steer no file out of its folder, and put no codes on a terminal") {
+TEST_CASE_FIXTURE(OwnShader,
+                  "names steer no file out of its folder, and put no codes on a terminal") {
   write_shader(add_buffers, "if (i < y.length()) y[i] = a[i] - b[i];", "in/mine.comp");
   write("in/\x1b[2J.json", R"({"cases": [{"name": "../../up\u009b2J", "op": "../op",
       "inputs": {"../../a\u001b[2J": {"dtype": "f32", "shape": [2], "fill": 1}, "/b": {"dtype": "f32", "shape": [2], "fill": 1}},
       "expected": {"dtype": "f32", "shape": [2], "fill": 2},
       "variants": [{"name": "../../mine\u009b2J", "shader": "mine.comp"}]}]})");
-  const Finished run = shell(R"sh(mkdir -p deep/er && cd deep/er && TERM=xterm NO_COLOR=1 script -qec '
+  const Finished run =
+      shell(R"sh(mkdir -p deep/er && cd deep/er && TERM=xterm NO_COLOR=1 script -qec '
       vkdrift run ../../in/*.json --save-outputs out --json r.json; vkdrift report r.json
       vkdrift explain ../../in/*.json; vkdrift tune ../../in/*.json --budget 0.1
       vkdrift shader ../op "$(printf "../../mine\302\2332J")" --config ../../in/*.json

@@ -23,7 +23,8 @@ struct WithNumPy : Workspace {
   }
 };
 
-TEST_CASE_FIXTURE(WithNumPy, "every version, byte order, memory order and width gives the same tensor") {
+TEST_CASE_FIXTURE(WithNumPy,
+                  "every version, byte order, memory order and width gives the same tensor") {
   python(R"(
 x = np.arange(24).reshape(2, 3, 4)
 for version in 1, 2, 3:
@@ -50,16 +51,19 @@ for version in 1, 2, 3:
   CHECK(files == 132);
 }
 
-TEST_CASE_FIXTURE(WithNumPy, "float64 that changes gets a note, and is not held to its own expected") {
+TEST_CASE_FIXTURE(WithNumPy,
+                  "float64 that changes gets a note, and is not held to its own expected") {
   python(R"(
 np.save('exact', [0.5, np.nan, np.inf]); np.save('huge', [1e300, 0.1, 1.0])
 np.save('a', [1 + 1e-9]); np.save('b', [1.0]); np.save('y', np.float32([1e-9]))
 )");
-  CHECK(run(R"("op": "exp", "inputs": {"x": {"file": "exact.npy", "dtype": "float64"}})").err == "");
+  CHECK(run(R"("op": "exp", "inputs": {"x": {"file": "exact.npy", "dtype": "float64"}})").err ==
+        "");
   CHECK_CONTAINS(run(R"("op": "tanh", "inputs": {"x": {"file": "huge.npy"}})").err,
                  "note: c.json:1: cases[0].inputs.x.file: huge.npy holds float64, and 2 of its 3 "
                  "values change in f32, 1 to infinity");
-  const Finished cancelled = run(R"("op": "sub", "inputs": {"a": {"file": "a.npy"}, "b": {"file": "b.npy"}},
+  const Finished cancelled =
+      run(R"("op": "sub", "inputs": {"a": {"file": "a.npy"}, "b": {"file": "b.npy"}},
       "expected": {"file": "y.npy"})");
   CHECK(cancelled.exit_code == 0);
   CHECK_CONTAINS(read_file(path() / "r.json"), R"("expected_used":false)");

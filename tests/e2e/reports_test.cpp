@@ -1,7 +1,7 @@
 #include <unistd.h>
 #include "cmd/report/markdown.hpp"
-#include "cmd/text/plain_text.hpp"
 #include "cmd/results/json.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/own_shader.hpp"
 #include "tests/support/rows.hpp"

@@ -36,7 +36,8 @@ std::string edited(const std::string& pointer, const Json& value) {
 
 /// The parser lists them when it meets another.
 Keys keys_of_parser(const std::string& pointer) {
-  const std::string message = message_of<UsageError>([&] { load_config(edited(pointer + "/zzzzzzzz", Json::object())); });
+  const std::string message =
+      message_of<UsageError>([&] { load_config(edited(pointer + "/zzzzzzzz", Json::object())); });
   std::istringstream list(message.substr(message.find("choose from") + 11));
   Keys keys;
   for (std::string key; std::getline(list, key, ',');) keys.insert(key.substr(1));
@@ -67,14 +68,20 @@ for file in sys.argv[1:]:
 TEST_CASE("each object has the same keys in the schema and in the parser") {
   const Json schema = Json::parse(config_schema());
   CHECK(keys_of_schema(schema) == keys_of_parser(""));
-  for (const auto& [name, pointer] :
-       {std::pair("defaults", "/defaults"), {"case", "/cases/0"}, {"tensor", "/cases/0/inputs/a"},
-        {"override", "/cases/0/inputs/a/overrides/0"}, {"ramp", "/cases/0/expected/ramp"},
-        {"limits_by_precision", "/cases/0/tolerance"}, {"limits", "/cases/0/tolerance/f32"},
-        {"known_failure", "/cases/0/known_failures/0"}, {"own_variant", "/cases/0/variants/1"},
-        {"scratch", "/cases/0/variants/1/scratch/s"}, {"pass", "/cases/0/variants/1/passes/0"},
-        {"binding", "/cases/0/variants/1/passes/0/bindings/0"}, {"step", "/cases/1/steps/0"},
-        {"output", "/cases/2/output"}}) {
+  for (const auto& [name, pointer] : {std::pair("defaults", "/defaults"),
+                                      {"case", "/cases/0"},
+                                      {"tensor", "/cases/0/inputs/a"},
+                                      {"override", "/cases/0/inputs/a/overrides/0"},
+                                      {"ramp", "/cases/0/expected/ramp"},
+                                      {"limits_by_precision", "/cases/0/tolerance"},
+                                      {"limits", "/cases/0/tolerance/f32"},
+                                      {"known_failure", "/cases/0/known_failures/0"},
+                                      {"own_variant", "/cases/0/variants/1"},
+                                      {"scratch", "/cases/0/variants/1/scratch/s"},
+                                      {"pass", "/cases/0/variants/1/passes/0"},
+                                      {"binding", "/cases/0/variants/1/passes/0/bindings/0"},
+                                      {"step", "/cases/1/steps/0"},
+                                      {"output", "/cases/2/output"}}) {
     const std::string object = name;
     CHECK_MESSAGE(keys_of_schema(schema["definitions"][object]) == keys_of_parser(pointer), object);
   }
@@ -89,8 +96,11 @@ TEST_CASE("each object has the same keys in the schema and in the parser") {
 TEST_CASE_FIXTURE(Workspace, "the schema takes the project's configs and every starter") {
   write("every.json", every_object);
   CHECK(load_config(every_object).size() == 3);
-  REQUIRE(shell("for op in add less sum arg_max scatter_nd mirror_pad matmul exp softmax layer_norm; do "
-                "vkdrift init $op starters || exit; done").exit_code == 0);
+  REQUIRE(
+      shell(
+          "for op in add less sum arg_max scatter_nd mirror_pad matmul exp softmax layer_norm; do "
+          "vkdrift init $op starters || exit; done")
+          .exit_code == 0);
   CHECK(rejected(*this, R"(every.json starters/*.json "$PROJECT"/tests/fixtures/config-v1.json )"
                         R"("$PROJECT"/configs/[!s]*/*.json)") == "");
 }
@@ -99,14 +109,25 @@ TEST_CASE_FIXTURE(Workspace, "what the parser refuses for its form, the schema r
   std::string files;
   std::string lines;
   for (const auto& [pointer, value] : std::initializer_list<std::pair<const char*, Json>>{
-           {"/version", 2}, {"/cases", Json::array()}, {"/cases/0/name", ""}, {"/cases/1/op", "sum"},
-           {"/cases/0/inputs/c", Json::object()}, {"/cases/0/inputs/a/dtype", "f16"},
-           {"/cases/0/inputs/a/shape/0", -1}, {"/cases/0/inputs/a/fill", 1},
-           {"/cases/0/inputs/a/random/dist", "poisson"}, {"/cases/0/attrs/axis", 0},
-           {"/cases/0/variants/0", "fused"}, {"/cases/0/variants/0/params/vectors/0", 0},
-           {"/cases/0/variants/0/params/tile", 1}, {"/cases/0/tolerance/f32/ulp", -1},
-           {"/cases/0/precision", "f64"}, {"/cases/0/backends/0", "metal"}, {"/cases/0/emulate/0", "x"},
-           {"/cases/1/steps/0/op", "summ"}, {"/cases/1/steps/0/attrs/axis", 0.5},
+           {"/version", 2},
+           {"/cases", Json::array()},
+           {"/cases/0/name", ""},
+           {"/cases/1/op", "sum"},
+           {"/cases/0/inputs/c", Json::object()},
+           {"/cases/0/inputs/a/dtype", "f16"},
+           {"/cases/0/inputs/a/shape/0", -1},
+           {"/cases/0/inputs/a/fill", 1},
+           {"/cases/0/inputs/a/random/dist", "poisson"},
+           {"/cases/0/attrs/axis", 0},
+           {"/cases/0/variants/0", "fused"},
+           {"/cases/0/variants/0/params/vectors/0", 0},
+           {"/cases/0/variants/0/params/tile", 1},
+           {"/cases/0/tolerance/f32/ulp", -1},
+           {"/cases/0/precision", "f64"},
+           {"/cases/0/backends/0", "metal"},
+           {"/cases/0/emulate/0", "x"},
+           {"/cases/1/steps/0/op", "summ"},
+           {"/cases/1/steps/0/attrs/axis", 0.5},
            {"/cases/1/steps/0/variant", "vec4"}}) {
     const std::string config = edited(pointer, value);
     CHECK_THROWS_AS(load_config(config), UsageError);

@@ -1,8 +1,8 @@
 #include "kernels/ops/binary/cpu.hpp"
 
+#include "kernels/cpu/streaming.hpp"
 #include "kernels/ops/binary/cpu_formulas.hpp"
 #include "kernels/ops/layout/texel_runs.hpp"
-#include "kernels/cpu/streaming.hpp"
 
 namespace vkdrift {
 namespace {
@@ -113,7 +113,7 @@ HostCall packed_call(const CpuFormula<T>& formula, const BinaryTask& task,
       const std::size_t first = run.first_texel * lanes;
       T* result = block_target(*tensors[2], first, spare[2].data());
       formula({a.load(*tensors[0], run, spare[0].data()), b.load(*tensors[1], run, spare[1].data()),
-              result, run.texels * lanes});
+               result, run.texels * lanes});
       if (clears) clear_padding(run, result);
       store_block(result, run.texels * lanes, *tensors[2], first);
     });

@@ -16,8 +16,8 @@ HWY_BEFORE_NAMESPACE();
 namespace vkdrift::HWY_NAMESPACE {
 
 #if HWY_HAVE_FLOAT64
-// 2^(b log2 a) in f64, whose spare bits absorb the exponent's magnification. Each step has a loop of
-// its own, since one long chain of dependent operations would leave the processor idle.
+// 2^(b log2 a) in f64, whose spare bits absorb the exponent's magnification. Each step has a loop
+// of its own, since one long chain of dependent operations would leave the processor idle.
 
 using Doubles = hn::ScalableTag<double>;
 using Floats = hn::Rebind<float, Doubles>;
@@ -93,10 +93,10 @@ HWY_INLINE void settle_corners(Tag tag, const float* a, const float* b, float* r
 
   const auto half = hn::Mul(exponent, hn::Set(tag, 0.5F));
   const auto magnitude = hn::LoadU(tag, results);
-  const auto of_negative = hn::IfThenElse(
-      hn::Eq(hn::Floor(exponent), exponent),
-      hn::IfThenElse(hn::Eq(hn::Floor(half), half), magnitude, hn::Neg(magnitude)),
-      hn::Set(tag, NAN));
+  const auto of_negative =
+      hn::IfThenElse(hn::Eq(hn::Floor(exponent), exponent),
+                     hn::IfThenElse(hn::Eq(hn::Floor(half), half), magnitude, hn::Neg(magnitude)),
+                     hn::Set(tag, NAN));
   hn::StoreU(hn::IfThenElse(hn::Lt(base, hn::Zero(tag)), of_negative, magnitude), tag, results);
   if (hn::AllTrue(tag, hn::AndNot(hn::Eq(base, hn::Zero(tag)), is_finite))) return;
   for (std::size_t i = 0; i < hn::Lanes(tag); ++i) {

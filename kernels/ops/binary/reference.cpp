@@ -11,7 +11,8 @@ namespace vkdrift {
 namespace {
 
 /// What a careful kernel reaches, in ULP of the arithmetic format. See docs/accuracy.md.
-inline double allowed_ulps(BinaryKind kind, double a, double b, double value, const FloatFormat& format) {
+inline double allowed_ulps(BinaryKind kind, double a, double b, double value,
+                           const FloatFormat& format) {
   switch (kind) {
     case BinaryKind::minimum:
     case BinaryKind::maximum:
@@ -35,8 +36,10 @@ inline double allowed_ulps(BinaryKind kind, double a, double b, double value, co
   }
 }
 
-[[gnu::always_inline]] inline double bound_of(BinaryKind kind, const Formats& formats, double a, double b, double value) {
-  return formats.formula_bound(value, allowed_ulps(kind, a, b, value, format_of(formats.arithmetic)));
+[[gnu::always_inline]] inline double bound_of(BinaryKind kind, const Formats& formats, double a,
+                                              double b, double value) {
+  return formats.formula_bound(value,
+                               allowed_ulps(kind, a, b, value, format_of(formats.arithmetic)));
 }
 
 class Operand {

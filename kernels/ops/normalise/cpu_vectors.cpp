@@ -79,8 +79,7 @@ HWY_INLINE hn::Vec<Tag> exponential(Tag tag, hn::Vec<Tag> x) {
   const auto r = hn::Add(hn::Sub(x, hn::Mul(n, hn::Set(tag, 0.693359375F))),
                          hn::Mul(n, hn::Set(tag, 2.12194440e-4F)));
   constexpr float k = 0x1p-64F;
-  const auto series =
-      polynomial(tag, r, k, k, k / 2, k / 6, k / 24, k / 120, k / 720, k / 5040);
+  const auto series = polynomial(tag, r, k, k, k / 2, k / 6, k / 24, k / 120, k / 720, k / 5040);
   return hn::Mul(series, hn::BitCast(tag, hn::ShiftLeft<23>(hn::BitCast(bits, shifted))));
 }
 

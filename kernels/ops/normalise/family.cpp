@@ -27,7 +27,8 @@ void keep_in_registers(std::size_t extent, Launch& launch) {
   if (kept <= most) launch.defines["KEPT"] = std::to_string(std::max(kept, fewest));
 }
 
-HostCall call_of(Normalisation kind, Method method, const LineGeometry& geometry, DType arithmetic) {
+HostCall call_of(Normalisation kind, Method method, const LineGeometry& geometry,
+                 DType arithmetic) {
   if (method == Method::hazard) return hazardous_normalise_call(kind, geometry, arithmetic);
   return method == Method::registers ? vector_normalise_call(kind, geometry)
                                      : normalise_call(kind, geometry);
@@ -87,11 +88,12 @@ PlanResult normalise_plan(Normalisation kind, Method method, const PlanRequest& 
 Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
   const auto variant = [kind](Method method, std::string_view own_name,
                               std::string_view own_summary) {
-    return Variant{.name = own_name,
-                   .summary = own_summary,
-                   .parameters = {method == Method::registers ? registers_workgroup_size : workgroup_size},
-                   .build = std::bind_front(normalise_plan, kind, method),
-                   .is_hazard = method == Method::hazard};
+    return Variant{
+        .name = own_name,
+        .summary = own_summary,
+        .parameters = {method == Method::registers ? registers_workgroup_size : workgroup_size},
+        .build = std::bind_front(normalise_plan, kind, method),
+        .is_hazard = method == Method::hazard};
   };
   const Problem example{.inputs = {{"x", {DType::f32, {1024, 1024}}}}};
   Op op{.name = name,

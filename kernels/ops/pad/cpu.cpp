@@ -1,8 +1,8 @@
 #include "kernels/ops/pad/cpu.hpp"
 
 #include "kernels/cpu/arithmetic.hpp"
-#include "kernels/ops/layout/texel_runs.hpp"
 #include "kernels/cpu/streaming.hpp"
+#include "kernels/ops/layout/texel_runs.hpp"
 
 namespace vkdrift {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/thread_pool.hpp"
-#include "kernels/ops/reduce/cpu_lanes.hpp"
 #include "kernels/cpu/transpose.hpp"
+#include "kernels/ops/reduce/cpu_lanes.hpp"
 
 namespace vkdrift {
 namespace {
@@ -83,7 +83,8 @@ class LaneFold {
     Block<T> spare;
     const std::size_t group = 4 * width_;
     // Positions are taken in order, so that the first of equals wins.
-    for (std::size_t done = stage_.fold == Fold::position ? 0 : absorb_quarters(); done < window_.size;) {
+    for (std::size_t done = stage_.fold == Fold::position ? 0 : absorb_quarters();
+         done < window_.size;) {
       const std::size_t left = window_.size - done;
       const std::size_t count = left < group ? left : std::min(left, block_size) / group * group;
       const T* block = load_block(*tensors_[0], window_.first_row + done, count, spare.data());
@@ -122,7 +123,8 @@ class LaneFold {
   void fold_short_rows() {
     std::array<T, short_row_elements> spare;
     std::array<T, short_row_elements> columns;
-    const T* rows = load_block(*tensors_[0], window_.first_row, width_ * window_.size, spare.data());
+    const T* rows =
+        load_block(*tensors_[0], window_.first_row, width_ * window_.size, spare.data());
     transpose_words(rows, width_, window_.size, columns.data());
     absorb_rows([&](std::size_t row, T* /*spare*/) { return &columns[row * width_]; });
     emit(0, width_);
@@ -149,8 +151,8 @@ class LaneFold {
     for_each_block(0, quarter, [&](std::size_t first, std::size_t count) {
       FourRows<T> terms{.width = width_, .groups = count / width_, .group_stride = width_};
       for (std::size_t i = 0; i < 4; ++i) {
-        terms.rows[i] =
-            load_block(*tensors_[0], window_.first_row + i * quarter + first, count, spare[i].data());
+        terms.rows[i] = load_block(*tensors_[0], window_.first_row + i * quarter + first, count,
+                                   spare[i].data());
       }
       absorb(stage_, terms, lanes_);
     });
@@ -242,7 +244,8 @@ HostCall rows_call(const Stage& stage, void (*fold)(const Stage&, Tensors, const
 template <typename T>
 HostCall short_rows_call(const Stage& stage) {
   return [stage](Tensors tensors, ThreadPool& pool) {
-    const std::size_t rows = std::bit_floor(std::min(short_row_elements / stage.extent, block_size));
+    const std::size_t rows =
+        std::bit_floor(std::min(short_row_elements / stage.extent, block_size));
     pool.for_ranges(stage.outputs, 16 * rows, [&](std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; row += rows) {
         const Window window(stage, row);

@@ -28,8 +28,8 @@ struct ArithmeticFold {
   }
 
   template <typename Tag, typename T>
-  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<T>& terms,
-                     FoldLanes<T>& lanes) {
+  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage,
+                                const FourRows<T>& terms, FoldLanes<T>& lanes) {
     const auto& rows = terms.rows;
     auto four = with<half>(tag, with<half>(tag, term(tag, rows[0] + i), term(tag, rows[1] + i)),
                            with<half>(tag, term(tag, rows[2] + i), term(tag, rows[3] + i)));
@@ -55,8 +55,8 @@ struct CompensatedFold {
   }
 
   template <typename Tag>
-  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<float>& terms,
-                     FoldLanes<float>& lanes) {
+  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage,
+                                const FourRows<float>& terms, FoldLanes<float>& lanes) {
     auto total = hn::LoadU(tag, &lanes.totals[i]);
     auto error = hn::LoadU(tag, &lanes.errors[i]);
     for (const float* row : terms.rows) {
@@ -97,8 +97,8 @@ struct SelectingFold {
   }
 
   template <typename Tag, typename T>
-  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage, const FourRows<T>& terms,
-                     FoldLanes<T>& lanes) {
+  static HWY_INLINE void absorb(Tag tag, std::size_t i, const Stage& stage,
+                                const FourRows<T>& terms, FoldLanes<T>& lanes) {
     const hn::RebindToSigned<Tag> keys;
     auto best = hn::LoadU(keys, &lanes.keys[i]);
     auto best_step = hn::LoadU(keys, &lanes.steps[i]);

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "kernels/ops/layout/kernels.hpp"
-#include "kernels/ops/scatter/kernels.hpp"
 #include "kernels/ops/reduce/kernels.hpp"
+#include "kernels/ops/scatter/kernels.hpp"
 
 namespace vkdrift {
 namespace {

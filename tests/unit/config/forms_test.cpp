@@ -53,7 +53,8 @@ std::string meaning_of(std::string_view config) {
 std::string with(std::string_view old_part, std::string_view new_part) {
   std::string text(clean);
   REQUIRE(contains(text, old_part));
-  for (std::size_t at = 0; (at = text.find(old_part, at)) != std::string::npos; at += new_part.size())
+  for (std::size_t at = 0; (at = text.find(old_part, at)) != std::string::npos;
+       at += new_part.size())
     text.replace(at, old_part.size(), new_part);
   return text;
 }
@@ -115,17 +116,28 @@ TEST_CASE("numbers may be as Python, ONNX or a template writes them") {
 }
 
 TEST_CASE("keys and names may be in any case, and as other frameworks spell them") {
-  check_same({{"mirror_pad", "mirrorPad"},  {"mirror_pad", "MirrorPad"},
-              {"\"mean\"", "\"ReduceMean\""}, {"\"f32\"", "\"float32\""},
-              {"\"f32\"", "\"FP32\""},      {"\"i32\"", "\"int32\""},
-              {"f16-storage", "F16_Storage"}, {"keep_dims", "keepdims"},
-              {"keep_dims", "keepDims"},    {"keep_dims", "keepdim"},
-              {"\"axis\"", "\"axes\""},     {"reflect", "REFLECT"},
-              {"log-uniform", "logUniform"}, {"\"cases\"", "\"Cases\""},
-              {"\"x\"", "\"X\""},           {"\"backends\": [\"cpu\"]", "\"backend\": \"CPU\""},
-              {"\"tree\"", "\"Tree\""},     {"accumulator", "Accumulator"},
-              {"\"abs\"", "\"atol\""},      {"\"rel\"", "\"rtol\""},
-              {"\"name\"", "\"Name\""},     {"\"dtype\"", "\"dType\""}});
+  check_same({{"mirror_pad", "mirrorPad"},
+              {"mirror_pad", "MirrorPad"},
+              {"\"mean\"", "\"ReduceMean\""},
+              {"\"f32\"", "\"float32\""},
+              {"\"f32\"", "\"FP32\""},
+              {"\"i32\"", "\"int32\""},
+              {"f16-storage", "F16_Storage"},
+              {"keep_dims", "keepdims"},
+              {"keep_dims", "keepDims"},
+              {"keep_dims", "keepdim"},
+              {"\"axis\"", "\"axes\""},
+              {"reflect", "REFLECT"},
+              {"log-uniform", "logUniform"},
+              {"\"cases\"", "\"Cases\""},
+              {"\"x\"", "\"X\""},
+              {"\"backends\": [\"cpu\"]", "\"backend\": \"CPU\""},
+              {"\"tree\"", "\"Tree\""},
+              {"accumulator", "Accumulator"},
+              {"\"abs\"", "\"atol\""},
+              {"\"rel\"", "\"rtol\""},
+              {"\"name\"", "\"Name\""},
+              {"\"dtype\"", "\"dType\""}});
 }
 
 TEST_CASE("null leaves a key out, and sets a default aside") {
@@ -149,7 +161,9 @@ TEST_CASE("an op of the user's keeps a name that differs from the catalog's only
   const auto op_of = [&](std::string_view variants) {
     return std::string(load_config(config_of(fmt::format(
         R"("op": "Exp", "inputs": {{"x": {0}}}, "expected": {0},
-           "variants": [{1}{{"name": "mine", "shader": "mine.comp"}}])", tensor, variants)))[0].op->name);
+           "variants": [{1}{{"name": "mine", "shader": "mine.comp"}}])",
+        tensor, variants)))[0]
+                           .op->name);
   };
   CHECK(op_of("") == "Exp");
   CHECK(op_of(R"("vec4", )") == "exp");

@@ -61,7 +61,8 @@ TEST_CASE("the run's seed adds to a tensor's own, and unseeded inputs differ") {
 }
 
 TEST_CASE("a repeated key is refused, and so is a bad default that no case uses") {
-  CHECK_CONTAINS(mistake_in_config(config_of(plain_mean(R"(, "op": "mean")"))), "'op' is here twice");
+  CHECK_CONTAINS(mistake_in_config(config_of(plain_mean(R"(, "op": "mean")"))),
+                 "'op' is here twice");
   CHECK_CONTAINS(mistake_in_config(fmt::format(
                      R"({{"defaults": {{"precision": "f64"}}, "cases": [{{"name": "c", {}}}]}})",
                      plain_mean(R"(, "precision": "f32")"))),
@@ -117,7 +118,8 @@ TEST_CASE("a mistake in a tensor names its place and its cure") {
         "'normal'?");
   check(R"({"dtype": "f32", "shape": [], "random": {"low": 2, "high": 1}})", ".random",
         "above low");
-  check(R"({"dtype": "f32", "shape": [], "random": {"std": 2}})", ".random.std", "unknown key 'std'");
+  check(R"({"dtype": "f32", "shape": [], "random": {"std": 2}})", ".random.std",
+        "unknown key 'std'");
   check(R"({"dtype": "f32", "shape": [], "random": {"dist": "log-uniform", "low": 0, "high": 1}})",
         ".random", "above 0");
   check(R"({"file": "none.npy"})", ".file", "No such file");
@@ -176,7 +178,8 @@ TEST_CASE("shapes and indices are checked before anything runs") {
 }
 
 TEST_CASE("mistakes in the file as a whole") {
-  CHECK_CONTAINS(mistake_in_config("{\n\"cases\": [1 2]}"), "test.json:2: cases[0]: not valid JSON");
+  CHECK_CONTAINS(mistake_in_config("{\n\"cases\": [1 2]}"),
+                 "test.json:2: cases[0]: not valid JSON");
   CHECK_CONTAINS(mistake_in_config("[]"), "top level: found a list; write an object");
   CHECK_CONTAINS(mistake_in_config(R"({"version": 2, "future": 1})"), "only version 1");
   CHECK_CONTAINS(mistake_in_config(R"({"cases": []})"), "add a case");

@@ -44,7 +44,8 @@ TEST_CASE("all mistakes come at once, in the order of their lines") {
       "test.json:5: case 'a': cases[0].inputs.a.dtype: unknown dtype 'f33'; did you mean 'f32'?",
       "test.json:5: case 'a': cases[0].inputs.a.shape[0]: an extent cannot be negative",
       "test.json:7: cases[0].inputs.b.fill: the key 'fill' is here twice; remove one",
-      "test.json:8: case 'a': cases[0].variants[0]: unknown add variant 'pakced'; did you mean 'packed'?",
+      "test.json:8: case 'a': cases[0].variants[0]: unknown add variant 'pakced'; did you mean "
+      "'packed'?",
       "test.json:9: case 'a': cases[0].tolerance.ulp: a tolerance cannot be negative",
       "test.json:11: case 'a': cases[1].name: the name 'test/a' is already that of cases[0]",
       "test.json:11: case 'a': cases[1].inptus: unknown key 'inptus'; did you mean 'inputs'?",
@@ -98,7 +99,8 @@ TEST_CASE("no control code of a config reaches a message") {
 }
 
 TEST_CASE("a file of the wrong kind gets a page of mistakes, not a million") {
-  CHECK_CONTAINS(refusal_of(R"({"cases": [)" + repeated("1,", 5000) + "]}"), "the first 100 mistakes");
+  CHECK_CONTAINS(refusal_of(R"({"cases": [)" + repeated("1,", 5000) + "]}"),
+                 "the first 100 mistakes");
 }
 
 TEST_CASE("a config past a limit is refused with that limit") {
@@ -109,10 +111,12 @@ TEST_CASE("a config past a limit is refused with that limit") {
   const auto sweep = [](const std::string& axes, std::string_view members = sound_sum) {
     return refusal_of(config_of(fmt::format(R"({}, "sweep": {{{}}})", members, axes)));
   };
-  CHECK_CONTAINS(sweep(fmt::format(R"("m": {0}, "n": {0})", numbers_to(400))), "limit of 100000 points");
+  CHECK_CONTAINS(sweep(fmt::format(R"("m": {0}, "n": {0})", numbers_to(400))),
+                 "limit of 100000 points");
   CHECK_CONTAINS(sweep(keys.substr(0, keys.find(R"("k33")"))), "limit of 32 names");
-  const std::string with_data = fmt::format(
-      R"("op": "sum", "inputs": {{"x": {}}})", tensor_json("f32", {9000}, R"("data": )" + numbers_to(9000)));
+  const std::string with_data =
+      fmt::format(R"("op": "sum", "inputs": {{"x": {}}})",
+                  tensor_json("f32", {9000}, R"("data": )" + numbers_to(9000)));
   CHECK_CONTAINS(sweep(R"("n": )" + numbers_to(9000), with_data), "limit of 512 MiB");
 }
 

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "kernels/cpu/blocks.hpp"
+#include "kernels/cpu/cache_size.hpp"
+#include "kernels/ops/binary/cpu_power.hpp"
 #include "kernels/ops/catalog.hpp"
+#include "kernels/tensor/float_format.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/random_cases.hpp"
 #include "tests/support/test.hpp"
-#include "kernels/cpu/cache_size.hpp"
-#include "kernels/ops/binary/cpu_power.hpp"
-#include "kernels/tensor/float_format.hpp"
 
 namespace vkdrift::test {
 namespace {
@@ -65,8 +65,8 @@ TEST_CASE("the CPU's kernels pass on every instruction set") {
 }
 
 TEST_CASE("sums and normalisations give the same bits on every instruction set") {
-  for (const auto& [op, variant] : {std::pair("sum", "subgroup"), {"softmax", "registers"},
-                                    {"layer_norm", "registers"}}) {
+  for (const auto& [op, variant] :
+       {std::pair("sum", "subgroup"), {"softmax", "registers"}, {"layer_norm", "registers"}}) {
     for (const Shape& shape : {Shape{3, 5003}, Shape{1003, 13}}) {
       const std::string members =
           fmt::format(R"("op": "{}", "inputs": {{"x": {}}}, "attrs": {{{}}})", op,

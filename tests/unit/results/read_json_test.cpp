@@ -22,8 +22,9 @@ TEST_CASE("results need few keys, and may have unknown ones") {
 }
 
 TEST_CASE("results still open after a script or an editor has saved them") {
-  const Results results = results_from_json("\uFEFF// kept\r\n" + with_row(
-      R"(, "drift": {"max_ulp": Infinity, "rms": NaN, "mismatches": 3.0,},)"));
+  const Results results = results_from_json(
+      "\uFEFF// kept\r\n" +
+      with_row(R"(, "drift": {"max_ulp": Infinity, "rms": NaN, "mismatches": 3.0,},)"));
   const Drift& drift = required(results.rows.at(0).drift);
   CHECK(drift.max_ulp == HUGE_VAL);
   CHECK(std::isnan(drift.rms));
@@ -47,9 +48,9 @@ TEST_CASE("damaged results are refused with the place and the cause") {
   CHECK_CONTAINS(error_of("[]"), "these are not results");
   CHECK_CONTAINS(error_of(R"({"version": 2, "results": []})"), "reads only version 1");
   CHECK_CONTAINS(error_of(with_row(R"(, "time": {"median_ns": 1, "samples_ns": [1, "x"]})")),
-        R"(results[0].time.samples_ns[1]: found "x", where a number belongs)");
+                 R"(results[0].time.samples_ns[1]: found "x", where a number belongs)");
   CHECK_CONTAINS(error_of(with_row(R"(, "time": {"median_ns": -1})")),
-        "results[0].time: a time is negative or not finite");
+                 "results[0].time: a time is negative or not finite");
   CHECK_CONTAINS(error_of(with_row(R"(}, {"id": "b")")), R"(results[1]: "status" is missing)");
   CHECK_CONTAINS(error_of(with_row(R"(, "status": "fail")")), "'status' is here twice");
   CHECK_CONTAINS(error_of(with_row(R"(}, {"id": "a", "status": "fail")")), "is there twice");
