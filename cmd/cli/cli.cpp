@@ -390,11 +390,11 @@ ExitCode run_command_line(int argc, const char* const* argv) {
 
   const CLI::App& devices = *app.add_subcommand("devices", "Vulkan devices and what they offer");
 
+  InitOptions init_options;
+  const CLI::App& init = add_init_command(app, init_options);
   TuneOptions tune_options{
       .rows = {.program = run_options.program, .arguments = run_options.arguments}};
   const CLI::App& tune = add_tune_command(app, tune_options);
-  InitOptions init_options;
-  const CLI::App& init = add_init_command(app, init_options);
   ShaderOptions shader_options;
   const CLI::App& shader = add_shader_command(app, shader_options);
 

@@ -66,17 +66,31 @@ struct Suspects {
   Workbench bench;
 };
 
+/// Absolute, and without a separator at its end.
+fs::path resolved(const fs::path& folder) {
+  return fs::weakly_canonical(fs::absolute(folder) / "x").parent_path();
+}
+
 void check_bundle_folder(const fs::path& folder) {
   std::error_code ignored;
   if (fs::exists(folder, ignored) &&
       !(fs::is_directory(folder, ignored) && fs::is_empty(folder, ignored)))
     throw UsageError(fmt::format("{} exists and is not an empty folder; name another, or remove it",
                                  folder.string()));
+  // The bundle is drafted beside the first folder that is missing.
+  fs::path first = resolved(folder);
+  while (!fs::exists(first.parent_path(), ignored)) first = first.parent_path();
+  try {
+    check_writable(first.string() + ".part");
+  } catch (const std::system_error& error) {
+    throw UsageError(
+        fmt::format("cannot create the folder {}: {}", folder.string(), error.code().message()));
+  }
 }
 
 /// The folder appears whole or not at all.
 void write_bundle(const Bundle& bundle, const fs::path& folder) {
-  const fs::path target = fs::weakly_canonical(fs::absolute(folder) / "x").parent_path();
+  const fs::path target = resolved(folder);
   const fs::path draft = target.string() + ".part" + std::to_string(getpid());
   try {
     fs::create_directories(draft);

@@ -9,6 +9,7 @@
 #include "cmd/report/shader_summary.hpp"
 #include "cmd/text/names.hpp"
 
+#include "cmd/text/plain_text.hpp"
 #include "cmd/text/spelling.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/rewrite.hpp"
@@ -94,7 +95,7 @@ std::string as_comment(const std::string& text, Target target) {
   std::string comment;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
-    comment += fmt::format("{} {}\n", target == Target::spirv ? ";" : "//", line);
+    comment += fmt::format("{} {}\n", target == Target::spirv ? ";" : "//", plain_text(line));
   }
   return comment;
 }
@@ -119,7 +120,7 @@ bool print_pass(const Plan& plan, std::size_t index, Target target, ShaderCache&
   for (const std::string& obstacle : translation.obstacles) {
     const std::string message = fmt::format("{} cannot express {}\n", name_of(target), obstacle);
     summary += message;
-    std::cerr << "vkdrift: " << title << ": " << message;
+    std::cerr << "vkdrift: " << plain_text(title) << ": " << message;
   }
   // ESSL allows nothing before its #version line.
   std::string& source = translation.source;

@@ -165,7 +165,10 @@ void ConfigLoader::add_known_failures(const fs::path& file) {
   std::optional<std::string> text = read(file);
   if (!text) return;
   parse(*std::move(text), file, [&](const std::shared_ptr<Document>& document, Mistakes&) {
-    const auto entries = parse_known_failures(Node(document), variant_names());
+    const Node root(document);
+    if (root.is_object() && root.find("cases"))
+      root.fail("this is a config; write a list of known failures, as in its known_failures");
+    const auto entries = parse_known_failures(root, variant_names());
     known_failures_.insert(known_failures_.end(), entries.begin(), entries.end());
   });
 }

@@ -7,6 +7,7 @@
 #include "cmd/report/phrases.hpp"
 #include "cmd/report/table.hpp"
 #include "cmd/report/terminal.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 
@@ -67,7 +68,7 @@ std::string render_losers(const Tuning& tuning, const Palette& palette) {
       if (!explains || room == 0) continue;
       --room;
       text += fmt::format("  {} {}: {}\n", palette.paint(name_of(row.status), Tone::bad),
-                          variant_label(row), row.reason);
+                          plain_text(variant_label(row)), plain_text(row.reason));
     }
   }
   return text;

@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(WithOnes, "bad usage exits 2 with the cause, and nothing runs 
     CHECK(run.out == "");
     CHECK_CONTAINS(run.err, cause);
   };
-  check("run ones.json bad.json --json r.json", "bad.json: case 'x': cases[0].op");
+  check("run ones.json bad.json --json r.json", "bad.json:1: case 'x': cases[0].op");
   check("run missing.json", "missing.json: it cannot be opened");
   check("run ones.json --known-failures ones.json", "write a list");
   check("run ones.json --json no/folder/r.json", "cannot write no/folder/r.json");

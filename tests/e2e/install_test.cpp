@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Workspace, "every command's help has examples, and they work")
   write("bug.json",
         config_of(fmt::format(R"("op": "mean", "variants": ["unfused"], "precision": "f16-storage",
       "backends": ["vulkan"], "inputs": {{"x": {}}})",
-                              tensor_json("f32", {2}, R"("fill": 60000)"))));
+                              tensor_json("f32", {70000}, R"("fill": 1)"))));
   REQUIRE(shell("run='vkdrift run mine.json --no-timing --precision f32,f16'; $run --json old.json "
                 "&& $run --json new.json && "
                 "$run --shard 1/2 --json shard1.json && $run --shard 2/2 --json shard2.json")

@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(Capped, "sweeps that multiply past a limit are refused within 
     };
     return sum_of({2}) +
            fmt::format(R"(, "sweep": {{"n": {}}}, "precision": ["f32", "f16", "f16-storage"],
-        "variants": [{{"name": "fused", "params": {{"workgroup_size": {}}}}}])",
+        "variants": [{{"name": "staged", "params": {{"workgroup_size": {}}}}}])",
                        to(points), to(sizes));
   };
   check_case_refused(swept(100000, 1000), "limit of 512 MiB");

@@ -63,7 +63,7 @@ TEST_CASE_FIXTURE(OwnShader, "a shader's mistake exits 2 even without a driver")
   const Finished run =
       shell("VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json vkdrift run c.json");
   CHECK(run.exit_code == 2);
-  CHECK_CONTAINS(run.err, "c.json: cases[0].variants[0].shader: ./mine.comp:2: error");
+  CHECK_CONTAINS(run.err, "c.json:2: cases[0].variants[0].shader: ./mine.comp:2: error");
 }
 
 TEST_CASE_FIXTURE(OwnShader,

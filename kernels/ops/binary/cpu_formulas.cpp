@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <type_traits>
+#include "kernels/ops/binary/cpu_power.hpp"
 
 namespace vkdrift {
 namespace {
@@ -46,7 +47,7 @@ int32_t floored_remainder(int32_t a, int32_t b) {
   return b == 0 ? 0 : minus(a, times(b, floored_quotient(a, b)));
 }
 
-float power(float base, float exponent) { return std::pow(base, exponent); }
+using vkdrift::power;
 
 int32_t power(int32_t base, int32_t exponent) {
   if (exponent < 0 && base != 1 && base != -1) return 0;

@@ -15,7 +15,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace vkdrift::HWY_NAMESPACE {
 
-#if HWY_HAVE_FLOAT64
+// Highway's emulated targets narrow an infinity to the largest float.
+#if HWY_HAVE_FLOAT64 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 // 2^(b log2 a) in f64, whose spare bits absorb the exponent's magnification. Each step has a loop
 // of its own, since one long chain of dependent operations would leave the processor idle.
 
@@ -68,13 +69,8 @@ std::size_t powers_of_magnitudes(const float* a, const float* b, float* results,
     const auto base = hn::PromoteTo(tag, hn::Abs(hn::LoadU(narrow, a + i)));
     hn::StoreU(hn::Mul(log2_of(base), hn::PromoteTo(tag, hn::LoadU(narrow, b + i))), tag, &logs[i]);
   }
-  for (std::size_t i = 0; i < count; i += hn::Lanes(tag)) {
-    auto result = exp2_of(hn::LoadU(tag, &logs[i]));
-    // Highway's plainest target would saturate.
-    result = hn::IfThenElse(hn::Lt(result, hn::Set(tag, 0x1.ffffffp127)), result,
-                            hn::Set(tag, HUGE_VAL));
-    hn::StoreU(hn::DemoteTo(narrow, result), narrow, results + i);
-  }
+  for (std::size_t i = 0; i < count; i += hn::Lanes(tag))
+    hn::StoreU(hn::DemoteTo(narrow, exp2_of(hn::LoadU(tag, &logs[i]))), narrow, results + i);
   return count;
 }
 #else
@@ -100,8 +96,7 @@ HWY_INLINE void settle_corners(Tag tag, const float* a, const float* b, float* r
   hn::StoreU(hn::IfThenElse(hn::Lt(base, hn::Zero(tag)), of_negative, magnitude), tag, results);
   if (hn::AllTrue(tag, hn::AndNot(hn::Eq(base, hn::Zero(tag)), is_finite))) return;
   for (std::size_t i = 0; i < hn::Lanes(tag); ++i) {
-    if (a[i] == 0 || !std::isfinite(a[i]) || !std::isfinite(b[i]))
-      results[i] = std::pow(a[i], b[i]);
+    if (a[i] == 0 || !std::isfinite(a[i]) || !std::isfinite(b[i])) results[i] = power(a[i], b[i]);
   }
 }
 
@@ -110,7 +105,7 @@ void block_of_powers(const float* a, const float* b, float* results, std::size_t
   const std::size_t done = powers_of_magnitudes(a, b, results, count - count % hn::Lanes(tag));
   for (std::size_t i = 0; i < done; i += hn::Lanes(tag))
     settle_corners(tag, a + i, b + i, results + i);
-  for (std::size_t i = done; i < count; ++i) results[i] = std::pow(a[i], b[i]);
+  for (std::size_t i = done; i < count; ++i) results[i] = power(a[i], b[i]);
 }
 
 }  // namespace vkdrift::HWY_NAMESPACE

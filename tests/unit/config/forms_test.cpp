@@ -17,14 +17,14 @@ namespace {
 constexpr std::string_view clean = R"({
   "version": 1,
   "name": "café",
-  "defaults": {"precision": ["f32", "f16-storage"], "backends": ["cpu"]},
+  "defaults": {"precision": ["f32", "f16-storage"], "backends": ["vulkan"]},
   "cases": [
     {
       "name": "moyenne // à /* deux */, ]",
       "op": "mean",
       "inputs": {"x": {"dtype": "f32", "shape": [2, 3], "data": [1, 2, "nan", "inf", "-inf", 0.5]}},
       "attrs": {"axis": [1], "keep_dims": true},
-      "variants": [{"name": "tree", "params": {"accumulator": "f32"}}],
+      "variants": [{"name": "tree", "params": {"constants": "spec"}}],
       "tolerance": {"f16-storage": {"abs": 0.25, "rel": 0.5}}
     },
     {
@@ -81,8 +81,9 @@ std::string as_utf16(std::string_view text, bool big_endian) {
 
 TEST_CASE("a byte-order mark, UTF-16 and any line ending give the clean result") {
   const std::string wanted = meaning_of(clean);
-  CHECK_CONTAINS(wanted, "café/moyenne // à /* deux */, ]/cpu/tree/f16-storage/accumulator=f32\n");
-  CHECK_CONTAINS(wanted, "café/NaN/cpu/");
+  CHECK_CONTAINS(wanted,
+                 "café/moyenne // à /* deux */, ]/vulkan/tree/f16-storage/constants=spec\n");
+  CHECK_CONTAINS(wanted, "café/NaN/vulkan/");
   CHECK_CONTAINS(wanted, "mean f32 [2, 1] 1 2 nan inf -inf 0.5\n");
   CHECK(meaning_of("\uFEFF" + std::string(clean)) == wanted);
   CHECK(meaning_of(as_utf16(with("\n", "\r\n"), false)) == wanted);
@@ -131,9 +132,10 @@ TEST_CASE("keys and names may be in any case, and as other frameworks spell them
               {"log-uniform", "logUniform"},
               {"\"cases\"", "\"Cases\""},
               {"\"x\"", "\"X\""},
-              {"\"backends\": [\"cpu\"]", "\"backend\": \"CPU\""},
+              {"\"backends\": [\"vulkan\"]", "\"backend\": \"Vulkan\""},
               {"\"tree\"", "\"Tree\""},
-              {"accumulator", "Accumulator"},
+              {"constants", "Constants"},
+              {"spec", "Spec"},
               {"\"abs\"", "\"atol\""},
               {"\"rel\"", "\"rtol\""},
               {"\"name\"", "\"Name\""},

@@ -36,7 +36,8 @@ TEST_CASE("a selection that is wrong or leaves nothing is bad usage") {
     return message_of<UsageError>([&] { ids_of(selection); });
   };
   CHECK_CONTAINS(refusal({.backends = {"cuda"}}), "unknown --backend 'cuda'");
-  CHECK_CONTAINS(refusal({.precisions = {"fp16"}}), "did you mean 'f16'?");
+  CHECK_CONTAINS(refusal({.precisions = {"f17"}}), "did you mean 'f16'?");
+  CHECK(ids_of({.precisions = {"fp16"}}) == ids_of({.precisions = {"f16"}}));
   CHECK_CONTAINS(refusal({.variants = {"vec5"}}), "did you mean 'vec4'?");
   CHECK_CONTAINS(refusal({.variants = {"fused"}}), "no case's op");
   CHECK_CONTAINS(refusal({.filters = {"packed"}}), "suite/case/vulkan/packed/f32");
