@@ -69,6 +69,18 @@ np.save('a', [1 + 1e-9]); np.save('b', [1.0]); np.save('y', np.float32([1e-9]))
   CHECK_CONTAINS(read_file(path() / "r.json"), R"("expected_used":false)");
 }
 
+TEST_CASE_FIXTURE(WithNumPy, "a signalling NaN in a file is a NaN like any other") {
+  python("np.save('x', np.uint32([0x7f840000] * 37).view(np.float32))");
+  const std::string file = R"({"file": "x.npy"})";
+  const auto gives_ones = [&](const std::string& a, const std::string& b) {
+    return run(fmt::format(R"("op": "pow", "inputs": {{"a": {}, "b": {}}}, "expected": {})", a, b,
+                           tensor_json("f32", {37}, R"("fill": 1)")))
+               .exit_code == 0;
+  };
+  CHECK(gives_ones(file, tensor_json("f32", {}, R"("fill": 0)")));
+  CHECK(gives_ones(tensor_json("f32", {}, R"("fill": 1)"), file));
+}
+
 TEST_CASE_FIXTURE(WithNumPy, "int64 indices and uint8 masks are taken, but no integer is cut") {
   python(R"(
 np.save('fits', np.int64([-2**31, 2**31 - 1])); np.save('wide', np.int64([1, 2**31]))

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <stdexcept>
 #include <type_traits>
-#include "kernels/ops/binary/cpu_power.hpp"
 
 namespace vkdrift {
 namespace {
@@ -47,7 +46,10 @@ int32_t floored_remainder(int32_t a, int32_t b) {
   return b == 0 ? 0 : minus(a, times(b, floored_quotient(a, b)));
 }
 
-using vkdrift::power;
+/// glibc's pow gives NaN for these two where the other operand is a signalling NaN.
+float power(float base, float exponent) {
+  return exponent == 0 || base == 1 ? 1 : std::pow(base, exponent);
+}
 
 int32_t power(int32_t base, int32_t exponent) {
   if (exponent < 0 && base != 1 && base != -1) return 0;

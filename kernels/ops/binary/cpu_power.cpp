@@ -77,6 +77,10 @@ std::size_t powers_of_magnitudes(const float* a, const float* b, float* results,
 std::size_t powers_of_magnitudes(const float*, const float*, float*, std::size_t) { return 0; }
 #endif
 
+HWY_INLINE float power(double base, double exponent) {
+  return static_cast<float>(std::pow(base, exponent));
+}
+
 /// Gives a negative base its sign, and leaves zeros, infinities and NaN to the C library.
 template <typename Tag>
 HWY_INLINE void settle_corners(Tag tag, const float* a, const float* b, float* results) {
