@@ -114,32 +114,41 @@ endef
 $(BUILD)/vkdrift: $(MAIN_OBJECT) $(OBJECTS)
 	$(link)
 
-$(BUILD)/vkdrift-tests: $(TEST_OBJECTS) $(OBJECTS)
+# The optimised copies of inline functions come first, and are the ones kept.
+$(BUILD)/vkdrift-tests: $(OBJECTS) $(TEST_OBJECTS)
 	$(link)
 
 # A header that was precompiled with other flags can crash the compiler, so they are in its name.
 COMPILER = $(CXX) $(PROJECT_FLAGS) $(CPPFLAGS) $(CXXFLAGS)
 COMMON := $(BUILD)/common-$(firstword $(shell echo '$(COMPILER)' | cksum)).hpp
+TEST_COMMON := $(COMMON:.hpp=-tests.hpp)
+# The tests' own code takes longer to optimise than to run.
+$(TEST_OBJECTS) $(TEST_COMMON).gch: private OPTIMISATION := $(if $(RELEASE),,-O0)
 
-$(COMMON).gch: .make/common.hpp
-	@mkdir -p $(@D) && cp $< $(COMMON)
-	@$(COMPILER) -x c++-header $(COMMON) -o $@
+$(COMMON).gch $(TEST_COMMON).gch: .make/common.hpp
+	@mkdir -p $(@D) && cp $< $(basename $@)
+	@$(COMPILER) $(OPTIMISATION) -x c++-header $(basename $@) -o $@
 
-$(BUILD)/tidy.pch: .make/common.hpp
+$(BUILD)/tidy.pch: .make/core.hpp
 	@mkdir -p $(@D)
-	@$(subst -tidy,,$(CLANG_TIDY)) $(PROJECT_FLAGS) -w -fpch-instantiate-templates -x c++-header $< -o $@
+	@$(subst -tidy,,$(CLANG_TIDY)) $(PROJECT_FLAGS) -w -fpch-instantiate-templates -MMD -MP -MF $@.d -x c++-header $< -o $@
 
 define compile
 	@mkdir -p $(@D)
 	@echo "compile $<"
-	@$(COMPILER) -include $(COMMON) -MMD -MP -MT '$@ $(@:.o=.tidy)' -c $< -o $@
+	@$(COMPILER) $(OPTIMISATION) $1 -MMD -MP -MT '$@ $(@:.o=.tidy)' -c $< -o $@
 endef
 
+ifndef RELEASE
+$(BUILD)/tests/%.o: tests/%.cpp $(TEST_COMMON).gch
+	$(call compile,-include $(TEST_COMMON))
+
 $(BUILD)/%.o: %.cpp $(COMMON).gch
-	$(compile)
+	$(call compile,-include $(COMMON))
 
 $(BUILD)/generated/%.o: $(BUILD)/generated/%.cpp $(COMMON).gch
-	$(compile)
+	$(call compile,-include $(COMMON))
+endif
 
 $(BUILD)/%.tidy: %.cpp .clang-tidy $(BUILD)/tidy.pch
 	@echo "tidy $<"
@@ -176,4 +185,4 @@ $(BUILD)/generated/version.cpp: FORCE
 
 include .make/package.mk .make/sanitize.mk
 
--include $(patsubst %.o,%.d,$(MAIN_OBJECT) $(OBJECTS) $(TEST_OBJECTS) $(call objects_of,$(FUZZ_SOURCES)))
+-include $(BUILD)/tidy.pch.d $(patsubst %.o,%.d,$(MAIN_OBJECT) $(OBJECTS) $(TEST_OBJECTS) $(call objects_of,$(FUZZ_SOURCES)))

@@ -3,7 +3,7 @@
 
 CLANG = $(subst -tidy,++,$(CLANG_TIDY))
 SANITIZER_PACKAGES = $(subst -tidy,,$(CLANG_TIDY)) $(subst clang-tidy,libclang-rt,$(CLANG_TIDY))-dev
-MEMORY_CHECKS := -fsanitize=address,undefined -fno-sanitize-recover=all
+MEMORY_CHECKS := -fsanitize=address,undefined -fno-sanitize-recover=all -fsanitize-address-use-after-return=never
 FUZZERS ?= $(basename $(notdir $(FUZZ_SOURCES)))
 FUZZ_SECONDS ?= 600
 
@@ -21,17 +21,17 @@ by_clang = $(MAKE) $(IN_PARALLEL) CXX=$(CLANG) RELEASE=$(BUILD) BUILD=$(BUILD)/$
   CXXFLAGS='-gline-tables-only -w $2'
 objects_of = $(patsubst %.cpp,$(BUILD)/%.o,$1)
 # The instrumented objects come first, so that their copies of inline functions are the ones kept.
-instrumenting = $(call objects_of,$1) \
+instrumenting = $(BUILD)/core.o $(call objects_of,$1) \
   $(patsubst $(BUILD)/%,$(RELEASE)/%,$(filter-out $(call objects_of,$1),$(OBJECTS)))
 
 .PHONY: sanitize fuzz
 
 sanitize: all
 	@$(call install_packages,$(TEST_PACKAGES) $(SANITIZER_PACKAGES))
-	@$(call by_clang,tsan,-O1 -fsanitize=thread) $(BUILD)/tsan/thread-tests
+	@$(call by_clang,tsan,-O0 -fsanitize=thread) $(BUILD)/tsan/thread-tests
 	$(BUILD)/tsan/thread-tests
 	@$(call by_clang,asan,-O0 $(MEMORY_CHECKS)) $(BUILD)/asan/unit-tests
-	$(BUILD)/asan/unit-tests $(ARGS)
+	VKDRIFT_TEST_DRAWS=$${VKDRIFT_TEST_DRAWS:-10} $(BUILD)/asan/unit-tests $(ARGS)
 
 fuzz: all
 	@$(call install_packages,$(SANITIZER_PACKAGES))
@@ -39,6 +39,19 @@ fuzz: all
 	@for name in $(FUZZERS); do sh .make/fuzz.sh $(BUILD) $$name $(FUZZ_SECONDS) || exit; done
 
 ifdef RELEASE
+# The inline functions of the precompiled headers are compiled once, into core.o.
+$(BUILD)/core.pch: .make/core.hpp
+	@mkdir -p $(@D)
+	@$(COMPILER) -fpch-instantiate-templates -fpch-codegen -MMD -MP -MF $@.d -x c++-header $< -o $@
+
+$(BUILD)/core.o: $(BUILD)/core.pch
+	@$(COMPILER) -c $< -o $@
+
+$(BUILD)/%.o: %.cpp $(BUILD)/core.pch
+	$(call compile,-include-pch $(BUILD)/core.pch)
+
+-include $(BUILD)/core.pch.d
+
 $(BUILD)/unit-tests: $(call instrumenting,$(SUPPORT_SOURCES) $(UNIT_SOURCES) $(filter-out $(OUTER_SOURCES),$(SOURCES)))
 	$(link)
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "cmd/cli/generate.hpp"
 #include "cmd/cli/interface.hpp"
 #include "cmd/cli/values.hpp"
 #include "cmd/commands/devices.hpp"
 #include "cmd/commands/diagnose.hpp"
-#include "cmd/commands/generate.hpp"
 #include "cmd/commands/init.hpp"
 #include "cmd/commands/list.hpp"
 #include "cmd/commands/probe.hpp"
@@ -325,10 +325,10 @@ Interface interface_of(const CLI::App& app) {
     for (const CLI::Option* option : command->get_options()) {
       if (option == command->get_help_ptr()) continue;
       const std::string type = option->get_type_size() == 0 ? "" : option->get_type_name();
-      FlagHelp flag{.value = type.substr(0, type.find(':')),
-                    .help = option->get_description(),
-                    .is_required = option->get_required(),
-                    .takes_many = option->get_expected_max() > 1};
+      const FlagHelp flag{.value = type.substr(0, type.find(':')),
+                          .help = option->get_description(),
+                          .is_required = option->get_required(),
+                          .takes_many = option->get_expected_max() > 1};
       if (option->get_positional()) help.flags.emplace_back(flag).name = option->get_name(true);
       for (const std::string& name : option->get_lnames())
         help.flags.emplace_back(flag).name = "--" + name;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cmd/commands/generate.hpp"
+#include "cmd/cli/generate.hpp"
 #include "cmd/text/names.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/plan/emulation.hpp"

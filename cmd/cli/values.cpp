@@ -29,8 +29,8 @@ std::optional<double> share_in(std::string_view percentage) {
 std::optional<Shard> shard_in(std::string_view text) {
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return std::nullopt;
-  const Shard shard{.index = whole_text_as<std::size_t>(text.substr(0, slash)).value_or(0),
-                    .count = whole_text_as<std::size_t>(text.substr(slash + 1)).value_or(0)};
+  Shard shard{.index = whole_text_as<std::size_t>(text.substr(0, slash)).value_or(0),
+              .count = whole_text_as<std::size_t>(text.substr(slash + 1)).value_or(0)};
   if (shard.index < 1 || shard.index > shard.count || shard.count > most_shards)
     return std::nullopt;
   return shard;

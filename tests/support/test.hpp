@@ -15,6 +15,11 @@ inline std::string environment(const char* name, const char* fallback) {
   return value != nullptr ? value : fallback;
 }
 
+/// How many random cases to draw in place of the `usual` number: VKDRIFT_TEST_DRAWS percent of it.
+inline std::size_t draws(std::size_t usual) {
+  return (usual * std::stoull(environment("VKDRIFT_TEST_DRAWS", "100")) + 99) / 100;
+}
+
 /// The message of the `Error` that `function` throws, or "" if it throws nothing.
 template <typename Error, typename Function>
 std::string message_of(Function function) {

@@ -55,7 +55,7 @@ TEST_CASE("the CPU's kernels pass on every instruction set") {
   for_each_target([&] {
     std::uint64_t seed = 0;
     for (const Op& op : catalog()) {
-      for (int i = 0; i < 12; ++i) {
+      for (std::size_t i = 0; i < draws(12); ++i) {
         const std::string members = random_case(op, seed++);
         INFO(members.substr(0, 600));
         for (const Evaluation& one : evaluate_case(members, selection)) check_passes(one.row);

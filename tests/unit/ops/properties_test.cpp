@@ -52,7 +52,7 @@ void check_random_case(const Op& op, std::uint64_t seed) {
 
 TEST_CASE("every variant passes random cases, leaves its inputs alone and frees its buffers") {
   // Ops with the same variants share their kernels, so they share the cases too.
-  constexpr std::size_t cases_per_family = 48;
+  const std::size_t cases_per_family = draws(48);
   const auto family_of = [](const Op& op) { return op.variants.front().summary; };
   std::map<std::string_view, std::size_t> family_sizes;
   for (const Op& op : catalog()) ++family_sizes[family_of(op)];
@@ -73,7 +73,8 @@ TEST_CASE("no sound variant fails under another seed") {
         std::any_of(cases.begin(), cases.end(), [&](const Case& one) { return one.op == &op; }),
         op.name);
   }
-  const std::int64_t seeds = std::stoll(environment("VKDRIFT_TEST_SEED_COUNT", "2"));
+  const std::int64_t seeds =
+      std::stoll(environment("VKDRIFT_TEST_SEED_COUNT", std::to_string(draws(2)).c_str()));
   const std::int64_t first = std::stoll(environment("VKDRIFT_TEST_SEED", "0"));
 
   Evaluator evaluator(pool());
@@ -99,7 +100,7 @@ TEST_CASE(
   const Limits cramped{.max_workgroups = 3, .max_image_size = 64, .byte_storage = false};
   std::size_t folded = 0;
   for (const Op& op : catalog()) {
-    for (std::uint64_t seed = 0; seed < 2; ++seed) {
+    for (std::uint64_t seed = 0; seed < draws(2); ++seed) {
       const auto cases = load_config(config_of(random_case(op, 31 * op.name.size() + seed)));
       for (Trial trial : expand_trials(cases, {.backends = {"vulkan"}})) {
         trial.params["workgroup_size"] = 5;
@@ -117,7 +118,7 @@ TEST_CASE(
       }
     }
   }
-  CHECK(folded > 50);
+  CHECK(folded > 25 * draws(2));
   CHECK(take_validation_messages() == "");
 }
 

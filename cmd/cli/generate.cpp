@@ -1,4 +1,4 @@
-#include "cmd/commands/generate.hpp"
+#include "cmd/cli/generate.hpp"
 
 #include <iostream>
 
