@@ -157,7 +157,7 @@ $(BUILD)/%.tidy: %.cpp .clang-tidy $(BUILD)/tidy.pch
 	@touch $@
 
 # Generated on every build but replaced only on a change, so that a deleted file is noticed too.
-keep_if_same = mkdir -p $(@D) && { $1; } >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+keep_if_same = mkdir -p $(@D) && new=$@.$$$$ && { $1; } >$$new && { cmp -s $$new $@ && rm $$new || mv $$new $@; }
 
 $(BUILD)/generated/shaders.cpp: FORCE
 	@$(call keep_if_same,sh .make/embed.sh kernels/shader/sources.hpp shader_sources shaders $(SHADERS))

@@ -18,7 +18,7 @@ THREADED_SOURCES := $(call files,kernels/cpu,*.cpp) kernels/ops/flushed_inputs.c
 THREAD_TESTS := tests/unit/cpu/thread_pool_test.cpp tests/unit/cpu/atomics_test.cpp
 
 by_clang = $(MAKE) $(IN_PARALLEL) CXX=$(CLANG) RELEASE=$(BUILD) BUILD=$(BUILD)/$1 \
-  CXXFLAGS='-gline-tables-only -w $2'
+  CXXFLAGS='-gline-tables-only -w -ffunction-sections $2' LDFLAGS=-Wl,--gc-sections
 objects_of = $(patsubst %.cpp,$(BUILD)/%.o,$1)
 # The instrumented objects come first, so that their copies of inline functions are the ones kept.
 instrumenting = $(BUILD)/core.o $(call objects_of,$1) \
@@ -39,7 +39,8 @@ fuzz: all
 	@for name in $(FUZZERS); do sh .make/fuzz.sh $(BUILD) $$name $(FUZZ_SECONDS) || exit; done
 
 ifdef RELEASE
-# The inline functions of the precompiled headers are compiled once, into core.o.
+# The inline functions of the precompiled headers are compiled once, into core.o. A few that nothing
+# uses call what libstdc++ does not export, hence --gc-sections.
 $(BUILD)/core.pch: .make/core.hpp
 	@mkdir -p $(@D)
 	@$(COMPILER) -fpch-instantiate-templates -fpch-codegen -MMD -MP -MF $@.d -x c++-header $< -o $@
