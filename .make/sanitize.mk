@@ -17,7 +17,7 @@ THREADED_SOURCES := $(call files,kernels/cpu,*.cpp) kernels/ops/flushed_inputs.c
   kernels/ops/scatter/cpu.cpp kernels/ops/matmul/cpu.cpp
 THREAD_TESTS := tests/unit/cpu/thread_pool_test.cpp tests/unit/cpu/atomics_test.cpp
 
-by_clang = $(MAKE) $(IN_PARALLEL) CXX=$(CLANG) RELEASE=$(BUILD) BUILD=$(BUILD)/$1 \
+by_clang = $(MAKE) $(IN_PARALLEL) --keep-going CXX=$(CLANG) RELEASE=$(BUILD) BUILD=$(BUILD)/$1 \
   CXXFLAGS='-gline-tables-only -w -ffunction-sections $2' LDFLAGS=-Wl,--gc-sections
 objects_of = $(patsubst %.cpp,$(BUILD)/%.o,$1)
 # The instrumented objects come first, so that their copies of inline functions are the ones kept.

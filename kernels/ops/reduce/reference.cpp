@@ -49,7 +49,7 @@ struct Wrapping {
 };
 
 template <bool smallest>
-struct Selection {
+struct Extremum {
   double best = NAN;  ///< of the terms that are not NaN
   std::size_t position = 0;
   bool has_nan = false;
@@ -59,7 +59,7 @@ struct Selection {
   void add(double term, std::size_t at) {
     merge({term, at, std::isnan(term), term == 0, term != 0});
   }
-  void merge(const Selection& later) {
+  void merge(const Extremum& later) {
     const bool better = smallest ? later.best < best : later.best > best;
     if (better || (std::isnan(best) && !std::isnan(later.best))) {
       best = later.best;
@@ -144,7 +144,7 @@ std::unique_ptr<Reference> make_reduce_reference(const Reduction& reduction,
     const auto finish = [fold = reduction.fold, output](const auto& all) {
       return Expectation{all.result(fold, output)};
     };
-    return reduction.smallest ? make(Selection<true>{}, finish) : make(Selection<false>{}, finish);
+    return reduction.smallest ? make(Extremum<true>{}, finish) : make(Extremum<false>{}, finish);
   }
   const bool multiplies = reduction.fold == Fold::product;
   if (output == DType::i32) {
