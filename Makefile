@@ -58,7 +58,7 @@ GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp schema.cpp st
 MAIN_OBJECT := $(BUILD)/cmd/main.o
 OBJECTS := $(filter-out $(MAIN_OBJECT),$(patsubst %.cpp,$(BUILD)/%.o,$(filter-out $(REPLAYER),$(SOURCES)))) $(GENERATED:.cpp=.o)
 TEST_OBJECTS := $(TEST_SOURCES:%.cpp=$(BUILD)/%.o)
-TIDY_STAMPS := $(patsubst %.cpp,$(BUILD)/%.tidy,$(ALL_SOURCES))
+TIDY_STAMPS := $(sort $(addprefix $(BUILD)/,$(addsuffix tidy.stamp,$(dir $(ALL_SOURCES)))))
 
 install_packages = $(if $(filter no,$(INSTALL_PACKAGES)),true,sh .make/install-packages.sh $1)
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
@@ -85,7 +85,7 @@ lint: packages
 	@$(CLANG_FORMAT) --dry-run --Werror $(ALL_SOURCES) $(HEADERS)
 	shellcheck .ci/run .make/*.sh docs/ci/*.sh
 	flake8 tests
-	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/benchmarks tests/peers
+	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/benchmarks tests/peers tests/fuzz
 	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix cmd/report/html/assets
 	if command -v actionlint; then actionlint docs/ci/*.yml; else echo "no actionlint: the workflow is not checked"; fi
 	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync tidy
@@ -136,7 +136,7 @@ $(BUILD)/tidy.pch: .make/core.hpp
 define compile
 	@mkdir -p $(@D)
 	@echo "compile $<"
-	@$(COMPILER) $(OPTIMISATION) $1 -MMD -MP -MT '$@ $(@:.o=.tidy)' -c $< -o $@
+	@$(COMPILER) $(OPTIMISATION) $1 -MMD -MP -c $< -o $@
 endef
 
 ifndef RELEASE
@@ -150,10 +150,10 @@ $(BUILD)/generated/%.o: $(BUILD)/generated/%.cpp $(COMMON).gch
 	$(call compile,-include $(COMMON))
 endif
 
-$(BUILD)/%.tidy: %.cpp .clang-tidy $(BUILD)/tidy.pch
-	@echo "tidy $<"
-	@mkdir -p $(@D)
-	@$(CLANG_TIDY) --quiet $< -- $(PROJECT_FLAGS) -include-pch $(BUILD)/tidy.pch
+.SECONDEXPANSION:
+$(BUILD)/%/tidy.stamp: $$(wildcard $$*/*.cpp) $(HEADERS) .clang-tidy $(BUILD)/tidy.pch
+	@echo "tidy $*"
+	@sh .make/tidy.sh $(CLANG_TIDY) $* $(@D) $(PROJECT_FLAGS) -include-pch $(BUILD)/tidy.pch
 	@touch $@
 
 # Generated on every build but replaced only on a change, so that a deleted file is noticed too.

@@ -6,10 +6,6 @@ build=$1 name=$2 seconds=$3
 corpus=$build/fuzz/$name-corpus
 mkdir -p "$corpus"
 
-case $name in
-  config) cp tests/fixtures/config-*.json configs/default/*.json configs/gallery/*.json "$corpus" ;;
-  results) cp tests/fixtures/results-*.json "$corpus" ;;
-  npy) cp tests/fixtures/*.npy "$corpus" ;;
-esac
-"$build/fuzz/$name-fuzzer" -max_total_time="$seconds" -timeout=60 -max_len=32768 \
-  -artifact_prefix="$build/fuzz/$name-" -print_final_stats=1 -verbosity=0 "$corpus"
+/usr/bin/python3 tests/fuzz/seeds.py "$name" "$corpus" --vkdrift "$build/vkdrift"
+"$build/fuzz/$name-fuzzer" -max_total_time="$seconds" -timeout=60 -max_len=32768 -verbosity=0 \
+  -print_funcs=0 -print_final_stats=1 -artifact_prefix="$build/fuzz/$name-" "$corpus"

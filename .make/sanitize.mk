@@ -2,7 +2,7 @@
 # sources that matter to it. The other objects come from the ordinary build, RELEASE.
 
 CLANG = $(subst -tidy,++,$(CLANG_TIDY))
-SANITIZER_PACKAGES = $(subst -tidy,,$(CLANG_TIDY)) $(subst clang-tidy,libclang-rt,$(CLANG_TIDY))-dev
+SANITIZER_PACKAGES = $(foreach name,clang-% llvm-% libclang-rt-%-dev,$(CLANG_TIDY:clang-tidy-%=$(name)))
 MEMORY_CHECKS := -fsanitize=address,undefined -fno-sanitize-recover=all -fsanitize-address-use-after-return=never
 FUZZERS ?= $(basename $(notdir $(FUZZ_SOURCES)))
 FUZZ_SECONDS ?= 600
@@ -18,7 +18,7 @@ THREADED_SOURCES := $(call files,kernels/cpu,*.cpp) kernels/ops/flushed_inputs.c
 THREAD_TESTS := tests/unit/cpu/thread_pool_test.cpp tests/unit/cpu/atomics_test.cpp
 
 by_clang = $(MAKE) $(IN_PARALLEL) --keep-going CXX=$(CLANG) RELEASE=$(BUILD) BUILD=$(BUILD)/$1 \
-  CXXFLAGS='-gline-tables-only -w -ffunction-sections $2' LDFLAGS=-Wl,--gc-sections
+  CXXFLAGS='-gline-tables-only -w -ffunction-sections $2' LDFLAGS=-Wl,--gc-sections,-z,start-stop-gc
 objects_of = $(patsubst %.cpp,$(BUILD)/%.o,$1)
 # The instrumented objects come first, so that their copies of inline functions are the ones kept.
 instrumenting = $(BUILD)/core.o $(call objects_of,$1) \
@@ -31,10 +31,12 @@ sanitize: all
 	@$(call by_clang,tsan,-O0 -fsanitize=thread) $(BUILD)/tsan/thread-tests
 	$(BUILD)/tsan/thread-tests
 	@$(call by_clang,asan,-O0 $(MEMORY_CHECKS)) $(BUILD)/asan/unit-tests
-	VKDRIFT_TEST_DRAWS=$${VKDRIFT_TEST_DRAWS:-10} $(BUILD)/asan/unit-tests $(ARGS)
+	ASAN_OPTIONS=quarantine_size_mb=64:allocator_release_to_os_interval_ms=-1 \
+	  LSAN_OPTIONS=suppressions=.make/foreign-leaks.txt:print_suppressions=0 \
+	  VKDRIFT_TEST_DRAWS=$${VKDRIFT_TEST_DRAWS:-10} $(BUILD)/asan/unit-tests $(ARGS)
 
 fuzz: all
-	@$(call install_packages,$(SANITIZER_PACKAGES))
+	@$(call install_packages,$(SANITIZER_PACKAGES) python3-numpy)
 	@$(call by_clang,fuzz,-O1 $(MEMORY_CHECKS) -fsanitize=fuzzer) $(FUZZERS:%=$(BUILD)/fuzz/%-fuzzer)
 	@for name in $(FUZZERS); do sh .make/fuzz.sh $(BUILD) $$name $(FUZZ_SECONDS) || exit; done
 

@@ -105,5 +105,17 @@ TEST_CASE_FIXTURE(OwnShader,
             .exit_code == 0);
 }
 
+TEST_CASE_FIXTURE(OwnShader, "the reference variant is no candidate for tuning") {
+  write_shader(add_buffers, "if (i < y.length()) y[i] = a[i] + b[i] + OFF;");
+  write("c.json", config_of(fmt::format(R"("op": "own_add", "inputs": {{"a": {0}, "b": {0}}},
+      "output": {{"dtype": "f32", "shape": [3]}}, "reference": "right", "variants": [
+        {{"name": "wrong", "shader": "mine.comp", "defines": {{"OFF": 1}}}},
+        {{"name": "right", "shader": "mine.comp", "defines": {{"OFF": 0}}}}])",
+                                        tensor_json("f32", {3}, R"("fill": 1)"))));
+  const Finished tuned = shell("vkdrift tune c.json");
+  CHECK(tuned.exit_code == 1);
+  CHECK_CONTAINS(tuned.out, "tried 1 of 1");
+}
+
 }  // namespace
 }  // namespace vkdrift::test

@@ -6,6 +6,7 @@
 
 #include "cmd/config/loader.hpp"
 #include "cmd/outcome.hpp"
+#include "tests/fuzz/json_mutator.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

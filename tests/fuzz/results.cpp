@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "cmd/results/json.hpp"
+#include "tests/fuzz/json_mutator.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -26,8 +26,6 @@ void check_op(std::string_view op, std::string_view dtype, std::string_view a, s
   check_all_give(binary_case(op, tensor(a), tensor(b)), want, selection);
 }
 
-Selection every_precision() { return {.precisions = {"f32", "f16-storage", "f16"}}; }
-
 TEST_CASE("i32 is exact over the whole range, and wraps") {
   check_op("add", "i32", "2147483647, 16777217", "1, 2", {i32_min, 16777219});
   check_op("sub", "i32", "-2147483648, 0", "1, -2147483648", {2147483647, i32_min});
@@ -51,15 +49,15 @@ TEST_CASE("i32 division rounds down, and its undefined corners are settled") {
 TEST_CASE("float mod takes the divisor's sign and floor_div rounds down") {
   const char* a = R"(5.5, -5.5, 5.5, 6, 1, "inf", -1, 1)";
   const char* b = R"(2, 2, -2, 3, 0, 2, "inf", "inf")";
-  check_op("mod", "f32", a, b, {1.5, 0.5, -0.5, 0, nan, nan, inf, 1}, every_precision());
-  check_op("floor_div", "f32", a, b, {2, -3, -3, 2, inf, inf, -1, 0}, every_precision());
+  check_op("mod", "f32", a, b, {1.5, 0.5, -0.5, 0, nan, nan, inf, 1}, every_precision);
+  check_op("floor_div", "f32", a, b, {2, -3, -3, 2, inf, inf, -1, 0}, every_precision);
   check_op("mod", "f32", R"("0x1p127", "0x1p100")", R"(3, "0x1.8p-100")", {2, 0x1p-100});
 }
 
 TEST_CASE("pow follows C99") {
   check_op("pow", "f32", R"(-2, -2, -2, 0, -0.0, "nan", 1, -1, 0.5, "-inf", "-inf", 2)",
            R"(3, -2, 0.5, 0, -3, 0, "nan", "inf", "-inf", 3, -0.5, 200)",
-           {-8, 0.25, nan, 1, -inf, 1, 1, 1, inf, -inf, 0, inf}, every_precision());
+           {-8, 0.25, nan, 1, -inf, 1, 1, 1, inf, -inf, 0, inf}, every_precision);
 }
 
 TEST_CASE("atan2 knows the signs of zero and the infinities") {
@@ -71,15 +69,15 @@ TEST_CASE("atan2 knows the signs of zero and the infinities") {
 TEST_CASE("NaN propagates, compares as unordered, and stays in its own lane") {
   const char* a = R"("nan", 2, 4, "nan", -1)";
   const char* b = R"(1, "nan", 3, "nan", "inf")";
-  check_op("minimum", "f32", a, b, {nan, nan, 3, nan, -1}, every_precision());
-  check_op("maximum", "f32", a, b, {nan, nan, 4, nan, inf}, every_precision());
-  check_op("not_equal", "f32", a, b, {1, 1, 1, 1, 1}, every_precision());
-  check_op("greater_equal", "f32", a, b, {0, 0, 1, 0, 0}, every_precision());
+  check_op("minimum", "f32", a, b, {nan, nan, 3, nan, -1}, every_precision);
+  check_op("maximum", "f32", a, b, {nan, nan, 4, nan, inf}, every_precision);
+  check_op("not_equal", "f32", a, b, {1, 1, 1, 1, 1}, every_precision);
+  check_op("greater_equal", "f32", a, b, {0, 0, 1, 0, 0}, every_precision);
   check_op("prelu", "f32", R"("inf", "nan", -2, 3)", R"(0, 1, 0.5, "nan")", {inf, nan, -1, 3},
-           every_precision());
+           every_precision);
   check_op("elu_grad", "f32", R"(2, 2, "inf")", R"(-0.5, "nan", 1)", {1, nan, inf},
-           every_precision());
-  check_op("div", "f32", "0, 3", "0, 0", {nan, inf}, every_precision());
+           every_precision);
+  check_op("div", "f32", "0, 3", "0, 0", {nan, inf}, every_precision);
 }
 
 TEST_CASE("mixed operands upcast, and each op has its result type") {
@@ -97,7 +95,7 @@ TEST_CASE("mixed operands upcast, and each op has its result type") {
   // An i32 goes to f32 and not to half, which could not hold it.
   check_all_give(binary_case("mul", tensor_json("i32", {}, R"("fill": 1048576)"),
                              tensor_json("f32", {}, R"("fill": 0.03125)")),
-                 {32768}, every_precision());
+                 {32768}, every_precision);
 }
 
 TEST_CASE("half storage rounds once, and half arithmetic at each step") {
@@ -128,7 +126,7 @@ TEST_CASE("every op holds its bound on all pairs of edge values, and over the ra
         check_passes(one.row);
       }
     };
-    check_on("f32", R"("random": {"dist": "special"})", every_precision());
+    check_on("f32", R"("random": {"dist": "special"})", every_precision);
     check_on("i32", R"("random": {"dist": "special"})", {});
     check_on("f32", R"("random": {"dist": "log-uniform", "low": 1e-45, "high": 3e38})", {});
     check_on("f32", R"("random": {"low": -1e-37, "high": 1e-37})", {});

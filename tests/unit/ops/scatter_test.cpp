@@ -30,12 +30,10 @@ std::vector<std::string> pass_labels(const std::string& members, const std::stri
   return labels;
 }
 
-Selection every_precision() { return {.precisions = {"f32", "f16-storage", "f16"}}; }
-
 TEST_CASE("scatter_nd adds duplicate slices") {
   check_all_give(scatter_nd(tensor_json("i32", {3, 1}, R"("data": [2, 0, 2])"),
                             tensor_json("f32", {3, 2}, R"("data": [1, 2, 3, 4, 5, 6])"), {3, 2}),
-                 {3, 4, 0, 0, 6, 8}, every_precision());
+                 {3, 4, 0, 0, 6, 8}, every_precision);
 }
 
 TEST_CASE("the integer add and the CAS loop both wrap") {
@@ -49,7 +47,7 @@ TEST_CASE("the default is never part of a sum, even when it is infinite") {
   const std::string members =
       sparse_to_dense(tensor_json("i32", {3}, R"("data": [3, 0, 3])"),
                       tensor_json("f32", {}, R"("fill": 2.5)"), R"("-inf")", {4});
-  check_all_give(members, {2.5, -HUGE_VAL, -HUGE_VAL, 5}, every_precision());
+  check_all_give(members, {2.5, -HUGE_VAL, -HUGE_VAL, 5}, every_precision);
   CHECK(pass_labels(members, "f32") ==
         std::vector<std::string>{"tile default", "clear default", "cas add"});
   CHECK(pass_labels(members, "f16-storage").back() == "narrow");
@@ -58,7 +56,7 @@ TEST_CASE("the default is never part of a sum, even when it is infinite") {
 TEST_CASE("a single update is stored, with nothing to clear or add") {
   const std::string members = sparse_to_dense(tensor_json("i32", {}, R"("fill": 1)"),
                                               tensor_json("f32", {}, R"("fill": 7)"), "-1", {3, 2});
-  check_all_give(members, {-1, -1, 7, 7, -1, -1}, every_precision());
+  check_all_give(members, {-1, -1, 7, 7, -1, -1}, every_precision);
   CHECK(pass_labels(members, "f16-storage") == std::vector<std::string>{"tile default", "store"});
 }
 

@@ -200,8 +200,7 @@ TEST_CASE_FIXTURE(Own, "or to another variant, which known failures can name too
   CHECK_CONTAINS(rows[2].row.warnings.at(0), "held only to itself");
 }
 
-TEST_CASE_FIXTURE(Own,
-                  "a reference that leaves gaps passes nothing, and is no candidate for tuning") {
+TEST_CASE_FIXTURE(Own, "a reference that leaves gaps passes nothing") {
   write_shader(scaled_buffers,
                "if (i < COUNT) y[i] = i < 2 ? x[i] * f : uintBitsToFloat(0x7fc00000u);");
   const auto file = write("c.json", config_of(std::string(scaled_case) + R"(,
@@ -210,9 +209,6 @@ TEST_CASE_FIXTURE(Own,
         {"name": "short", "shader": "mine.comp", "defines": {"COUNT": 2}}])"));
   CHECK_CONTAINS(evaluate_file(file).front().row.reason,
                  "the reference 'short' leaves elements unwritten");
-  const Finished tuned = shell("vkdrift tune c.json");
-  CHECK(tuned.exit_code == 1);
-  CHECK_CONTAINS(tuned.out, "tried 1 of 1");
 }
 
 }  // namespace

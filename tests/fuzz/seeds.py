@@ -1,0 +1,58 @@
+"""Writes the inputs that a fuzzer starts from: small and valid, with every kind of key."""
+
+import argparse
+import itertools
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Iterator
+
+import numpy as np
+
+FIXTURES = Path("tests/fixtures")
+
+
+def configs(program: str, scratch: Path) -> Iterator[bytes]:
+    for op in "add", "mean", "matmul":
+        subprocess.run([program, "init", op, scratch], check=True, stdout=subprocess.DEVNULL)
+    for file in [*Path("configs").glob("*/*.json"), *FIXTURES.glob("config-*.json"),
+                 *scratch.glob("*.json")]:
+        config = json.loads(file.read_text())
+        for case in config.get("cases", []):
+            yield json.dumps({**config, "description": "", "cases": [case]}).encode()
+
+
+def results(program: str, scratch: Path) -> Iterator[bytes]:
+    yield from (file.read_bytes() for file in FIXTURES.glob("results-*.json"))
+    fresh = scratch / "results.json"
+    subprocess.run([program, "run", FIXTURES / "config-v1.json", "--time-budget", "0.01", "--json",
+                    fresh], check=True, stdout=subprocess.DEVNULL)
+    whole = json.loads(fresh.read_text())
+    for row in whole["results"]:
+        yield json.dumps({**whole, "results": [row]}).encode()
+
+
+def npy(_: str, scratch: Path) -> Iterator[bytes]:
+    file = scratch / "x.npy"
+    for version, kind in itertools.product([1, 3], ["<f2", ">f4", "<f8", ">i8", "u1", "?"]):
+        values = np.arange(6).reshape(2, 3).astype(kind)
+        with file.open("wb") as stream:
+            np.lib.format.write_array(stream, values.T if version == 3 else values, (version, 0))
+        yield file.read_bytes()
+
+
+def main() -> None:
+    makers = {"config": configs, "results": results, "npy": npy}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("fuzzer", choices=makers)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--vkdrift", default="build/vkdrift")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for number, seed in enumerate(makers[options.fuzzer](options.vkdrift, Path(scratch))):
+            (options.corpus / f"seed-{number}").write_bytes(seed)
+
+
+if __name__ == "__main__":
+    main()
