@@ -11,7 +11,7 @@ SUPPORT_SOURCES := $(call files,tests/support,*.cpp)
 UNIT_SOURCES := $(call files,tests/unit,*.cpp)
 # Only the tests of the binary reach these.
 OUTER_SOURCES := cmd/main.cpp $(REPLAYER) $(call files,cmd/cli cmd/commands cmd/report/html,*.cpp)
-READER_SOURCES := $(call files,cmd/text cmd/config cmd/results kernels/tensor kernels/own,*.cpp) \
+READER_SOURCES := $(call files,cmd/text cmd/config cmd/results cmd/judge cmd/report kernels/tensor kernels/own,*.cpp) \
   $(filter-out %cpu.cpp,$(call files,kernels/ops,*.cpp))
 THREADED_SOURCES := $(call files,kernels/cpu,*.cpp) kernels/ops/flushed_inputs.cpp \
   kernels/ops/scatter/cpu.cpp kernels/ops/matmul/cpu.cpp

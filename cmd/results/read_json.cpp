@@ -209,10 +209,14 @@ void parse(const Json& json, Timing& time) {
   member(json, "cold_cache", time.cold_cache);
   member(json, "bandwidth_share", time.bandwidth_share);
 
-  const auto is_time = [](double ns) { return std::isfinite(ns) && ns >= 0; };
-  if (!is_time(time.median_ns) ||
-      !std::all_of(time.samples_ns.begin(), time.samples_ns.end(), is_time))
-    throw ResultsError("", "a time is negative or not finite");
+  std::vector<double> times = time.samples_ns;
+  times.insert(times.end(),
+               {time.median_ns, time.ci95_ns[0], time.ci95_ns[1], time.pack_ns.value_or(0),
+                time.unpack_ns.value_or(0), time.floor_ns.value_or(0)});
+  for (const Round& round : time.rounds) times.push_back(round.calibration_ns);
+  constexpr double longest_ns = 1e18;
+  if (!std::ranges::all_of(times, [](double ns) { return ns >= 0 && ns < longest_ns; }))
+    throw ResultsError("", "a time is negative or not finite, or lasts decades");
   // Whoever edits the samples by script knows nothing of rounds.
   std::size_t in_rounds = 0;
   for (const Round& round : time.rounds)

@@ -59,6 +59,11 @@ TEST_CASE("damaged results are refused with the place and the cause") {
                  R"(results[0].time.samples_ns[1]: found "x", where a number belongs)");
   CHECK_CONTAINS(error_of(with_row(R"(, "time": {"median_ns": -1})")),
                  "results[0].time: a time is negative or not finite");
+  for (const std::string time : {R"("pack_ns": 1e308)", R"("ci95_ns": [1, "inf"])",
+                                 R"("rounds": [{"samples": 0, "calibration_ns": "nan"}])"}) {
+    CHECK_CONTAINS(error_of(with_row(R"(, "time": {"median_ns": 1, )" + time + "}")),
+                   "results[0].time: a time is negative or not finite");
+  }
   CHECK_CONTAINS(error_of(with_row(R"(}, {"id": "b")")), R"(results[1]: "status" is missing)");
   CHECK_CONTAINS(error_of(with_row(R"(, "status": "fail")")), "'status' is here twice");
   CHECK_CONTAINS(error_of(with_row(R"(}, {"id": "a", "status": "fail")")), "is there twice");
