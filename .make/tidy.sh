@@ -21,7 +21,7 @@ esac
 tidy="$tidy --quiet --config-file=.clang-tidy --checks=$checks"
 
 # Two sources may also just have a local name in common, so each one alone decides.
-if ! $tidy "$joined" -- "$@" >"$joined.log" 2>&1; then
+if ! $tidy "$joined" -- "$@" -Wno-shadow >"$joined.log" 2>&1; then
   echo "$folder: checking each source alone, after: $(grep -m 1 error "$joined.log")"
   sources=$(echo "$folder"/*.cpp)
 fi

@@ -8,13 +8,13 @@ namespace vkdrift {
 
 namespace {
 
-using Words = std::span<const std::uint32_t>;
+using Instruction = std::span<const std::uint32_t>;
 
 /// What the rewrite must know about a module's ids.
 class StorageBlocks {
  public:
   explicit StorageBlocks(const Spirv& spirv) {
-    for_each_instruction(spirv, [this](spv::Op op, Words words) { note(op, words); });
+    for_each_instruction(spirv, [this](spv::Op op, Instruction words) { note(op, words); });
   }
 
   [[nodiscard]] bool contains(std::uint32_t type) const { return blocks_.contains(type); }
@@ -25,7 +25,7 @@ class StorageBlocks {
   }
 
  private:
-  void note(spv::Op op, Words words) {
+  void note(spv::Op op, Instruction words) {
     if (op == spv::OpDecorate && words[2] == spv::DecorationArrayStride)
       strides_[words[1]] = words[3];
     if (op == spv::OpDecorate && words[2] == spv::DecorationBufferBlock) blocks_.insert(words[1]);
@@ -56,7 +56,7 @@ Spirv with_margins(const Spirv& spirv, Margins margins) {
   const StorageBlocks blocks(spirv);
   Spirv declarations(spirv.begin(), spirv.begin() + spirv_header_words);
   Spirv functions;
-  for_each_instruction(spirv, [&](spv::Op op, Words words) {
+  for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
     Spirv& section = op == spv::OpFunction || !functions.empty() ? functions : declarations;
     if (op == spv::OpArrayLength) {
       const std::uint32_t whole = declarations[id_bound]++;

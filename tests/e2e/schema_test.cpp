@@ -13,7 +13,7 @@
 namespace vkdrift::test {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 using Keys = std::set<std::string>;
 
 constexpr std::string_view every_object = R"({"defaults": {}, "cases": [
@@ -28,23 +28,23 @@ constexpr std::string_view every_object = R"({"defaults": {}, "cases": [
   {"name": "c", "op": "own", "inputs": {}, "output": {"dtype": "f32", "shape": []}, "reference": "m",
    "variants": [{"name": "m", "shader": "x.comp"}]}]})";
 
-std::string edited(const std::string& pointer, const Json& value) {
-  Json config = Json::parse(every_object);
-  config[Json::json_pointer(pointer)] = value;
+std::string edited(const std::string& pointer, const OrderedJson& value) {
+  OrderedJson config = OrderedJson::parse(every_object);
+  config[OrderedJson::json_pointer(pointer)] = value;
   return config.dump();
 }
 
 /// The parser lists them when it meets another.
 Keys keys_of_parser(const std::string& pointer) {
-  const std::string message =
-      message_of<UsageError>([&] { load_config(edited(pointer + "/zzzzzzzz", Json::object())); });
+  const std::string message = message_of<UsageError>(
+      [&] { load_config(edited(pointer + "/zzzzzzzz", OrderedJson::object())); });
   std::istringstream list(message.substr(message.find("choose from") + 11));
   Keys keys;
   for (std::string key; std::getline(list, key, ',');) keys.insert(key.substr(1));
   return keys;
 }
 
-Keys keys_of_schema(const Json& schema) {
+Keys keys_of_schema(const OrderedJson& schema) {
   Keys keys;
   for (const auto& property : schema["properties"].items()) keys.insert(property.key());
   return keys;
@@ -66,7 +66,7 @@ for file in sys.argv[1:]:
 }
 
 TEST_CASE("each object has the same keys in the schema and in the parser") {
-  const Json schema = Json::parse(config_schema());
+  const OrderedJson schema = OrderedJson::parse(config_schema());
   CHECK(keys_of_schema(schema) == keys_of_parser(""));
   for (const auto& [name, pointer] : {std::pair("defaults", "/defaults"),
                                       {"case", "/cases/0"},
@@ -108,12 +108,12 @@ TEST_CASE_FIXTURE(Workspace, "the schema takes the project's configs and every s
 TEST_CASE_FIXTURE(Workspace, "what the parser refuses for its form, the schema rejects") {
   std::string files;
   std::string lines;
-  for (const auto& [pointer, value] : std::initializer_list<std::pair<const char*, Json>>{
+  for (const auto& [pointer, value] : std::initializer_list<std::pair<const char*, OrderedJson>>{
            {"/version", 2},
-           {"/cases", Json::array()},
+           {"/cases", OrderedJson::array()},
            {"/cases/0/name", ""},
            {"/cases/1/op", "sum"},
-           {"/cases/0/inputs/c", Json::object()},
+           {"/cases/0/inputs/c", OrderedJson::object()},
            {"/cases/0/inputs/a/dtype", "f16"},
            {"/cases/0/inputs/a/shape/0", -1},
            {"/cases/0/inputs/a/fill", 1},

@@ -35,10 +35,9 @@ def results(program: str, scratch: Path) -> Iterator[bytes]:
 
 def npy(_: str, scratch: Path) -> Iterator[bytes]:
     file = scratch / "x.npy"
-    for version, kind in itertools.product([1, 3], ["<f2", ">f4", "<f8", ">i8", "u1", "?"]):
+    for order, kind in itertools.product("CF", ["<f2", ">f4", "<f8", ">i8", "u1", "?"]):
         values = np.arange(6).reshape(2, 3).astype(kind)
-        with file.open("wb") as stream:
-            np.lib.format.write_array(stream, values.T if version == 3 else values, (version, 0))
+        np.save(file, np.asfortranarray(values) if order == "F" else values)
         yield file.read_bytes()
 
 
