@@ -33,6 +33,15 @@ void rebase_outputs(ResultsFile& file, const std::string& new_file) {
   }
 }
 
+/// A file may have a device's copy bandwidth without its rows' shares of it.
+void fill_bandwidth_shares(Results& results) {
+  for (Row& row : results.rows) {
+    if (!row.time || row.time->bandwidth_share) continue;
+    const double copy = results.device_of(row).copy_gb_per_s.value_or(0);
+    if (copy > 0) row.time->bandwidth_share = row.time->gb_per_s / copy;
+  }
+}
+
 /// Also checks the files to write.
 std::vector<ResultsFile> load_all(const StoredOptions& options) {
   std::vector<ResultsFile> files;
@@ -41,6 +50,7 @@ std::vector<ResultsFile> load_all(const StoredOptions& options) {
     ResultsFile& file = files.emplace_back(load_results(name));
     std::erase_if(file.results.rows,
                   [&](const Row& row) { return !passes_filters(options.filters, row.id); });
+    fill_bandwidth_shares(file.results);
     has_rows = has_rows || !file.results.rows.empty();
     if (!options.reports.json.empty()) rebase_outputs(file, options.reports.json);
   }

@@ -352,15 +352,6 @@ void check_rows(const Results& results, Mistakes& mistakes) {
   }
 }
 
-/// A file may have a device's copy bandwidth without its rows' shares of it.
-void fill_bandwidth_shares(Results& results) {
-  for (Row& row : results.rows) {
-    if (!row.time || row.time->bandwidth_share) continue;
-    const double copy = results.device_of(row).copy_gb_per_s.value_or(0);
-    if (copy > 0) row.time->bandwidth_share = row.time->gb_per_s / copy;
-  }
-}
-
 }  // namespace
 
 Results results_from_json(std::string text) {
@@ -379,7 +370,6 @@ Results results_from_json(std::string text) {
   }
   if (mistakes.all().empty()) check_rows(results, mistakes);
   if (!mistakes.all().empty()) throw BadInput(checked.located(mistakes.all()));
-  fill_bandwidth_shares(results);
   return results;
 }
 

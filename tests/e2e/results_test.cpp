@@ -86,6 +86,14 @@ TEST_CASE("stored results are read whole") {
   }
 }
 
+TEST_CASE_FIXTURE(Workspace, "a row without its share of the copy gets it from its device") {
+  write("r.json", R"({"version": 1,
+      "devices": [{"name": "d", "backend": "cpu", "copy_gb_per_s": 40}],
+      "results": [{"id": "a", "status": "pass", "backend": "cpu", "device": "d",
+                   "time": {"median_ns": 5, "samples_ns": [5], "gb_per_s": 10}}]})");
+  CHECK_CONTAINS(shell("vkdrift report r.json").out, " 25% ");
+}
+
 TEST_CASE("non-finite numbers are strings") {
   Workspace workspace;
   workspace.write("c.json", config_of(R"("op": "mean", "known_failures": [{"why": "it is not"}],

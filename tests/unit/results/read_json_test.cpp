@@ -21,14 +21,6 @@ TEST_CASE("results need few keys, and may have unknown ones") {
   CHECK(required(results.rows[0].time).ci95_ns[1] == 5);
 }
 
-TEST_CASE("a row without its share of the copy bandwidth gets it from its device") {
-  const Results results = results_from_json(R"({"version": 1,
-      "devices": [{"name": "d", "backend": "cpu", "copy_gb_per_s": 40}],
-      "results": [{"id": "a", "status": "pass", "backend": "cpu", "device": "d",
-                   "time": {"median_ns": 5, "samples_ns": [5], "gb_per_s": 10}}]})");
-  CHECK(required(results.rows.at(0).time).bandwidth_share == 0.25);
-}
-
 TEST_CASE("results still open after a script or an editor has saved them") {
   const Results results = results_from_json(
       "\uFEFF// kept\r\n" +
