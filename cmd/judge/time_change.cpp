@@ -52,8 +52,9 @@ LogTime::LogTime(const Timing& time, bool is_processor)
     if (round.calibration_ns > 0) calibrations.push_back(std::log(round.calibration_ns));
   }
   if (is_processor && !time.rounds.empty()) {
-    const double share =
-        0.1 * static_cast<double>(rounds_taken) / static_cast<double>(time.rounds.size());
+    // After a long wait for calm, a tenth of all rounds would reach into the cores' slow state.
+    const double share = std::min(
+        0.25, 0.1 * static_cast<double>(rounds_taken) / static_cast<double>(time.rounds.size()));
     keep_least(samples, share, least_samples);
     keep_least(medians, share, least_rounds / 2);
     keep_least(calibrations, share, least_rounds / 2);

@@ -42,6 +42,21 @@ TEST_CASE("a slower machine is not slower code, and a faster one hides nothing")
   CHECK(verdict(timed(100, 1500), timed(100)) == "inconclusive");
 }
 
+TEST_CASE("on a processor, a long wait for calm rounds hides no slowdown") {
+  Row waited = timed(150);
+  Timing time{.median_ns = 180, .rounds_dropped = 200};
+  for (int round = 0; round < 24; ++round) {
+    const bool is_slow_state = round >= 6;
+    time.rounds.push_back({4, is_slow_state ? 1300.0 : 1000.0});
+    time.samples_ns.insert(time.samples_ns.end(), 4, is_slow_state ? 180 : 150);
+  }
+  waited.time = time;
+  Results old = results_with({timed(100)});
+  Results now = results_with({waited});
+  old.origins[0].devices[0].type = now.origins[0].devices[0].type = "cpu";
+  CHECK(compare_results(old, now, {}).fails());
+}
+
 TEST_CASE("few samples, or rounds that disagree, are inconclusive") {
   Row few = timed(150);
   few.time = Timing{.median_ns = 150, .samples_ns = {150}};
