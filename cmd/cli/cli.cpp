@@ -172,14 +172,18 @@ void add_row_flags(CLI::App& command, RunOptions& options) {
       ->type_name("N");
 }
 
-CLI::App& add_diagnose_command(CLI::App& app, const std::string& name, const std::string& summary,
-                               DiagnoseOptions& options) {
-  CLI::App& command = *app.add_subcommand(name, summary);
-  command.add_option("config", options.rows.configs, "A config")
+void add_one_config(CLI::App& command, RunOptions& options, const std::string& help) {
+  command.add_option("config", options.configs, help)
       ->required()
       ->expected(1)
       ->allow_extra_args(false)
       ->type_name("FILE");
+}
+
+CLI::App& add_diagnose_command(CLI::App& app, const std::string& name, const std::string& summary,
+                               DiagnoseOptions& options) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  add_one_config(command, options.rows, "A config");
   add_row_flags(command, options.rows);
   add_shard_flag(command, options.rows);
   command.add_flag("--no-timing", options.rows.no_timing, "As for `run`; nothing is timed here");
@@ -222,11 +226,7 @@ void add_running_flags(CLI::App& command, RunOptions& options) {
 CLI::App& add_tune_command(CLI::App& app, TuneOptions& options) {
   CLI::App& tune =
       *app.add_subcommand("tune", "Search parameters for the fastest variant that passes");
-  tune.add_option("config", options.rows.configs, "A config; its sweeps are the candidates")
-      ->required()
-      ->expected(1)
-      ->allow_extra_args(false)
-      ->type_name("FILE");
+  add_one_config(tune, options.rows, "A config; its sweeps are the candidates");
   add_running_flags(tune, options.rows);
   tune.add_option("--budget", options.budget_seconds, "The time for all cases (default: 30)")
       ->check(why_no_duration)

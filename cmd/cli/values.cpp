@@ -1,18 +1,8 @@
 #include "cmd/cli/values.hpp"
 
-#include <charconv>
+#include "cmd/text/whole_text.hpp"
 
 namespace vkdrift {
-namespace {
-
-template <typename Number>
-std::optional<Number> whole_text_as(std::string_view text) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
-}  // namespace
 
 std::optional<std::int64_t> whole_number_in(std::string_view text) {
   return whole_text_as<std::int64_t>(text);

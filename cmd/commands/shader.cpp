@@ -1,7 +1,6 @@
 #include "cmd/commands/shader.hpp"
 
 #include <fmt/format.h>
-#include <charconv>
 #include <iostream>
 #include <limits>
 #include <sstream>
@@ -11,6 +10,7 @@
 
 #include "cmd/text/plain_text.hpp"
 #include "cmd/text/spelling.hpp"
+#include "cmd/text/whole_text.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/rewrite.hpp"
 #include "kernels/shader/translation.hpp"
@@ -22,14 +22,12 @@ namespace {
 ParamValue parse_param(const Parameter& parameter, std::string_view text) {
   if (!parameter.choices.empty())
     return std::string(pick_named(parameter.name, text, parameter.choices));
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || number < parameter.low ||
-      number > parameter.high) {
+  const std::optional<std::int64_t> number = whole_text_as<std::int64_t>(text);
+  if (!number || *number < parameter.low || *number > parameter.high) {
     throw UsageError(fmt::format("--param {} takes a whole number from {} to {}, not '{}'",
                                  parameter.name, parameter.low, parameter.high, printable(text)));
   }
-  return number;
+  return *number;
 }
 
 /// A user's parameters are those that its config sets.

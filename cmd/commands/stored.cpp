@@ -9,6 +9,7 @@
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/changes.hpp"
 #include "cmd/report/terminal.hpp"
+#include "cmd/results/bandwidth_share.hpp"
 #include "cmd/results/json.hpp"
 #include "cmd/results/merge.hpp"
 #include "cmd/text/mistakes.hpp"
@@ -36,9 +37,7 @@ void rebase_outputs(ResultsFile& file, const std::string& new_file) {
 /// A file may have a device's copy bandwidth without its rows' shares of it.
 void fill_bandwidth_shares(Results& results) {
   for (Row& row : results.rows) {
-    if (!row.time || row.time->bandwidth_share) continue;
-    const double copy = results.device_of(row).copy_gb_per_s.value_or(0);
-    if (copy > 0) row.time->bandwidth_share = row.time->gb_per_s / copy;
+    if (row.time && !row.time->bandwidth_share) set_bandwidth_share(row, results.device_of(row));
   }
 }
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "cmd/config/limits.hpp"
 #include "cmd/text/spelling.hpp"
+#include "cmd/text/whole_text.hpp"
 #include "kernels/own/scope.hpp"
 
 namespace vkdrift {
@@ -22,11 +22,7 @@ bool is_comment(std::string_view key) {
 template <typename Number>
 std::optional<Number> number_in(const Document::Json& value) {
   const auto* text = value.get_ptr<const std::string*>();
-  if (text == nullptr) return std::nullopt;
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), number);
-  if (error != std::errc() || end != text->data() + text->size()) return std::nullopt;
-  return number;
+  return text != nullptr ? whole_text_as<Number>(*text) : std::nullopt;
 }
 
 }  // namespace

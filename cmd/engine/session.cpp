@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include "cmd/measure/rounds.hpp"
+#include "cmd/results/bandwidth_share.hpp"
 
 namespace vkdrift {
 
@@ -65,8 +66,7 @@ bool Session::run_next_heat() {
     Row& row = results_.rows.emplace_back(
         evaluate(trial, {.clock = options_.is_timed ? Effort::Clock::round : Effort::Clock::none,
                          .runs = options_.runs}));
-    const double copy = results_.device_of(row).copy_gb_per_s.value_or(0);
-    if (row.time && copy > 0) row.time->bandwidth_share = row.time->gb_per_s / copy;
+    set_bandwidth_share(row, results_.device_of(row));
     heat.push_back({trial, &row});
   }
   turns_.sample(heat);
