@@ -170,7 +170,7 @@ class CaseParser {
       parse_variants(*variants, context_, case_);
     } else {
       for (const Variant& variant : case_.op->variants) {
-        if (variant.applies_to(case_.problem) && !variant.is_hazard)
+        if (variant.applies_to(case_.problem) && variant.runs_unnamed())
           case_.variants.push_back({.variant = &variant});
       }
     }

@@ -9,6 +9,7 @@
 #include "cmd/text/plain_text.hpp"
 #include "kernels/shader/arguments.hpp"
 #include "kernels/shader/cache.hpp"
+#include "kernels/shader/matrices.hpp"
 #include "kernels/shader/rewrite.hpp"
 #include "kernels/shader/translation.hpp"
 #include "kernels/tensor/npy.hpp"
@@ -53,6 +54,8 @@ class PlanWriter {
     if (dispatch == nullptr)
       return add_line(fmt::format("zero {}", pass.bindings.front().buffer), pass.label);
     const CompiledShader& shader = shaders_.get(dispatch->shader);
+    if (has_cooperative_matrices(shader.spirv))
+      throw UsageError("the replayer has no cooperative matrices; choose another variant");
     const ShaderInterface& interface = shader.interface;
     for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
       const Resource& resource = interface.resources[slot];

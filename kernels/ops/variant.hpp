@@ -104,8 +104,12 @@ struct Variant {
   bool is_own = false;
   /// Whether its floats are summed in the order in which threads happen to arrive.
   bool is_order_dependent = false;
-  /// It shows a known mistake, and runs only when named.
+  /// It shows a known mistake.
   bool is_hazard = false;
+  /// Most devices and precisions would skip it.
+  bool is_special = false;
+
+  [[nodiscard]] bool runs_unnamed() const { return !is_hazard && !is_special; }
 
   [[nodiscard]] bool applies_to(const Problem& problem) const {
     return !only_for || *only_for == problem.output.dtype;

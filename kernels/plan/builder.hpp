@@ -52,6 +52,8 @@ class PlanBuilder {
   /// A copy, since adding a buffer moves the others.
   [[nodiscard]] TensorType type(BufferId id) const { return plan_.buffers.at(id).type; }
 
+  [[nodiscard]] BackendKind backend() const { return limits_.backend; }
+
   /// The phase of the passes that follow. It starts as Phase::op.
   void enter(Phase phase) { phase_ = phase; }
 

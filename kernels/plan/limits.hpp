@@ -15,6 +15,12 @@ constexpr std::string_view name_of(BackendKind kind) {
   return kind == BackendKind::vulkan ? "vulkan" : "cpu";
 }
 
+/// A device's cooperative matrices. One that has none plans with these, and then skips the Plan.
+struct MatrixUnit {
+  std::size_t side = 16;
+  std::size_t subgroup_size = 32;
+};
+
 /// What a variant may know about a device when it plans. Whether the finished Plan fits the device
 /// is for the back end to say. The defaults hold on every Vulkan device.
 struct Limits {
@@ -24,6 +30,9 @@ struct Limits {
   bool byte_storage = false;
   /// About how many simple loop steps the device gets through in a second or two.
   std::size_t work_budget = std::size_t{1} << 31U;
+  /// Whether loop_budget may be a hard limit.
+  bool cuts_loops_short = true;
+  MatrixUnit matrices;
 };
 
 /// The most loop iterations that a Plan may ask of one invocation. Older lavapipe ends loops

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 #include "kernels/shader/imitate.hpp"
+#include "kernels/shader/matrices.hpp"
 #include "kernels/shader/sources.hpp"
 #include "kernels/tensor/hash.hpp"
 
@@ -60,7 +61,8 @@ const CompiledShader& ShaderCache::get(const ShaderId& id) {
     } else {
       shader.spirv = get({.source = id.source, .defines = id.defines}).spirv;
     }
-    shader.interface = reflect(shader.spirv, id.specialisation);
+    shader.interface =
+        reflect(id.own ? shader.spirv : with_stand_in_matrices(shader.spirv), id.specialisation);
     found = shaders_.emplace(id, std::move(shader)).first;
   }
   return found->second;

@@ -4,18 +4,7 @@
 
 namespace vkdrift {
 
-namespace {
-
-constexpr std::size_t bound_word = 3;
-
-void append(SpirvEditor::Words& target, spv::Op op, const SpirvEditor::Words& operands) {
-  target.push_back(static_cast<std::uint32_t>(operands.size() + 1) << spv::WordCountShift | op);
-  target.insert(target.end(), operands.begin(), operands.end());
-}
-
-}  // namespace
-
-SpirvEditor::SpirvEditor(const Spirv& spirv) : spirv_(spirv), next_id_(spirv[bound_word]) {
+SpirvEditor::SpirvEditor(const Spirv& spirv) : spirv_(spirv), next_id_(spirv[spirv_id_bound]) {
   for_each_instruction(spirv, [this](spv::Op op, std::span<const std::uint32_t> words) {
     bool has_result = false;
     bool has_type = false;
@@ -53,7 +42,7 @@ Spirv SpirvEditor::rewrite(
                 decorations_.begin(), decorations_.end());
   result.insert(result.end(), declarations_.begin(), declarations_.end());
   result.insert(result.end(), functions_.begin(), functions_.end());
-  result[bound_word] = next_id_;
+  result[spirv_id_bound] = next_id_;
   return result;
 }
 

@@ -30,6 +30,7 @@ const std::map<std::uint32_t, std::string>& feature_of_capability() {
       {spv::CapabilityUniformAndStorageBuffer8BitAccess, "uniformAndStorageBuffer8BitAccess"},
       {spv::CapabilityStoragePushConstant8, "storagePushConstant8"},
       {spv::CapabilityAtomicFloat32AddEXT, "shaderBufferFloat32AtomicAdd"},
+      {spv::CapabilityCooperativeMatrixNV, "cooperativeMatrix"},
       {spv::CapabilityVulkanMemoryModel, "vulkanMemoryModel"},
       {spv::CapabilityVulkanMemoryModelDeviceScope, "vulkanMemoryModelDeviceScope"},
       {spv::CapabilityVariablePointersStorageBuffer, "variablePointersStorageBuffer"},

@@ -44,23 +44,17 @@ class StorageBlocks {
   std::map<std::uint32_t, std::uint32_t> types_;
 };
 
-void append(Spirv& spirv, spv::Op op, std::initializer_list<std::uint32_t> operands) {
-  spirv.push_back(static_cast<std::uint32_t>(operands.size() + 1) << spv::WordCountShift | op);
-  spirv.insert(spirv.end(), operands);
-}
-
 }  // namespace
 
 Spirv with_margins(const Spirv& spirv, Margins margins) {
-  constexpr std::size_t id_bound = 3;
   const StorageBlocks blocks(spirv);
   Spirv declarations(spirv.begin(), spirv.begin() + spirv_header_words);
   Spirv functions;
   for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
     Spirv& section = op == spv::OpFunction || !functions.empty() ? functions : declarations;
     if (op == spv::OpArrayLength) {
-      const std::uint32_t whole = declarations[id_bound]++;
-      const std::uint32_t excess = declarations[id_bound]++;
+      const std::uint32_t whole = declarations[spirv_id_bound]++;
+      const std::uint32_t excess = declarations[spirv_id_bound]++;
       append(declarations, spv::OpConstant,
              {words[1], excess, margins.back / blocks.stride_behind(words[3])});
       append(section, op, {words[1], whole, words[3], words[4]});

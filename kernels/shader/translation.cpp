@@ -4,6 +4,7 @@
 #include <spirv_cross/spirv_glsl.hpp>
 #include <spirv_cross/spirv_hlsl.hpp>
 #include <spirv_cross/spirv_msl.hpp>
+#include "kernels/shader/matrices.hpp"
 #include "kernels/shader/rewrite.hpp"
 #include "kernels/tensor/shape.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 
 /// The constructs at which SPIRV-Cross stops, or for which it writes source that no compiler takes.
 std::vector<std::string> known_obstacles(const Spirv& spirv, Target target) {
+  if (target == Target::spirv) return {};
+  if (has_cooperative_matrices(spirv)) return {"cooperative matrices"};
   spirv_cross::Compiler module(spirv);
   module.update_active_builtins();
   const auto declares = [&](spv::Capability capability) {

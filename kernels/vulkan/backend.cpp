@@ -15,7 +15,8 @@ namespace {
 
 std::vector<Capabilities> describe_all(const Instance& instance) {
   std::vector<Capabilities> devices;
-  for (const auto& physical : instance.physical_devices()) devices.push_back(describe(physical));
+  for (const auto& physical : instance.physical_devices())
+    devices.push_back(describe(physical, instance));
   return devices;
 }
 

@@ -24,6 +24,7 @@ struct Capabilities {
   std::uint32_t timestamp_bits = 0;
   double timestamp_period_ns = 0;
   std::size_t subgroup_size = 0;
+  std::size_t matrix_side = 0;  ///< 0 without cooperative matrices
 
   std::array<std::size_t, 3> max_workgroups{};
   std::array<std::size_t, 3> max_workgroup_size{};

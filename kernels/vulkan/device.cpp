@@ -9,11 +9,12 @@
 namespace vkdrift {
 namespace {
 
-vk::raii::Device create_device(const vk::raii::PhysicalDevice& physical, std::uint32_t family) {
-  const OptionalFeatures features(physical);
+vk::raii::Device create_device(const vk::raii::PhysicalDevice& physical,
+                               const Capabilities& device) {
+  const OptionalFeatures features(physical, device.matrix_side != 0);
   const float priority = 1;
   const vk::DeviceQueueCreateInfo queue{
-      .queueFamilyIndex = family, .queueCount = 1, .pQueuePriorities = &priority};
+      .queueFamilyIndex = device.queue_family, .queueCount = 1, .pQueuePriorities = &priority};
   return physical.createDevice(
       {.pNext = &features.chain(),
        .queueCreateInfoCount = 1,
@@ -38,7 +39,7 @@ void record_barrier(const vk::raii::CommandBuffer& commands) {
 Device::Device(const vk::raii::PhysicalDevice& physical, Capabilities capabilities)
     : capabilities_(std::move(capabilities)),
       memory_(physical.getMemoryProperties()),
-      device_(create_device(physical, capabilities_.queue_family)),
+      device_(create_device(physical, capabilities_)),
       queue_(device_.getQueue(capabilities_.queue_family, 0)),
       pool_(device_.createCommandPool({.queueFamilyIndex = capabilities_.queue_family})),
       fence_(device_.createFence({})) {}

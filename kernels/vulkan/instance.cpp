@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <string_view>
 #include <utility>
 
@@ -26,11 +25,12 @@ vk::raii::Context load_vulkan() {
   }
 }
 
-bool has_validation_layer(const vk::raii::Context& context) {
-  const auto layers = context.enumerateInstanceLayerProperties();
-  return std::any_of(layers.begin(), layers.end(), [](const vk::LayerProperties& layer) {
-    return std::string_view(layer.layerName.data()) == validation_layer;
-  });
+/// The version of Vulkan that it knows, or 0 if it is not installed.
+std::uint32_t validation_layer_version(const vk::raii::Context& context) {
+  for (const vk::LayerProperties& layer : context.enumerateInstanceLayerProperties()) {
+    if (std::string_view(layer.layerName.data()) == validation_layer) return layer.specVersion;
+  }
+  return 0;
 }
 
 VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
@@ -59,7 +59,7 @@ vk::DebugUtilsMessengerCreateInfoEXT messenger_info(ValidationHandler& handler) 
 
 Instance::Instance(ValidationHandler handler)
     : handler_(std::move(handler)), context_(load_vulkan()) {
-  if (handler_ && !has_validation_layer(context_)) {
+  if (handler_ && validation_layer_version(context_) == 0) {
     throw VulkanUnavailable(
         fmt::format("{} is not installed; install vulkan-validationlayers", validation_layer));
   }
@@ -70,6 +70,10 @@ Instance::Instance(ValidationHandler handler)
     fail_without_driver(error.what());
   }
   if (physical_devices_.empty()) fail_without_driver("no driver offers a device");
+}
+
+bool Instance::admits(std::uint32_t version) const {
+  return !handler_ || validation_layer_version(context_) >= version;
 }
 
 void Instance::create_instance() {

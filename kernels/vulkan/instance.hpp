@@ -17,6 +17,11 @@ class Instance {
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
 
+  /// Whether an extension that came with this version of Vulkan may be used. An older validation
+  /// layer takes its structures for mistakes.
+  [[nodiscard]] bool admits(std::uint32_t version) const;
+
+  [[nodiscard]] vk::Instance handle() const { return *instance_; }
   [[nodiscard]] const std::vector<vk::raii::PhysicalDevice>& physical_devices() const {
     return physical_devices_;
   }

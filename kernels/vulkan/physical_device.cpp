@@ -126,7 +126,7 @@ void describe_subgroups(const vk::raii::PhysicalDevice& physical, Capabilities& 
 
 }  // namespace
 
-OptionalFeatures::OptionalFeatures(const vk::raii::PhysicalDevice& physical) {
+OptionalFeatures::OptionalFeatures(const vk::raii::PhysicalDevice& physical, bool with_matrices) {
   const auto link = [this](auto& features) {
     features.pNext = head_.pNext;
     head_.pNext = &features;
@@ -148,10 +148,12 @@ OptionalFeatures::OptionalFeatures(const vk::raii::PhysicalDevice& physical) {
   if (is_1_2(physical) || enable(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME)) link(float16_);
   if (enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) link(atomic_float_);
   if (enable(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME)) link(executables_);
+  if (with_matrices && is_1_2(physical) && enable(cooperative_matrix_extension)) link(matrices_);
   enable("VK_KHR_portability_subset");
 
   (*physical).getFeatures2(&head_, *physical.getDispatcher());
   // Not all of them, since robustBufferAccess would slow every load.
+  matrices_.robust_buffer_access = VK_FALSE;
   const vk::PhysicalDeviceFeatures offered = head_.features;
   head_.features = vk::PhysicalDeviceFeatures{
       .shaderStorageImageReadWithoutFormat = offered.shaderStorageImageReadWithoutFormat,
@@ -184,11 +186,12 @@ std::set<std::string> OptionalFeatures::names() const {
   add(memory_model_.vulkanMemoryModel, "vulkanMemoryModel");
   add(memory_model_.vulkanMemoryModelDeviceScope, "vulkanMemoryModelDeviceScope");
   add(atomic_float_.shaderBufferFloat32AtomicAdd, "shaderBufferFloat32AtomicAdd");
+  add(matrices_.cooperative_matrix, "cooperativeMatrix");
   add(executables_.pipelineExecutableInfo, "pipelineExecutableInfo");
   return result;
 }
 
-Capabilities describe(const vk::raii::PhysicalDevice& physical) {
+Capabilities describe(const vk::raii::PhysicalDevice& physical, const Instance& instance) {
   const vk::PhysicalDeviceProperties properties = physical.getProperties();
   Capabilities device{.info = {.name = properties.deviceName.data(),
                                .driver = format_version(properties.driverVersion),
@@ -202,9 +205,12 @@ Capabilities describe(const vk::raii::PhysicalDevice& physical) {
     const auto driver = query<vk::PhysicalDeviceDriverProperties>(physical);
     device.info.driver = fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data());
   }
-  device.features = OptionalFeatures(physical).names();
+  device.features = OptionalFeatures(physical, instance.admits(cooperative_matrix_version)).names();
   if (is_1_2(physical)) device.features.insert("Vulkan 1.2");
   if (properties.apiVersion >= VK_API_VERSION_1_3) device.features.insert("Vulkan 1.3");
+  if (device.features.contains("cooperativeMatrix"))
+    device.matrix_side = cooperative_matrix_side(physical, instance.handle());
+  if (device.matrix_side == 0) device.features.erase("cooperativeMatrix");
   describe_limits(properties.limits, device);
   describe_queue(physical, device);
   describe_memory(physical, device);

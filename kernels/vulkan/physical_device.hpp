@@ -5,14 +5,15 @@
 #include <vector>
 
 #include "kernels/vulkan/capabilities.hpp"
-#include "kernels/vulkan/vulkan.hpp"
+#include "kernels/vulkan/cooperative_matrix.hpp"
+#include "kernels/vulkan/instance.hpp"
 
 namespace vkdrift {
 
 /// The optional features of a Vulkan 1.1 device, queried into a chain that also enables them.
 class OptionalFeatures {
  public:
-  explicit OptionalFeatures(const vk::raii::PhysicalDevice& physical);
+  OptionalFeatures(const vk::raii::PhysicalDevice& physical, bool with_matrices);
 
   // The chain points into the object.
   OptionalFeatures(const OptionalFeatures&) = delete;
@@ -34,9 +35,10 @@ class OptionalFeatures {
   vk::PhysicalDeviceVulkanMemoryModelFeatures memory_model_;
   vk::PhysicalDeviceMaintenance4Features maintenance4_;
   vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables_;
+  CooperativeMatrixFeatures matrices_;
   std::vector<const char*> extensions_;
 };
 
-Capabilities describe(const vk::raii::PhysicalDevice& physical);
+Capabilities describe(const vk::raii::PhysicalDevice& physical, const Instance& instance);
 
 }  // namespace vkdrift

@@ -2,6 +2,7 @@
 
 #include <utility>
 #include <vector>
+#include "kernels/shader/matrices.hpp"
 #include "kernels/shader/statistics.hpp"
 #include "kernels/tensor/hash.hpp"
 
@@ -65,7 +66,7 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache,
                                    .pSetLayouts = sets.data(),
                                    .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
                                    .pPushConstantRanges = &push});
-  const Spirv spirv = with_margins(shader.spirv, margins);
+  const Spirv spirv = with_standard_matrices(with_margins(shader.spirv, margins));
   const vk::raii::ShaderModule code = device.createShaderModule(
       {.codeSize = spirv.size() * sizeof(std::uint32_t), .pCode = spirv.data()});
   std::vector<vk::SpecializationMapEntry> entries;

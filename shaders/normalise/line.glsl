@@ -10,16 +10,22 @@
 
 layout(push_constant) uniform Push { uint lines; uint extent; uint inner; MORE_PUSH_CONSTANTS } push;
 
+#ifdef CONTIGUOUS
+#define INNER 1u
+#else
+#define INNER push.inner
+#endif
+
 SCALAR_INPUT(0, x, float)
 SCALAR_OUTPUT(1, result, float)
 
 #if defined(SERIAL)
 #define FOR_OWN(i) for (uint i = 0u; i < push.extent; ++i)
 #elif defined(KEPT)
-#define FOR_OWN(i)                                                   \
-  [[unroll]] for (uint slot = 0u, i = gl_LocalInvocationID.x; slot < KEPT; \
-                  ++slot, i += WORKGROUP_SIZE)                       \
-    if (i < push.extent)
+// Only the last SPARE slots can lie past the line's end.
+#define FOR_OWN(i)                                                                              \
+  [[unroll]] for (uint slot = 0u, i = gl_LocalInvocationID.x; slot < KEPT; ++slot, i += WORKGROUP_SIZE) \
+    if (slot + SPARE < KEPT || i < push.extent)
 #else
 #define FOR_OWN(i) for (uint i = gl_LocalInvocationID.x; i < push.extent; i += WORKGROUP_SIZE)
 #endif
@@ -28,7 +34,7 @@ SCALAR_OUTPUT(1, result, float)
 float kept[KEPT];
 #define X(i) kept[slot]
 #else
-#define X(i) load_x(start + i * push.inner)
+#define X(i) load_x(start + i * INNER)
 #endif
 
 #ifdef SERIAL
@@ -37,29 +43,28 @@ float meet(float own, bool takes_maximum) { return own; }
 #else
 uint line_index() { return workgroup_index(); }
 
-// Room for subgroups of any size.
-shared float partials[FIXED(workgroup_size)];
-
 // meet() gives every invocation the sum or the maximum over the workgroup.
 #ifdef SUBGROUPS
-// Counted, because one driver's gl_NumSubgroups leaves out a last subgroup that is not full.
-shared uint subgroups;
+#include "include/subgroups.glsl"
+
+// Room for subgroups of any size. Meetings take the two sides by turns, which saves a barrier.
+shared float partials[2][FIXED(workgroup_size)];
+uint side = 0u;
 
 float meet(float own, bool takes_maximum) {
   own = takes_maximum ? subgroupMax(own) : subgroupAdd(own);
+  side ^= 1u;
+  if (subgroupElect()) partials[side][gl_SubgroupID] = own;
   barrier();
-  if (subgroupElect()) {
-    partials[gl_SubgroupID] = own;
-    atomicMax(subgroups, gl_SubgroupID + 1u);
-  }
-  barrier();
-  float total = partials[0];
-  for (uint i = 1u; i < subgroups; ++i) {
-    total = takes_maximum ? max(total, partials[i]) : total + partials[i];
+  float total = partials[side][0];
+  for (uint i = 1u; i < subgroup_count(); ++i) {
+    total = takes_maximum ? max(total, partials[side][i]) : total + partials[side][i];
   }
   return total;
 }
 #else
+shared float partials[FIXED(workgroup_size)];
+
 float meet(float own, bool takes_maximum) {
   uint lane = gl_LocalInvocationID.x;
   barrier();
@@ -80,15 +85,13 @@ float meet(float own, bool takes_maximum) {
 // Returns the place of the line's first element.
 uint open_line() {
   uint line = line_index();
-  uint start = line / push.inner * push.inner * push.extent + line % push.inner;
-#ifdef SUBGROUPS
-  if (gl_LocalInvocationID.x == 0u) subgroups = 0u;
-#endif
+  uint start = line / INNER * INNER * push.extent + line % INNER;
 #ifdef KEPT
   // Without a branch, so that all the loads are in flight together.
   [[unroll]] for (uint slot = 0u; slot < KEPT; ++slot) {
-    uint i = min(slot * WORKGROUP_SIZE + gl_LocalInvocationID.x, push.extent - 1u);
-    kept[slot] = load_x(start + i * push.inner);
+    uint i = slot * WORKGROUP_SIZE + gl_LocalInvocationID.x;
+    if (slot + SPARE >= KEPT) i = min(i, push.extent - 1u);
+    kept[slot] = load_x(start + i * INNER);
   }
 #endif
   return start;

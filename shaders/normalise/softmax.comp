@@ -6,7 +6,7 @@
 void main() {
   if (line_index() >= push.lines) return;
   uint start = open_line();
-#define PLACE start + i * push.inner
+#define PLACE start + i * INNER
 
 #ifdef HAZARD
   value total = value(0);

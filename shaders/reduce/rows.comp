@@ -17,21 +17,15 @@ shared partial slots[FIXED(workgroup_size)];
 
 // Both give the first invocation the workgroup's result.
 #ifdef SUBGROUPS
-// Counted, because one driver's gl_NumSubgroups leaves out a last subgroup that is not full.
-shared uint subgroups;
+#include "include/subgroups.glsl"
 
 partial fold_workgroup(partial own) {
-  if (gl_LocalInvocationID.x == 0u) subgroups = 0u;
   own = fold_subgroup(own);
-  barrier();
-  if (subgroupElect()) {
-    slots[gl_SubgroupID] = own;
-    atomicMax(subgroups, gl_SubgroupID + 1u);
-  }
+  if (subgroupElect()) slots[gl_SubgroupID] = own;
   barrier();
   if (gl_LocalInvocationID.x != 0u) return own;
   partial total = slots[0];
-  for (uint i = 1u; i < subgroups; ++i) total = combine(total, slots[i]);
+  for (uint i = 1u; i < subgroup_count(); ++i) total = combine(total, slots[i]);
   return total;
 }
 #else

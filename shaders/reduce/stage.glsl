@@ -16,6 +16,7 @@ layout(push_constant) uniform Push {
   uint window;  // the last one may be shorter
   float term_scale;
   float result_scale;
+  MORE_PUSH_CONSTANTS
 } push;
 
 #ifndef WINDOW

@@ -9,6 +9,8 @@
 SCALAR_INPUT(2, start, value)
 SCALAR_OUTPUT(3, copies, value)
 
+const uint LOADS_IN_FLIGHT = 4u;
+
 shared uint words[FIXED(slots)];
 
 #ifdef INTEGER_ARITHMETIC
@@ -38,10 +40,19 @@ void main() {
   }
   barrier();
   uint end = min(push.count, (copy + 1u) * push.share);
-  for (uint i = copy * push.share + lane; i < end; i += WORKGROUP_SIZE) {
-    uint update = i / push.slice_size;
-    uint element = i - update * push.slice_size;
-    add(slot_of(update) * push.slice_size + element, value_of(update, element));
+  for (uint first = copy * push.share + lane; first < end; first += LOADS_IN_FLIGHT * WORKGROUP_SIZE) {
+    uint places[LOADS_IN_FLIGHT];
+    value values[LOADS_IN_FLIGHT];
+    [[unroll]] for (uint load = 0u; load < LOADS_IN_FLIGHT; ++load) {
+      uint i = min(first + load * WORKGROUP_SIZE, end - 1u);
+      uint update = i / push.slice_size;
+      uint element = i - update * push.slice_size;
+      places[load] = slot_of(update) * push.slice_size + element;
+      values[load] = value_of(update, element);
+    }
+    [[unroll]] for (uint load = 0u; load < LOADS_IN_FLIGHT; ++load) {
+      if (first + load * WORKGROUP_SIZE < end) add(places[load], values[load]);
+    }
   }
   barrier();
   for (uint i = lane; i < push.outputs; i += WORKGROUP_SIZE) {

@@ -137,12 +137,14 @@ class Generator {
   std::string variants(const Op& op) {
     std::vector<std::string> entries;
     for (const Variant& variant : op.variants) {
-      if (variant.is_hazard) continue;
+      if (!variant.runs_unnamed()) continue;
       if (variant.only_for) return "";
       std::vector<std::string> params;
       for (const Parameter& parameter : variant.parameters) {
         // A half accumulator may rightly fail.
-        if (parameter.name == "accumulator" || chance(2)) continue;
+        if (parameter.name == "accumulator") continue;
+        // The default block would not divide a drawn tile.
+        if (!parameter.name.starts_with("block_") && chance(2)) continue;
         params.push_back(fmt::format(R"("{}": {})", parameter.name, setting(parameter)));
       }
       entries.push_back(fmt::format(R"({{"name": "{}", "params": {{{}}}}})", variant.name,
@@ -224,6 +226,7 @@ class Generator {
   std::string setting(const Parameter& parameter) {
     if (!parameter.choices.empty())
       return fmt::format(R"("{}")", parameter.choices[below(parameter.choices.size())]);
+    if (parameter.name.starts_with("block_")) return chance(2) ? "4" : "8";
     if (parameter.low > 1)
       return std::to_string(std::min(one_of<std::int64_t>({8, 16, 24}), parameter.high));
     return std::to_string(std::min(one_of<std::int64_t>({1, 3, 20, 64}), parameter.high));

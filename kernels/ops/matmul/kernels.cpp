@@ -41,12 +41,27 @@ Launch tiled_launch(const MatmulTask& task, std::size_t products) {
   const MatmulGeometry& geometry = task.geometry;
   const Tiling& tile = task.tile;
   const std::size_t tiles = products * ceil_div(geometry.m, tile.m) * ceil_div(geometry.n, tile.n);
+  const bool cooperates = task.program == Program::cooperative;
   Launch launch = launch_of("matmul/tiled.comp", task, tiles * task.workgroup_size);
-  launch.defines["BLOCK"] = std::to_string(tile.block) + "u";
+  const auto define = [&](const char* name, std::size_t size) {
+    launch.defines[name] = std::to_string(size) + "u";
+  };
+  if (task.prefetches()) {
+    launch.shader = cooperates ? "matmul/cooperative.comp" : "matmul/prefetch.comp";
+    define("BLOCK_M", tile.block_m);
+    define("BLOCK_N", tile.block_n);
+  } else {
+    define("BLOCK", tile.block_m);
+  }
+  if (cooperates) {
+    define("SIDE", task.matrices.side);
+    define("SUBGROUP_SIZE", task.matrices.subgroup_size);
+  }
   launch.array_sizes = {{"tile_m", tile.m}, {"tile_n", tile.n}, {"tile_k", tile.k}};
-  if (task.program == Program::tiled_vec4) {
-    if (!geometry.transpose_a && geometry.k % 4 == 0) launch.defines["A_VECTORS"] = "1";
-    if (!geometry.transpose_b && geometry.n % 4 == 0) launch.defines["B_VECTORS"] = "1";
+  if (task.program != Program::tiled) {
+    const std::size_t lanes = cooperates ? 8 : 4;
+    if (!geometry.transpose_a && geometry.k % lanes == 0) launch.defines["A_VECTORS"] = "1";
+    if (!geometry.transpose_b && geometry.n % lanes == 0) launch.defines["B_VECTORS"] = "1";
   }
   return launch;
 }
@@ -68,7 +83,7 @@ Launch product_launch(const MatmulTask& task) {
 
 }  // namespace
 
-std::size_t MatmulTask::longest_slice() const {
+std::size_t MatmulTask::longest_slice(const Limits& limits) const {
   constexpr std::size_t exit_tests = 4;
   switch (program) {
     case Program::naive:
@@ -80,11 +95,14 @@ std::size_t MatmulTask::longest_slice() const {
     default:
       break;
   }
+  if (prefetches() && !limits.cuts_loops_short) return round_up(loop_budget, tile.k);
   // As if the driver unrolled nothing.
   const std::size_t loads = ceil_div((tile.m + tile.n) * tile.k / 4, workgroup_size) + 1;
-  const std::size_t per_vector = tile.block * tile.block / 4 + tile.block + exit_tests;
-  return tile.k *
-         std::max<std::size_t>(loop_budget / (tile.k / 4 * per_vector + loads + exit_tests), 1);
+  const std::size_t per_step =
+      tile.block_m * tile.block_n / 4 + (tile.block_m + tile.block_n) / 2 + exit_tests;
+  const std::size_t per_tile =
+      prefetches() ? tile.k * per_step + 8 * loads : tile.k / 4 * per_step + loads;
+  return tile.k * std::max<std::size_t>(loop_budget / (per_tile + exit_tests), 1);
 }
 
 Kernel product_kernel(const MatmulTask& task) {

@@ -16,7 +16,8 @@ constexpr Parameter registers_workgroup_size = workgroup_size_parameter(256);
 enum class Method : std::uint8_t { serial, hazard, workgroup, registers };
 
 /// In few sizes, since each is a pipeline. A line too long for the registers is read again.
-void keep_in_registers(std::size_t extent, Launch& launch) {
+void keep_in_registers(const LineGeometry& geometry, Launch& launch) {
+  const std::size_t extent = geometry.extent;
   constexpr std::size_t fewest = 4;
   constexpr std::size_t most = 64;
   constexpr std::size_t small_workgroup = 32;
@@ -24,7 +25,10 @@ void keep_in_registers(std::size_t extent, Launch& launch) {
     launch.workgroup_size = std::min(launch.workgroup_size, small_workgroup);
   const std::size_t kept = round_up(ceil_div(extent, launch.workgroup_size), fewest);
   launch.defines["SUBGROUPS"] = "1";
-  if (kept <= most) launch.defines["KEPT"] = std::to_string(std::max(kept, fewest));
+  if (geometry.inner == 1) launch.defines["CONTIGUOUS"] = "1";
+  if (kept > most) return;
+  launch.defines["KEPT"] = std::to_string(std::max(kept, fewest));
+  launch.defines["SPARE"] = std::to_string(fewest);
 }
 
 HostCall call_of(Normalisation kind, Method method, const LineGeometry& geometry,
@@ -48,7 +52,7 @@ Launch launch_of(Normalisation kind, Method method, const LineGeometry& geometry
                              {"scale_stride", geometry.scale_stride},
                              {"bias_stride", geometry.bias_stride}});
   if (kind == Normalisation::log_softmax) launch.defines["LOGARITHM"] = "1";
-  if (method == Method::registers) keep_in_registers(geometry.extent, launch);
+  if (method == Method::registers) keep_in_registers(geometry, launch);
   if (method >= Method::workgroup) {
     launch.invocations *= launch.workgroup_size;
   } else {

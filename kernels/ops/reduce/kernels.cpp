@@ -42,7 +42,18 @@ Kernel staged_kernel(const Stage& stage) {
 }
 
 Kernel columns_kernel(const Stage& stage) {
-  return {.vulkan = launch_of("reduce/windows.comp", stage), .cpu = vector_call(stage)};
+  Launch launch = launch_of("reduce/windows.comp", stage);
+  if (stage.inner == 1 && stage.extent % 4 == 0 && stage.window % 4 == 0)
+    launch.defines["VECTORS"] = "1";
+  return {.vulkan = std::move(launch), .cpu = vector_call(stage)};
+}
+
+Kernel strips_kernel(const Stage& stage) {
+  Launch launch = launch_of("reduce/strips.comp", stage);
+  launch.invocations =
+      stage.results() / stage.inner * ceil_div(stage.inner, stage.strip()) * stage.workgroup_size;
+  launch.arguments["strip"] = stage.strip();
+  return {.vulkan = std::move(launch), .cpu = vector_call(stage)};
 }
 
 Kernel rows_kernel(const Stage& stage, Meeting meeting) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include "kernels/ops/reduce/reduction.hpp"
 #include "kernels/plan/builder.hpp"
 
@@ -26,6 +27,14 @@ struct Stage {
   [[nodiscard]] std::size_t results() const { return outputs * windows(); }
   [[nodiscard]] bool is_last() const { return windows() == 1; }
 
+  /// The columns that a workgroup of strips_kernel takes: a cache line of them, if there are so
+  /// many.
+  [[nodiscard]] std::size_t strip() const {
+    return std::min({inner, workgroup_size, std::size_t{32}});
+  }
+  /// The invocations that share one of those columns.
+  [[nodiscard]] std::size_t sharers() const { return workgroup_size / strip(); }
+
   /// A compensated sum hands on each window's sum and its error.
   [[nodiscard]] std::size_t next_extent() const {
     return fold == Fold::compensated_sum ? 2 * windows() : windows();
@@ -36,8 +45,11 @@ struct Stage {
 /// For an `inner` of 1.
 Kernel staged_kernel(const Stage& stage);
 
-/// The tuned kernel for short windows and for an `inner` above 1.
+/// The tuned kernel for short windows: one invocation each.
 Kernel columns_kernel(const Stage& stage);
+
+/// The tuned kernel for long windows and an `inner` above 1.
+Kernel strips_kernel(const Stage& stage);
 
 /// How the invocations of a workgroup join their results.
 enum class Meeting : std::uint8_t { tree, subgroups };

@@ -19,7 +19,7 @@ constexpr Parameter tuned_constants = constants_parameter(ConstantForm::literal)
 constexpr Parameter staged_workgroup_size = workgroup_size_parameter(64);
 constexpr Parameter tuned_workgroup_size = workgroup_size_parameter(128);
 constexpr Parameter vectors{.name = "vectors",
-                            .summary = "four-element vectors per invocation along a row",
+                            .summary = "groups of four terms per invocation",
                             .fallback = 32,
                             .high = 256};
 
@@ -125,23 +125,29 @@ class ReducePlan {
     if (reduction_.divides) stage_.term_scale = static_cast<float>(1 / power);
     const Meeting meeting = method == Method::subgroup ? Meeting::subgroups : Meeting::tree;
     while (current_ != output_) {
-      const bool along_rows = choose_tuned_window(method);
+      const bool is_shared = choose_tuned_window(method);
       if (reduction_.divides && stage_.is_last())
         stage_.result_scale = static_cast<float>(power / length());
-      add_stage(along_rows ? rows_kernel(stage_, meeting) : columns_kernel(stage_), DType::f32);
+      add_stage(is_shared ? shared_kernel(meeting) : columns_kernel(stage_), DType::f32);
       stage_.arithmetic = carrier_of(stage_.arithmetic);
     }
   }
 
-  /// Returns whether a whole workgroup should share each window.
+  [[nodiscard]] Kernel shared_kernel(Meeting meeting) const {
+    return stage_.inner > 1 ? strips_kernel(stage_) : rows_kernel(stage_, meeting);
+  }
+
+  /// Returns whether several invocations should share each window.
   bool choose_tuned_window(Method method) {
     constexpr std::size_t serial_window = 64;
     stage_.workgroup_size = request_.param(tuned_workgroup_size);
-    if (method != Method::tree && (stage_.inner > 1 || stage_.extent <= serial_window)) {
+    const bool is_cpu_columns = stage_.inner > 1 && request_.limits.backend == BackendKind::cpu;
+    if (method != Method::tree && (is_cpu_columns || stage_.extent <= serial_window)) {
       stage_.window = stage_.extent <= 2 * serial_window ? stage_.extent : serial_window;
       return false;
     }
-    stage_.window = 4 * request_.param(vectors) * stage_.workgroup_size;
+    stage_.window = 4 * request_.param(vectors) * stage_.sharers();
+    if (stage_.inner > 1) return true;
     // A row too short to keep the whole workgroup loading gets a smaller one.
     const std::size_t busy = std::max<std::size_t>(std::bit_ceil(stage_.extent) / 16, 32);
     stage_.workgroup_size = std::min(stage_.workgroup_size, busy);

@@ -78,13 +78,13 @@ std::size_t private_share(const ScatterGeometry& geometry) {
 void add_privately(PlanBuilder& plan, const std::vector<Binding>& uses, const ScatterTask& task) {
   const ScatterGeometry& geometry = task.geometry;
   if (geometry.outputs == 0) return;
+  constexpr std::size_t serial_window = 32;
   const std::size_t share = private_share(geometry);
   const BufferId totals = uses[2].buffer;
   Stage stage{.arithmetic = task.arithmetic,
               .outputs = geometry.outputs,
               .extent = ceil_div(geometry.updates * geometry.slice_size, share),
               .inner = geometry.outputs,
-              .window = 32,
               .workgroup_size = task.workgroup_size};
   const auto scratch = [&] {
     return plan.scratch(fmt::format("{} copies", stage.extent),
@@ -94,7 +94,9 @@ void add_privately(PlanBuilder& plan, const std::vector<Binding>& uses, const Sc
   plan.add("private add", {uses[0], uses[1], reading(totals), writing(copies)},
            private_kernel(task, share));
   while (copies != totals) {
-    Kernel kernel = columns_kernel(stage);
+    const bool is_shared = plan.backend() == BackendKind::vulkan && stage.extent > serial_window;
+    stage.window = is_shared ? 4 * serial_window * stage.sharers() : serial_window;
+    Kernel kernel = is_shared ? strips_kernel(stage) : columns_kernel(stage);
     stage.extent = stage.next_extent();
     const BufferId sums = stage.extent == 1 ? totals : scratch();
     plan.add("sum copies", {reading(std::exchange(copies, sums)), writing(sums)},
@@ -110,7 +112,7 @@ PlanResult private_plan(const PlanRequest& request) {
   const std::size_t steps =
       ceil_div(std::min(private_share(geometry), geometry.updates * geometry.slice_size),
                request.param(workgroup_size)) *
-      (geometry.slot_strides.size() + 2 + std::min<std::size_t>(request.param(workgroup_size), 16));
+      (geometry.slot_strides.size() + 4 + std::min<std::size_t>(request.param(workgroup_size), 16));
   if (request.limits.backend == BackendKind::vulkan && geometry.outputs > most_outputs) {
     return Declined{fmt::format("{} outputs are more than the {} that fit in shared memory",
                                 geometry.outputs, most_outputs)};

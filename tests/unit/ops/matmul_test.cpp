@@ -102,6 +102,54 @@ TEST_CASE("a half accumulator stalls at 2048, and the verdict says so") {
   }
 }
 
+TEST_CASE("prefetched tiles meet at their edges, with vector loads and without") {
+  for (const std::size_t odd : {0, 1}) {
+    check_all_pass(matmul(positive({2, 133, 36 + odd}), positive({36 + odd, 140 + odd})),
+                   {.backends = {"vulkan"}, .variants = {"prefetch"}});
+  }
+}
+
+TEST_CASE("cooperative matrices multiply any shape, where the device has them") {
+  const std::string small_tiles = R"(, "variants": [{"name": "cooperative", "params": {
+      "tile_m": 32, "tile_n": 48, "tile_k": 16, "matrices_m": 2, "matrices_n": 1}}])";
+  const Selection halves{.backends = {"vulkan"}, .precisions = {"f16-storage"}};
+  const std::string spoiled = tensor_json("f32", {2, 3}, R"("data": [1, 2, 3, 4, 5, "inf"])");
+  const std::vector<std::string> cases{
+      matmul(positive({130, 40}), positive({40, 136})) + R"(, "variants": ["cooperative"])",
+      matmul(positive({2, 35, 19}), positive({19, 53}), R"("activation": "relu6")",
+             positive({53})) +
+          small_tiles,
+      matmul(positive({24, 33}), positive({3, 56, 24}),
+             R"("transpose_a": true, "transpose_b": true)") +
+          small_tiles,
+      matmul(positive({2, 0}), positive({0, 8}), "", positive({8})) + small_tiles,
+      matmul(positive({2, 100003}), positive({100003, 3})) + small_tiles,
+      matmul(spoiled, positive({3, 2})) + small_tiles};
+  Backend& device = backend(BackendKind::vulkan);
+  for (const std::string& members : cases) {
+    const auto loaded = load_config(config_of(members));
+    const auto why =
+        device.why_unsupported(plan_of(expand_trials(loaded, halves).front(), device.limits()));
+    if (why && environment("VKDRIFT_TEST_MATRICES", "") != "required") {
+      CHECK_CONTAINS(*why, "the device lacks");
+      MESSAGE("only compiled, since ", *why);
+    } else {
+      check_all_pass(members, halves);
+    }
+  }
+}
+
+TEST_CASE("cooperative matrices run only when named, and say what they need") {
+  const std::string members = matmul(positive({4, 4}), positive({4, 4}));
+  const auto cases = load_config(config_of(members));
+  for (const Trial& trial : expand_trials(cases, every_precision))
+    CHECK(trial.variant->name != "cooperative");
+  const auto rows = evaluate_case(members, {.variants = {"cooperative"}});
+  REQUIRE(rows.size() == 2);
+  CHECK_CONTAINS(rows[0].row.reason, "f16-storage");
+  CHECK_CONTAINS(rows[1].row.reason, "no matrix unit");
+}
+
 TEST_CASE("tiles that do not fit together are skipped with the rule") {
   const auto rows = evaluate_case(matmul(positive({4, 4}), positive({4, 4})) +
                                   R"(, "variants": [{"name": "tiled", "params": {"tile_m": 6}}])");

@@ -34,20 +34,20 @@ std::set<ShaderId> built_in_shaders() {
   for (const Op& op : catalog()) {
     for (const Variant& variant : op.variants) {
       const auto add = [&](const Precision& precision, const Params& params) {
-        add_shaders(
-            std::get<Plan>(variant.plan(
-                {.problem = example_for(op, variant), .precision = precision, .params = params})),
-            shaders);
+        const PlanResult planned = variant.plan(
+            {.problem = example_for(op, variant), .precision = precision, .params = params});
+        if (const auto* plan = std::get_if<Plan>(&planned)) add_shaders(*plan, shaders);
       };
       for (const Precision& precision : all_precisions) add(precision, {});
       for (const Params& params : settings_of(variant)) add(f32_precision, params);
     }
   }
   add_shaders(sweep_plan(64, 1, {}), shaders);
-  // No example needs a transpose.
+  // No example reduces columns.
   const auto columns = load_config(config_of(
-      R"("op": "sum", "attrs": {"axis": 0}, "inputs": {"x": {"dtype": "f32", "shape": [2, 2], "fill": 1}})"));
-  add_shaders(plan_of(expand_trials(columns, {}).front(), {}), shaders);
+      R"("op": "sum", "attrs": {"axis": 0}, "inputs": {"x": {"dtype": "f32", "shape": [100, 2], "fill": 1}})"));
+  for (const Trial& trial : expand_trials(columns, {.backends = {"vulkan"}}))
+    add_shaders(plan_of(trial, {}), shaders);
   return shaders;
 }
 
@@ -55,7 +55,8 @@ std::set<ShaderId> built_in_shaders() {
 bool is_beyond(const ShaderInterface& interface, Target target) {
   return std::any_of(interface.features.begin(), interface.features.end(),
                      [&](const std::string& feature) {
-                       if (contains(feature, "Atomic")) return target != Target::spirv;
+                       if (contains(feature, "Atomic") || contains(feature, "cooperative"))
+                         return target != Target::spirv;
                        if (contains(feature, "SUBGROUP"))
                          return target != Target::spirv && target != Target::msl;
                        return target == Target::essl;

@@ -12,7 +12,7 @@ namespace {
 
 TEST_CASE("a queue without timestamps is timed by the host") {
   const Instance instance({});
-  Capabilities capabilities = describe(instance.physical_devices()[0]);
+  Capabilities capabilities = describe(instance.physical_devices()[0], instance);
   capabilities.timestamp_bits = 0;
   const Device device(instance.physical_devices()[0], capabilities);
   Memory memory(device);
@@ -31,7 +31,7 @@ TEST_CASE("validation reports a missing barrier, so its silence elsewhere means 
   std::string messages;
   const Instance instance([&](const std::string& message) { messages += message; });
   const auto& physical = instance.physical_devices()[0];
-  const Device device(physical, describe(physical));
+  const Device device(physical, describe(physical, instance));
   Memory memory(device);
   const DeviceBuffer buffer = memory.allocate(64);
   CHECK(messages.empty());

@@ -1,0 +1,71 @@
+// A tiled matmul that loads the next tiles into registers while it multiplies the last ones. An
+// invocation sums BLOCK_M × BLOCK_N outer products, so a's tile is stored transposed. Its vectors of
+// rows and columns are interleaved with its neighbours', so that they read different banks.
+#version 450
+#define MORE_SIZES(X) X(1, tile_m) X(2, tile_n) X(3, tile_k)
+#include "include/tensors.glsl"
+#include "matmul/tiles.glsl"
+#include "matmul/vectors.glsl"
+
+#define A_WIDTH (SIZE(tile_k) / 4u)
+#define B_WIDTH (SIZE(tile_n) / 4u)
+#include "matmul/tile_shares.glsl"
+
+// The spare vector spreads the transposing stores over the banks.
+const uint A_PITCH = SIZE(tile_m) / 4u + 1u;
+const uint INVOCATION_ROWS = SIZE(tile_m) / BLOCK_M;
+const uint INVOCATION_COLUMNS = SIZE(tile_n) / BLOCK_N;
+const uint VECTORS = BLOCK_N / 4u;
+
+shared value4 a_tile[SIZE(tile_k) * A_PITCH];
+shared value4 b_tile[B_COUNT];
+value4 next_a[A_LOADS];
+value4 next_b[B_LOADS];
+
+void fetch(Tile tile, uint k) {
+  FOR_OWN_A(load, i) next_a[load] = a_vector(tile.slice, tile.row + i / A_WIDTH, k + 4u * (i % A_WIDTH));
+  FOR_OWN_B(load, i) next_b[load] = b_vector(tile.slice, k + i / B_WIDTH, tile.column + 4u * (i % B_WIDTH));
+}
+
+void stash(Slice slice, uint k) {
+  FOR_OWN_A(load, i) {
+    uint row = i / A_WIDTH;
+    uint step = 4u * (i % A_WIDTH);
+    value4 terms = trim_a(slice, k + step, next_a[load]);
+    [[unroll]] for (uint lane = 0u; lane < 4u; ++lane) {
+      a_tile[(step + lane) * A_PITCH + row / 4u][row % 4u] = terms[lane];
+    }
+  }
+  FOR_OWN_B(load, i) b_tile[i] = trim_b(slice, k + i / B_WIDTH, next_b[load]);
+}
+
+void main() {
+  Tile tile = own_tile();
+  if (tile.is_spare) return;
+  uint own_row = gl_LocalInvocationID.x / INVOCATION_COLUMNS;
+  uint own_column = gl_LocalInvocationID.x % INVOCATION_COLUMNS;
+  value4 sums[BLOCK_M * VECTORS];
+  [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) sums[i] = value4(0);
+
+  if (tile.slice.first_k < tile.slice.end_k) fetch(tile, tile.slice.first_k);
+  for (uint first_k = tile.slice.first_k; first_k < tile.slice.end_k; first_k += SIZE(tile_k)) {
+    barrier();
+    stash(tile.slice, first_k);
+    barrier();
+    fetch(tile, first_k + SIZE(tile_k));
+    [[unroll]] for (uint k = 0u; k < SIZE(tile_k); ++k) {
+      value4 a[BLOCK_M / 4u];
+      value4 b[VECTORS];
+      [[unroll]] for (uint i = 0u; i < BLOCK_M / 4u; ++i) a[i] = a_tile[k * A_PITCH + own_row + i * INVOCATION_ROWS];
+      [[unroll]] for (uint i = 0u; i < VECTORS; ++i) b[i] = b_tile[k * B_WIDTH + own_column + i * INVOCATION_COLUMNS];
+      [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
+        sums[i] += a[i / VECTORS / 4u][i / VECTORS % 4u] * b[i % VECTORS];
+      }
+    }
+  }
+
+  [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
+    uint row = tile.row + 4u * (own_row + i / VECTORS / 4u * INVOCATION_ROWS) + i / VECTORS % 4u;
+    emit_vector(tile.slice, row, tile.column + 4u * (own_column + i % VECTORS * INVOCATION_COLUMNS), sums[i]);
+  }
+}
