@@ -38,9 +38,6 @@ uvec4 next_b[B_LOADS];
 // Two rows that are stored together lie four apart, in different banks.
 uint a_row(uint i) {
   uint row = i / A_WIDTH;
-#ifdef NO_SWIZZLE
-  return row;
-#endif
   return row & ~7u | row >> 1 & 3u | (row & 1u) << 2;
 }
 

@@ -58,8 +58,11 @@ void main() {
       value4 b[VECTORS];
       [[unroll]] for (uint i = 0u; i < BLOCK_M / 4u; ++i) a[i] = a_tile[k * A_PITCH + own_row + i * INVOCATION_ROWS];
       [[unroll]] for (uint i = 0u; i < VECTORS; ++i) b[i] = b_tile[k * B_WIDTH + own_column + i * INVOCATION_COLUMNS];
+      // Back and forth, so that each product shares an operand with the one before.
       [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
-        sums[i] += a[i / VECTORS / 4u][i / VECTORS % 4u] * b[i % VECTORS];
+        uint row = i / VECTORS;
+        uint vector = row % 2u == 0u ? i % VECTORS : VECTORS - 1u - i % VECTORS;
+        sums[row * VECTORS + vector] += a[row / 4u][row % 4u] * b[vector];
       }
     }
   }

@@ -35,23 +35,23 @@ void main() {
   FOR_OWN(i) largest = max(largest, abs(X(i)));
   float unit = power_of_two(clamp(127 - int(magnitude_bits(meet(largest, true)) >> 23), -126, 126));
 
-  vec2 sum = vec2(0.0);
+  Sum sum = Sum(0.0);
   FOR_OWN(i) accumulate(sum, X(i) * unit);
-  precise float rough_mean = meet(sum.x, false) / count;
-  sum = vec2(0.0);
+  precise float rough_mean = total_of(sum) / count;
+  sum = Sum(0.0);
   FOR_OWN(i) accumulate(sum, X(i) * unit - rough_mean);
-  float left_over = meet(sum.x, false);
+  float left_over = total_of(sum);
   // The device's quotient may be inexact where all values are equal, so it is refined once.
   precise float estimate = left_over / count;
   precise float correction = estimate + (left_over - estimate * count) / count;
 #define CENTRED (X(i) * unit - rough_mean) - correction
 
-  sum = vec2(0.0);
+  sum = Sum(0.0);
   FOR_OWN(i) {
     precise float centred = CENTRED;
     accumulate(sum, centred * centred);
   }
-  precise float variance = meet(sum.x, false) / count + push.epsilon * unit * unit;
+  precise float variance = total_of(sum) / count + push.epsilon * unit * unit;
   // Scaling may have made a positive epsilon zero.
   float factor = variance == 0.0 && push.epsilon > 0.0 ? 0.0 : inversesqrt(variance);
   FOR_OWN(i) {

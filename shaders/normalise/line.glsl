@@ -97,10 +97,29 @@ uint open_line() {
   return start;
 }
 
+#ifdef KEPT
+// Four totals take the few terms by turns, so that no addition waits for the last.
+#define Sum vec4
+
+void accumulate(inout Sum sum, float term) {
+  precise float total = sum.x + term;
+  sum = vec4(sum.yzw, total);
+}
+
+float total_of(Sum sum) {
+  precise float total = (sum.x + sum.y) + (sum.z + sum.w);
+  return meet(total, false);
+}
+#else
 // Kahan's sum, as (total, what it lacks). Thousands of like terms would otherwise drift together.
-void accumulate(inout vec2 sum, float term) {
+#define Sum vec2
+
+void accumulate(inout Sum sum, float term) {
   precise float corrected = term + sum.y;
   precise float total = sum.x + corrected;
   precise float lacks = corrected - (total - sum.x);
   sum = vec2(total, lacks);
 }
+
+float total_of(Sum sum) { return meet(sum.x, false); }
+#endif

@@ -21,7 +21,7 @@ void main() {
   float highest = uintBitsToFloat(INFINITY_BITS | SIGN_BIT);
   FOR_OWN(i) highest = max(highest, X(i));
   highest = meet(highest, true);
-  vec2 sum = vec2(0.0);
+  Sum sum = Sum(0.0);
 #if defined(KEPT) && !defined(LOGARITHM)
   FOR_OWN(i) accumulate(sum, X(i) = exponential(X(i) - highest));
 #define TERM X(i)
@@ -29,7 +29,7 @@ void main() {
 #define TERM exponential(X(i) - highest)
   FOR_OWN(i) accumulate(sum, TERM);
 #endif
-  float total = meet(sum.x, false);
+  float total = total_of(sum);
 #ifdef LOGARITHM
   float log_total = logarithm(total);
   FOR_OWN(i) {

@@ -127,20 +127,11 @@ double value_in(const Profile& profile, std::string_view name) {
 }
 
 TEST_CASE_FIXTURE(
-    Diagnosed,
-    "a profile with an H100's round trip, subnormal product and remainder brings them here") {
-  Json profile = Json::parse(read_file("tests/fixtures/profile-v1.json"));
-  const std::map<std::string, std::pair<double, std::string>> of_an_h100{
-      {"half_round_trip", {70000, "optimised away"}},
-      {"f32_subnormal", {0, "flushed"}},
-      {"negative_remainder", {0, "taken as unsigned"}},
-      {"reassociation", {0, "regrouped"}}};
-  for (const auto& [name, answer] : of_an_h100)
-    profile["findings"][name].update({{"value", answer.first}, {"meaning", answer.second}});
-  write("other.json", profile.dump());
-  const Finished run = shell("vkdrift probe --profile other.json --json p.json");
+    Diagnosed, "the H100's profile brings its round trip, subnormal product and remainder here") {
+  const Finished run =
+      shell(R"(vkdrift probe --profile "$PROJECT/results/profiles/h100.json" --json p.json)");
   CHECK_CONTAINS(run.err, "cannot be imitated");
-  CHECK_CONTAINS(run.err, "reassociation (regrouped)");
+  CHECK_CONTAINS(run.err, "large_angle");
   const Profile imitated = load_profile(path() / "p.json");
   CHECK(value_in(imitated, "half_round_trip") == 70000);
   CHECK(value_in(imitated, "f32_subnormal") == 0);

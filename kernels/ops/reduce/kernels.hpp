@@ -22,15 +22,15 @@ struct Stage {
   float term_scale = 1;
   float result_scale = 1;  ///< only the tuned kernels apply it
   std::size_t workgroup_size = 1;
+  std::size_t widest_strip = 32;  ///< a cache line
 
   [[nodiscard]] std::size_t windows() const { return ceil_div(extent, window); }
   [[nodiscard]] std::size_t results() const { return outputs * windows(); }
   [[nodiscard]] bool is_last() const { return windows() == 1; }
 
-  /// The columns that a workgroup of strips_kernel takes: a cache line of them, if there are so
-  /// many.
+  /// The columns that a workgroup of strips_kernel takes.
   [[nodiscard]] std::size_t strip() const {
-    return std::min({inner, workgroup_size, std::size_t{32}});
+    return std::min({inner, workgroup_size, widest_strip});
   }
   /// The invocations that share one of those columns.
   [[nodiscard]] std::size_t sharers() const { return workgroup_size / strip(); }

@@ -85,7 +85,9 @@ void add_privately(PlanBuilder& plan, const std::vector<Binding>& uses, const Sc
               .outputs = geometry.outputs,
               .extent = ceil_div(geometry.updates * geometry.slice_size, share),
               .inner = geometry.outputs,
-              .workgroup_size = task.workgroup_size};
+              .workgroup_size = task.workgroup_size,
+              // There are few columns, and narrow strips spread them over more workgroups.
+              .widest_strip = 8};
   const auto scratch = [&] {
     return plan.scratch(fmt::format("{} copies", stage.extent),
                         {task.arithmetic, {stage.extent, geometry.outputs}});
