@@ -47,6 +47,8 @@ float error_function(float x) {
   precise float z = a * a;
   precise float high = -2.685369110e-2 + z * (5.188098890e-3 + z * (-8.008189330e-4 + z * 7.847259150e-5));
   precise float near = a + a * (0.128379166 + z * (-3.761262557e-1 + z * (1.128358225e-1 + z * high)));
+  // The second term alone could be subnormal, and flushed.
+  if (a < 1e-30) near = a * 1.12837917;
   precise float far = 1.0 - 2.0 * scaled_tail(1.41421356 * a) * bell(a, 1.0);
   return with_sign(a < 1.0 ? near : far, sign_bit(x));
 }

@@ -23,6 +23,16 @@ TEST_CASE("every unary op is right on all halves, and on floats of every size an
   }
 }
 
+TEST_CASE("no unary op loses a small normal result where subnormal steps are flushed") {
+  for (const UnaryFormula& formula : unary_formulas()) {
+    for (const char* ramp :
+         {R"({"start": 1.2e-38, "step": 1e-39})", R"({"start": -1.2e-38, "step": -1e-39})"})
+      check_all_pass(
+          unary_case(formula.name, tensor_json("f32", {1000}, fmt::format(R"("ramp": {})", ramp))),
+          {.backends = {"vulkan"}, .variants = {"vec4"}, .emulate = {"flush-f32"}});
+  }
+}
+
 TEST_CASE("sin and cos keep their digits at the floats nearest to multiples of pi/2") {
   for (const char* op : {"sin", "cos"})
     check_all_pass(unary_case(
