@@ -117,7 +117,7 @@ class Run {
       if (suspects.empty()) return;
       print(fmt::format("Measuring {} suspect{} again ({} of {}).\n", suspects.size(),
                         suspects.size() == 1 ? "" : "s", attempt, options_.retries));
-      session.measure_afresh(suspects);
+      session.measure_afresh(suspects, attempt);
     }
   }
 

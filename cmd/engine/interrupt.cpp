@@ -1,7 +1,10 @@
 #include "cmd/engine/interrupt.hpp"
 
+#include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <iostream>
+#include <thread>
 
 namespace vkdrift {
 
@@ -27,6 +30,15 @@ void obey_interrupt() {
   std::cout.flush();
   std::signal(noted_signal, SIG_DFL);
   std::raise(noted_signal);
+}
+
+void rest(double seconds) {
+  constexpr double step = 0.1;
+  while (seconds > 0) {
+    if (was_interrupted()) throw Interrupted();
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(seconds, step)));
+    seconds -= step;
+  }
 }
 
 }  // namespace vkdrift

@@ -13,4 +13,7 @@ void obey_interrupt();
 /// Unwinds from a wait. No std::exception, so that nothing takes it for a failure.
 struct Interrupted {};
 
+/// Sleeps, or throws Interrupted.
+void rest(double seconds);
+
 }  // namespace vkdrift

@@ -74,8 +74,8 @@ bool Session::run_next_heat() {
   return !heat.empty();
 }
 
-void Session::add_calm_rounds(std::span<const std::size_t> places, std::size_t more,
-                              double seconds) {
+void Session::add_rounds(AddRounds add, std::span<const std::size_t> places, std::size_t more,
+                         double seconds) {
   const double start = Turns::wall_seconds();
   std::vector<std::size_t> trials;
   std::vector<Entrant> entrants;
@@ -86,13 +86,13 @@ void Session::add_calm_rounds(std::span<const std::size_t> places, std::size_t m
   for (std::size_t done = 0; done < places.size();) {
     const std::size_t size = heat_size(std::span(trials).subspan(done));
     const double share = static_cast<double>(done + size) / static_cast<double>(places.size());
-    turns_.add_calm_rounds(std::span(entrants).subspan(done, size), more, start + share * seconds);
+    (turns_.*add)(std::span(entrants).subspan(done, size), more, start + share * seconds);
     done += size;
   }
 }
 
 double Session::patience_seconds() const {
-  return std::max(100 * options_.sampling.budget_seconds, first_pass_seconds_ / 2);
+  return std::max(200 * options_.sampling.budget_seconds, first_pass_seconds_ / 2);
 }
 
 std::vector<std::size_t> Session::wait_for_calm() {
@@ -100,13 +100,24 @@ std::vector<std::size_t> Session::wait_for_calm() {
   for (std::size_t i = 0; i < results_.rows.size(); ++i) {
     if (turns_.lacks_calm(results_.rows[i])) places.push_back(i);
   }
-  add_calm_rounds(places, 0, patience_seconds());
+  add_rounds(&Turns::add_calm_rounds, places, 0, patience_seconds());
   return places;
 }
 
-void Session::measure_afresh(std::span<const std::size_t> places) {
+void Session::measure_afresh(std::span<const std::size_t> places, std::size_t attempt) {
+  constexpr std::size_t more = 3 * least_rounds;
   supervisor_.restart();
-  add_calm_rounds(places, 3 * least_rounds, patience_seconds() / 5);
+  const bool has_processor = std::ranges::any_of(places, [&](std::size_t place) {
+    return is_processor(results_.device_of(results_.rows[place]));
+  });
+  const double seconds = patience_seconds() / 5;
+  if (attempt > 1 && has_processor) {
+    // Some 10 s more each time: a placement of the cores seldom outlasts that.
+    const double spread = 70 * options_.sampling.budget_seconds * static_cast<double>(attempt - 1);
+    add_rounds(&Turns::spread_calm_rounds, places, more, std::max(seconds, spread));
+  } else {
+    add_rounds(&Turns::add_calm_rounds, places, more, seconds);
+  }
 }
 
 }  // namespace vkdrift

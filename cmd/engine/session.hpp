@@ -32,8 +32,9 @@ class Session {
   bool run_next_heat();
   /// Goes back for a while to the rows that met a busy machine too often. Returns their places.
   std::vector<std::size_t> wait_for_calm();
-  /// Adds rounds from a new worker to the rows at these places.
-  void measure_afresh(std::span<const std::size_t> places);
+  /// Adds rounds from a new worker to the rows at these places. On a processor, each attempt after
+  /// the first spreads them over a longer time.
+  void measure_afresh(std::span<const std::size_t> places, std::size_t attempt);
   /// Closes the devices, and returns whether that went without a fault.
   bool finish() { return supervisor_.finish(); }
 
@@ -42,7 +43,10 @@ class Session {
   /// How many of these trials, from the first on, make a heat.
   [[nodiscard]] std::size_t heat_size(std::span<const std::size_t> trials) const;
   [[nodiscard]] double patience_seconds() const;
-  void add_calm_rounds(std::span<const std::size_t> places, std::size_t more, double seconds);
+  using AddRounds = decltype(&Turns::add_calm_rounds);
+  /// Heat by heat, each with its share of the time.
+  void add_rounds(AddRounds add, std::span<const std::size_t> places, std::size_t more,
+                  double seconds);
 
   const std::vector<Trial>& trials_;
   std::span<const std::size_t> own_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 #include "cmd/measure/rounds.hpp"
 
 namespace vkdrift {
@@ -23,8 +24,11 @@ void take_turns(std::span<const Entrant> rows, const std::function<bool(std::siz
 }  // namespace
 
 Turns::Turns(Evaluate evaluate, const std::vector<DeviceRecord>& devices, SamplingRule rule,
-             Clock clock)
-    : evaluate_(std::move(evaluate)), rule_(rule), clock_(std::move(clock)) {
+             Clock clock, Rest take_rest)
+    : evaluate_(std::move(evaluate)),
+      rule_(rule),
+      clock_(std::move(clock)),
+      rest_(std::move(take_rest)) {
   for (const DeviceRecord& device : devices) {
     const bool is_noisy = is_processor(device);
     devices_.emplace(device.backend,
@@ -109,6 +113,16 @@ void Turns::add_calm_rounds(std::span<const Entrant> rows, std::size_t more, dou
     return true;
   });
   for (const Entrant& entrant : rows) conclude(*entrant.row);
+}
+
+void Turns::spread_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline) {
+  constexpr std::size_t burst = 2;
+  for (std::size_t left = (more + burst - 1) / burst; left > 0; --left) {
+    const double now = clock_();
+    const double end = now + (deadline - now) / static_cast<double>(left);
+    add_calm_rounds(rows, burst, std::midpoint(now, end));
+    if (left > 1) rest_(end - clock_());
+  }
 }
 
 }  // namespace vkdrift

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include "cmd/engine/evaluator.hpp"
+#include "cmd/engine/interrupt.hpp"
 #include "cmd/measure/calm.hpp"
 #include "cmd/results/results.hpp"
 
@@ -29,9 +30,10 @@ class Turns {
  public:
   using Evaluate = std::function<Row(std::size_t trial, const Effort& effort)>;
   using Clock = std::function<double()>;  ///< in seconds
+  using Rest = std::function<void(double seconds)>;
 
   Turns(Evaluate evaluate, const std::vector<DeviceRecord>& devices, SamplingRule rule,
-        Clock clock = wall_seconds);
+        Clock clock = wall_seconds, Rest take_rest = rest);
 
   /// For rows that have their first round: until each is tight or has spent its budget.
   void sample(std::span<const Entrant> rows);
@@ -41,6 +43,9 @@ class Turns {
   /// `deadline`.
   /// Each that wants a round gets one even so.
   void add_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline);
+  /// The same in bursts until `deadline`, with the cores idle in between. A host moves only idle
+  /// virtual cores, and how near they lie can halve a time without showing in the calibration.
+  void spread_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline);
 
   static double wall_seconds();
 
@@ -58,6 +63,7 @@ class Turns {
   Evaluate evaluate_;
   SamplingRule rule_;
   Clock clock_;
+  Rest rest_;
   std::map<std::string, Device> devices_;  ///< by back end
 };
 

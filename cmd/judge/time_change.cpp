@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "cmd/measure/calm.hpp"
 #include "cmd/measure/rank_test.hpp"
 #include "cmd/measure/rounds.hpp"
 #include "cmd/measure/statistics.hpp"
@@ -27,14 +28,42 @@ double straying(const TimeStandard& standard) {
   return standard.is_processor ? std::min(8 * standard.scatter, 0.2) : 0;
 }
 
+/// Noise only adds time on a processor, and a row that was tried this often has had its calm
+/// moments.
+bool is_at_its_best(const LogTime& time, const TimeStandard& standard) {
+  constexpr std::size_t many_rounds = 48;
+  return standard.is_processor && time.rounds_taken >= many_rounds;
+}
+
+/// The most of a shift that a slower machine may have caused.
+double excuse_for_slower(const TimePair& pair, const TimeStandard& standard) {
+  const double own = std::max(pair.machine(), 0.0);
+  if (!standard.is_processor) return own;
+  // The other rows say nothing about the later moments in which a suspect was measured again.
+  const double machine =
+      is_at_its_best(pair.after, standard) ? own : std::max(own, standard.machine);
+  // A kernel on the one disturbed core of two loses twice as much as the calibration.
+  return 2 * machine + pair.before.luck;
+}
+
+double luck_of(const Timing& time, const std::vector<double>& fastest) {
+  CalmGauge gauge(true);
+  for (const Round& round : time.rounds) gauge.observe(round);
+  std::vector<double> calm;
+  for (const RoundView& round : rounds_of(time)) {
+    if (round.median_ns > 0 && gauge.is_calm({round.samples_ns.size(), round.calibration_ns}))
+      calm.push_back(std::log(round.median_ns));
+  }
+  if (calm.size() < least_rounds / 2) return 0;
+  keep_least(calm, 0, least_rounds / 2);
+  return std::max(median_of(calm) - median_of(fastest), 0.0);
+}
+
 /// How far the shift of an unchanged row may lie from zero, beyond what its samples show.
 double spread_between_runs(const TimePair& pair, const TimeStandard& standard, double tail) {
   const double deviation =
       std::max(std::hypot(pair.before.standard_error, pair.after.standard_error), standard.scatter);
-  // Noise only adds time there, and a row that was tried this often has had its calm moments.
-  constexpr std::size_t many_rounds = 48;
-  const bool is_at_its_best = standard.is_processor && pair.after.rounds_taken >= many_rounds;
-  return deviation * (is_at_its_best ? 1.5 : normal_quantile(tail));
+  return deviation * (is_at_its_best(pair.after, standard) ? 1.5 : normal_quantile(tail));
 }
 
 }  // namespace
@@ -58,6 +87,7 @@ LogTime::LogTime(const Timing& time, bool is_processor)
     keep_least(samples, share, least_samples);
     keep_least(medians, share, least_rounds / 2);
     keep_least(calibrations, share, least_rounds / 2);
+    luck = luck_of(time, medians);
   }
   median = median_of(samples);
   standard_error = robust_deviation(medians) / std::sqrt(static_cast<double>(medians.size()));
@@ -106,9 +136,7 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
 
   // A kernel may follow the machine's speed wholly, partly or not at all, so a change must hold
   // both as measured and relative to the calibration.
-  // One that runs on the one disturbed core of two loses twice as much as the calibration.
-  const double if_slower = standard.is_processor ? 2 * std::max({machine, standard.machine, 0.0})
-                                                 : std::max(machine, 0.0);
+  const double if_slower = excuse_for_slower(pair, standard);
   const double if_faster = std::min(machine, 0.0);
   TimeChange change{.ratio = std::exp(shift),
                     .interval = {std::exp(low), std::exp(high)},
@@ -124,7 +152,8 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
                               floor_variation * std::max(from.floor_ns, to.floor_ns);
   if (is_above_floor && shift - if_slower > least && low - if_slower > least_certain) {
     change.pace = Pace::slower;
-  } else if (is_above_floor && shift - if_faster < -least && high - if_faster < -least_certain) {
+  } else if (is_above_floor && shift - if_faster + to.luck < -least &&
+             high - if_faster + to.luck < -least_certain) {
     change.pace = Pace::faster;
   } else if (is_same(machine) || (is_same(0) && std::abs(machine) <= least)) {
     change.pace = Pace::same;

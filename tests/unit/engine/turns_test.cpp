@@ -31,6 +31,7 @@ struct Simulation {
                            .rounds = {{1, reading.calibration_ns}}}};
   }
 
+  [[nodiscard]] double now() const { return rested + 0.01 * static_cast<double>(order.size()); }
   [[nodiscard]] const Timing& time(std::size_t row) const { return required(rows.at(row).time); }
   [[nodiscard]] bool has(TimeFlag flag) const {
     return std::count(time(0).flags.begin(), time(0).flags.end(), flag) == 1;
@@ -38,12 +39,14 @@ struct Simulation {
 
   std::function<Reading(std::size_t trial)> model = [](std::size_t) { return Reading{}; };
   std::vector<std::size_t> order;
+  double rested = 0;
   std::vector<Row> rows;
   std::vector<Entrant> entrants;
   Turns turns{[this](std::size_t trial, const Effort&) { return round(trial); },
               {{.backend = "cpu"}},
               {.budget_seconds = 0.195},
-              [this] { return 0.01 * static_cast<double>(order.size()); }};
+              [this] { return now(); },
+              [this](double seconds) { rested += seconds; }};
 };
 
 TEST_CASE_FIXTURE(Simulation,
@@ -77,6 +80,16 @@ TEST_CASE_FIXTURE(Simulation,
   is_busy = false;
   turns.add_calm_rounds(entrants, 4, 9);
   CHECK((!has(TimeFlag::busy_machine) && time(0).median_ns == 100));
+}
+
+TEST_CASE_FIXTURE(Simulation,
+                  "spread rounds outlast a slow spell that the calibration cannot see") {
+  model = [&](std::size_t) { return Reading{now() < 3 ? 190.0 : 100}; };
+  sample(1);
+  turns.spread_calm_rounds(entrants, 18, 10);
+  CHECK(time(0).rounds.size() == least_rounds + 18);
+  CHECK(std::ranges::count(time(0).samples_ns, 100) == 12);
+  CHECK(now() <= 10);
 }
 
 TEST_CASE_FIXTURE(Simulation, "a time that creeps is flagged") {

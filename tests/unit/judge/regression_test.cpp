@@ -42,19 +42,49 @@ TEST_CASE("a slower machine is not slower code, and a faster one hides nothing")
   CHECK(verdict(timed(100, 1500), timed(100)) == "inconclusive");
 }
 
-TEST_CASE("on a processor, a long wait for calm rounds hides no slowdown") {
-  Row waited = timed(150);
-  Timing time{.median_ns = 180, .rounds_dropped = 200};
-  for (int round = 0; round < 24; ++round) {
-    const bool is_slow_state = round >= 6;
-    time.rounds.push_back({4, is_slow_state ? 1300.0 : 1000.0});
-    time.samples_ns.insert(time.samples_ns.end(), 4, is_slow_state ? 180 : 150);
+/// So many rounds, each of this time beside this calibration.
+struct Spell {
+  std::size_t rounds;
+  double ns;
+  double calibration_ns;
+};
+
+Row with_spells(const std::vector<Spell>& spells, std::size_t dropped = 0) {
+  Timing time{.median_ns = spells.back().ns, .rounds_dropped = dropped};
+  for (const Spell& spell : spells) {
+    time.rounds.insert(time.rounds.end(), spell.rounds, {4, spell.calibration_ns});
+    time.samples_ns.insert(time.samples_ns.end(), 4 * spell.rounds, spell.ns);
   }
-  waited.time = time;
-  Results old = results_with({timed(100)});
-  Results now = results_with({waited});
+  Row row = timed(100);
+  row.time = time;
+  return row;
+}
+
+bool fails_on_a_processor(const std::vector<Row>& before, const std::vector<Row>& after) {
+  Results old = results_with(before);
+  Results now = results_with(after);
   old.origins[0].devices[0].type = now.origins[0].devices[0].type = "cpu";
-  CHECK(compare_results(old, now, {}).fails());
+  return compare_results(old, now, {}).fails();
+}
+
+TEST_CASE("on a processor, a long wait for calm rounds hides no slowdown") {
+  CHECK(fails_on_a_processor({timed(100)}, {with_spells({{6, 150, 1000}, {18, 180, 1300}}, 200)}));
+}
+
+TEST_CASE("a suspect that found calm moments is not excused by rows that found none") {
+  std::vector before{timed(100)};
+  std::vector after{with_spells({{24, 150, 1000}}, 100)};
+  for (int i = 0; i < 10; ++i) {
+    before.push_back(made_up_row(std::to_string(i), "v", 100));
+    after.push_back(made_up_row(std::to_string(i), "v", 130, 1300));
+  }
+  CHECK(fails_on_a_processor(before, after));
+}
+
+TEST_CASE("a baseline that a disturbance made faster is held to its calm rounds") {
+  const Row lucky = with_spells({{12, 70, 1200}, {12, 100, 1000}});
+  CHECK(!fails_on_a_processor({lucky}, {timed(100)}));
+  CHECK(fails_on_a_processor({lucky}, {timed(150)}));
 }
 
 TEST_CASE("few samples, or rounds that disagree, are inconclusive") {
