@@ -96,8 +96,7 @@ SpirvEditor::Id SpirvEditor::emit(spv::Op op, Id type, const Words& operands, Id
 }
 
 void SpirvEditor::copy_precise(Id from, Id to) {
-  if (precise_.contains(from))
-    append(decorations_, spv::OpDecorate, {to, spv::DecorationNoContraction});
+  if (is_precise(from)) append(decorations_, spv::OpDecorate, {to, spv::DecorationNoContraction});
 }
 
 }  // namespace vkdrift

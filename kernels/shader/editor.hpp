@@ -34,6 +34,7 @@ class SpirvEditor {
   [[nodiscard]] std::span<const std::uint32_t> definition(Id id) const;
   [[nodiscard]] Numbers numbers_of(Id type) const;
   [[nodiscard]] bool is_relaxed(Id id) const { return relaxed_.contains(id); }
+  [[nodiscard]] bool is_precise(Id id) const { return precise_.contains(id); }
   /// The id of GLSL.std.450, or 0.
   [[nodiscard]] Id glsl() const { return glsl_; }
 

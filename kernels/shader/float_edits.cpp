@@ -90,4 +90,18 @@ Id emit_f32_flush(SpirvEditor& editor, Id value, std::uint32_t lanes) {
   return in.floats_of(in.if_below(size, least_normal_f32, in.masked(bits, sign_mask), bits));
 }
 
+Id emit_sum_toward_zero(SpirvEditor& editor, Id sum, std::array<Id, 2> terms, std::uint32_t lanes) {
+  using enum spv::Op;
+  Lanes in(editor, lanes);
+  const Id bits = in.bits_of(sum);
+  const Id a = in.bits_of(terms[0]);
+  const Id b = in.bits_of(terms[1]);
+  Id step = in.apply(OpShiftRightLogical, in.apply(OpBitwiseXor, a, b), in.of(31));
+  for (const Id term : {a, b}) step = in.if_below(in.masked(term, ~sign_mask), 1, in.of(0), step);
+  step = in.if_below(in.masked(bits, ~sign_mask), infinity, step, in.of(0));
+  step = in.if_below(in.apply(OpBitwiseXor, bits, a), 1, step,
+                     in.if_below(in.apply(OpBitwiseXor, bits, b), 1, step, in.of(0)));
+  return in.floats_of(in.apply(OpISub, bits, step));
+}
+
 }  // namespace vkdrift

@@ -2,6 +2,7 @@
 
 #include <spirv_cross/GLSL.std.450.h>
 #include "kernels/shader/float_edits.hpp"
+#include "kernels/shader/matrices.hpp"
 #include "kernels/shader/rewrite.hpp"
 
 namespace vkdrift {
@@ -20,6 +21,8 @@ class Imitator {
     return editor_.rewrite([this](spv::Op op, Instruction words) {
       if (op == spv::OpImageWrite) return write_image(words);
       if (op == spv::OpSMod || op == spv::OpSRem) return take_remainder(words);
+      if (op >= spv::OpFOrdEqual && op <= spv::OpFUnordGreaterThanEqual) return compare(words);
+      if (op == spv::OpConvertSToF || op == spv::OpConvertUToF) return convert_integer(op, words);
       const bool is_arithmetic = op == spv::OpFAdd || op == spv::OpFSub || op == spv::OpFMul ||
                                  op == spv::OpFDiv || op == spv::OpVectorTimesScalar ||
                                  op == spv::OpDot;
@@ -41,6 +44,7 @@ class Imitator {
   static bool is_float(SpirvEditor::Numbers numbers, std::uint32_t bits) {
     return numbers.kind == spv::OpTypeFloat && numbers.bits == bits;
   }
+  static bool is_sum(spv::Op op) { return op == spv::OpFAdd || op == spv::OpFSub; }
   Id f32_type(std::uint32_t lanes) { return editor_.type({spv::OpTypeFloat, 32, lanes}); }
   Id as_half(Id value, std::uint32_t lanes) {
     return emit_half_rounding(editor_, value, lanes, behaviours_);
@@ -59,6 +63,24 @@ class Imitator {
     return true;
   }
 
+  bool compare(Instruction words) {
+    const SpirvEditor::Numbers operand = numbers_of_value(words[3]);
+    if (!behaviours_.has(Behaviour::flush_f32) || !is_float(operand, 32)) return false;
+    Words changed(words.begin(), words.end());
+    for (const std::size_t i : {3, 4})
+      changed[i] = emit_f32_flush(editor_, words[i], operand.lanes);
+    editor_.emit_whole(changed);
+    return true;
+  }
+
+  bool convert_integer(spv::Op op, Instruction words) {
+    const SpirvEditor::Numbers result = editor_.numbers_of(words[1]);
+    if (!behaviours_.change_halves() || !is_float(result, 16)) return false;
+    const Id wide = editor_.emit(op, f32_type(result.lanes), {words[3]});
+    editor_.emit(spv::OpFConvert, words[1], {as_half(wide, result.lanes)}, words[2]);
+    return true;
+  }
+
   bool write_image(Instruction words) {
     const auto format = editor_.definition(editor_.definition(words[1])[1])[8];
     const bool holds_halves = format == spv::ImageFormatRgba16f ||
@@ -71,6 +93,29 @@ class Imitator {
     return true;
   }
 
+  Id evaluate_in_half(spv::Op op, Instruction words) {
+    const std::uint32_t lanes = editor_.numbers_of(words[1]).lanes;
+    Words operands(words.begin() + 3, words.end());
+    for (Id& operand : operands)
+      operand = editor_.emit(spv::OpFConvert, f32_type(numbers_of_value(operand).lanes), {operand});
+    Id value = editor_.emit(op, f32_type(lanes), operands);
+    if (is_sum(op) && behaviours_.has(Behaviour::toward_zero)) {
+      const Id addend = op == spv::OpFSub
+                            ? editor_.emit(spv::OpFNegate, f32_type(lanes), {operands[1]})
+                            : operands[1];
+      value = emit_sum_toward_zero(editor_, value, {operands[0], addend}, lanes);
+    }
+    return editor_.emit(spv::OpFConvert, words[1], {as_half(value, lanes)});
+  }
+
+  /// A sum takes other sums and products as they are, so that the driver can still regroup and
+  /// fuse them. Vulkan lets it skip their flush just so.
+  Id flushed_operand(spv::Op op, Instruction words, Id operand) {
+    const auto raw = unflushed_.find(operand);
+    if (is_sum(op) && raw != unflushed_.end() && !editor_.is_precise(words[2])) return raw->second;
+    return emit_f32_flush(editor_, operand, numbers_of_value(operand).lanes);
+  }
+
   /// The instruction with other operands, where a behaviour acts on those.
   Id evaluate(spv::Op op, Instruction words, bool is_arithmetic) {
     const SpirvEditor::Numbers result = editor_.numbers_of(words[1]);
@@ -78,14 +123,7 @@ class Imitator {
     const bool changes_halves = behaviours_.change_halves();
 
     if (changes_halves && op == spv::OpQuantizeToF16) return as_half(words[3], result.lanes);
-    if (changes_halves && is_arithmetic && is_float(result, 16)) {
-      for (Id& operand : operands)
-        operand =
-            editor_.emit(spv::OpFConvert, f32_type(numbers_of_value(operand).lanes), {operand});
-      return editor_.emit(
-          spv::OpFConvert, words[1],
-          {as_half(editor_.emit(op, f32_type(result.lanes), operands), result.lanes)});
-    }
+    if (changes_halves && is_arithmetic && is_float(result, 16)) return evaluate_in_half(op, words);
     const bool narrows =
         calls(words, GLSLstd450PackHalf2x16) || (op == spv::OpFConvert && is_float(result, 16));
     for (std::size_t i = op == spv::OpExtInst ? 2 : 0; op != spv::OpLoad && i < operands.size();
@@ -93,7 +131,7 @@ class Imitator {
       const SpirvEditor::Numbers operand = numbers_of_value(operands[i]);
       if (!is_float(operand, 32)) continue;
       if (behaviours_.has(Behaviour::flush_f32))
-        operands[i] = emit_f32_flush(editor_, operands[i], operand.lanes);
+        operands[i] = flushed_operand(op, words, operands[i]);
       if (changes_halves && narrows) operands[i] = as_half(operands[i], operand.lanes);
     }
     for (const auto& [plain, dropping] : {std::pair(GLSLstd450FMin, GLSLstd450NMin),
@@ -123,6 +161,8 @@ class Imitator {
     const bool widens = calls(words, GLSLstd450UnpackHalf2x16) ||
                         (op == spv::OpFConvert && is_float(numbers_of_value(words[3]), 16));
     if (is_float(result, 32)) {
+      if (!is_mediump && (is_sum(op) || op == spv::OpFMul) && !editor_.is_precise(words[2]))
+        unflushed_[words[2]] = value;
       if (behaviours_.has(Behaviour::flush_f32) && op != spv::OpLoad)
         value = emit_f32_flush(editor_, value, result.lanes);
       if (is_mediump || (widens && behaviours_.has(Behaviour::flush)))
@@ -133,14 +173,19 @@ class Imitator {
 
   SpirvEditor editor_;
   Behaviours behaviours_;
+  std::map<Id, Id> unflushed_;
 };
 
 }  // namespace
 
 Spirv imitating(const Spirv& spirv, Behaviours behaviours) {
   if (!behaviours.any()) return spirv;
-  // A compiler sees a round trip through variables and calls, so those go first.
-  const Spirv source = behaviours.has(Behaviour::elide_round_trip) ? flattened(spirv) : spirv;
+  // A compiler sees a round trip or a sum through variables and calls, so those go first. A mediump
+  // variable rounds, though, and the optimiser may not know cooperative matrices.
+  const bool looks_through =
+      behaviours.has(Behaviour::elide_round_trip) ||
+      (behaviours.has(Behaviour::flush_f32) && !behaviours.has(Behaviour::mediump_half));
+  const Spirv source = looks_through && !has_cooperative_matrices(spirv) ? flattened(spirv) : spirv;
   return Imitator(source, behaviours).rewrite();
 }
 

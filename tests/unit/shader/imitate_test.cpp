@@ -61,6 +61,27 @@ TEST_CASE("each behaviour shows in the expression that asks for it") {
   CHECK(gives(toward_zero, "float(float16_t(a) + float16_t(b))", 2048, 3, "HALF_ARITHMETIC") ==
         2050);
   CHECK(gives(flush_f32, "precise_difference(a, b)", 4.9e9, 1) == -1);
+  CHECK(gives(flush_f32, "float(a > b)", 1e-40, 0) == 0);
+  CHECK(gives(flush_f32, "a - b", 3e-38, 2.9e-38) == 0);
+  CHECK(gives(saturate, "float(float16_t(int(a)))", 70000, 0, "HALF_ARITHMETIC") == 65504);
+  CHECK(gives(toward_zero, "float(float16_t(uint(a)))", 2051, 0, "HALF_ARITHMETIC") == 2050);
+  for (const auto& [a, b, sum] : {std::tuple(2048.0, -1e-5, 2047.0),
+                                  {1e-5, -2048, -2047},
+                                  {2048, 1e-5, 2048},
+                                  {2048, -0.0, 2048},
+                                  {0, -3, -3},
+                                  {HUGE_VAL, -1, HUGE_VAL}}) {
+    CHECK(gives(toward_zero, "float(float16_t(a) + float16_t(b))", a, b, "HALF_ARITHMETIC") == sum);
+    CHECK(gives(toward_zero, "float(float16_t(a) - float16_t(b))", a, -b, "HALF_ARITHMETIC") ==
+          sum);
+  }
+}
+
+TEST_CASE("flushing f32 leaves the driver free to regroup a sum") {
+  const Tensor large = Tensor::filled({DType::f32, {1}}, 1e10);
+  for (const char* glsl : {"(a + b) - a", "mediump_sum(a, b) - a"})
+    CHECK(on_device(emulating({Behaviour::flush_f32}), glsl, "", large, 1).get(0) ==
+          on_device({}, glsl, "", large, 1).get(0));
 }
 
 TEST_CASE("the unfused mean of ones goes wrong as on phones, on both back ends") {
