@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include "kernels/tensor/packed_layout.hpp"
 
@@ -139,9 +138,9 @@ class Inspector {
     for (BufferId id = 0; id < plan_.buffers.size(); ++id) {
       const Buffer& buffer = plan_.buffers[id];
       if (buffer.role != Role::input) continue;
-      const Tensor now = execution_.read(id);
       const auto given = input_for(buffer, workload_.inputs()).bytes();
-      if (std::memcmp(given.data(), now.bytes().data(), given.size()) == 0) continue;
+      if (execution_.holds(id, given)) continue;
+      const Tensor now = execution_.read(id);
       const auto byte =
           std::mismatch(given.begin(), given.end(), now.bytes().begin()).first - given.begin();
       faults_.emplace("input " + buffer.name,

@@ -85,6 +85,10 @@ class CpuExecution final : public Execution {
 
   Tensor read(BufferId buffer) override { return buffers_.at(buffer).clone(); }
 
+  bool holds(BufferId buffer, std::span<const std::byte> bytes) override {
+    return same_bytes(buffers_.at(buffer).bytes(), bytes);
+  }
+
   void reset(Poisons poisons) override {
     poison_ = poisons.zones;
     for (BufferId id = 0; id < buffers_.size(); ++id) {

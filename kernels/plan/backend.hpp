@@ -46,6 +46,10 @@ class Execution {
 
   /// A buffer's elements as they lie in memory.
   virtual Tensor read(BufferId buffer) = 0;
+  /// Whether they are these bytes.
+  virtual bool holds(BufferId buffer, std::span<const std::byte> bytes) {
+    return same_bytes(read(buffer).bytes(), bytes);
+  }
 
   /// Fills the guard zones, and poisons the scratch and output buffers again.
   virtual void reset(Poisons poisons) = 0;

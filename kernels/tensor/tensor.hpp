@@ -126,6 +126,8 @@ class Tensor {
   std::unique_ptr<std::byte, Free> memory_;
 };
 
+bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b);
+
 /// An op's inputs by name.
 using NamedTensors = std::map<std::string, Tensor, std::less<>>;
 
