@@ -114,8 +114,8 @@ TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) 
   if (type.dtype == DType::f16) type.dtype = DType::f32;
 
   const auto disagree = [&](const Node& node) {
-    node.fail(fmt::format("{} holds {}; correct this key or leave it out", path.string(),
-                          format_type(type)));
+    node.fail(fmt::format("{} holds {}, which gives {}; correct this key or leave it out",
+                          path.string(), held.file_dtype, format_type(type)));
   };
   const auto is_files_own = [&](const std::string& name) {
     const std::string_view own = held.file_dtype;

@@ -95,6 +95,8 @@ RandomSpec parse_random(const Node& node, DType dtype, std::string_view tensor_n
     spec.distribution = static_cast<Distribution>(
         dist->choice("distribution", {"uniform", "normal", "log-uniform", "special"}));
   }
+  if (!node.find("dist") && (node.find("mean") || node.find("std")))
+    node.fail(R"("mean" and "std" describe a normal distribution; add "dist": "normal")");
   if (spec.distribution == Distribution::special) {
     node.allow_only({"dist", "seed"});
   } else if (spec.distribution == Distribution::normal) {

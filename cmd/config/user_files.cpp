@@ -9,6 +9,8 @@ namespace vkdrift {
 std::filesystem::path UserFiles::path_in(const Node& node) const {
   std::string text = node.string();
   if (text.find('\0') != std::string::npos) node.fail("a path cannot hold \\u0000; remove it");
+  if (text.find_first_of("\b\f\n\r\t") != std::string::npos)
+    node.fail("a backslash in the path made a control character; write /, or double each one");
   // A config from Windows, unless a file really has that name.
   std::error_code ignored;
   if (text.find('\\') != std::string::npos && !exists(folder_ / text, ignored)) {

@@ -112,8 +112,10 @@ class Walker : public nlohmann::json_sax<Json> {
     const std::size_t dash = cause.find(" - ");
     cause.remove_prefix(dash != std::string::npos ? dash + 3 : cause.find(' ') + 1);
     cause = cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 120));
-    const std::string_view tail =
+    std::string_view tail =
         std::string_view(last_read).substr(last_read.size() - std::min(last_read.size(), near));
+    // The parser stops at the first byte of a character such as a curly quote.
+    if (!tail.empty() && static_cast<unsigned char>(tail.back()) >= 0xc0) tail.remove_suffix(1);
     if (values_ == 0 && cause.starts_with("unexpected end"))
       throw BadInput("", "it is empty; write a JSON object in it");
     fail(fmt::format("not valid JSON near `{}` ({}); {}", tail, cause, cure_for(cause, last_read)));

@@ -97,7 +97,7 @@ np.save('objects', np.array([{}, 1], dtype=object))
   for (const auto& [tensor, cause] :
        {std::pair(R"("file": "wide.npy")", "holds 2147483648, which does not fit i32"),
         {R"("file": "unsigned.npy")", "holds 18446744073709551615"},
-        {R"("file": "bytes.npy", "dtype": "bool")", "holds i32 [2]"},
+        {R"("file": "bytes.npy", "dtype": "bool")", "holds uint8, which gives i32 [2]"},
         {R"("file": "objects.npy")", "pickled"}}) {
     const Finished refused = of("max", tensor);
     CHECK(refused.exit_code == 2);

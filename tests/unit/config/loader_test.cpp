@@ -118,12 +118,14 @@ TEST_CASE("a mistake in a tensor names its place and its cure") {
         "'normal'?");
   check(R"({"dtype": "f32", "shape": [], "random": {"low": 2, "high": 1}})", ".random",
         "above low");
-  check(R"({"dtype": "f32", "shape": [], "random": {"std": 2}})", ".random.std",
-        "unknown key 'std'");
+  check(R"({"dtype": "f32", "shape": [], "random": {"std": 2}})", ".random",
+        R"(add "dist": "normal")");
+  check(R"({"file": "..\new\f4.npy"})", ".file", "double each one");
   check(R"({"dtype": "f32", "shape": [], "random": {"dist": "log-uniform", "low": 0, "high": 1}})",
         ".random", "above 0");
   check(R"({"file": "none.npy"})", ".file", "No such file");
-  check(R"({"file": "tests/fixtures/matrix-f32.npy", "shape": [6]})", ".shape", "holds f32 [2, 3]");
+  check(R"({"file": "tests/fixtures/matrix-f32.npy", "shape": [6]})", ".shape",
+        "holds float32, which gives f32 [2, 3]");
 }
 
 TEST_CASE("a mistake in a case names its place and its cure") {
