@@ -202,14 +202,14 @@ CLI::App& add_diagnose_command(CLI::App& app, const std::string& name, const std
 
 CLI::App& add_probe_command(CLI::App& app, ProbeOptions& options) {
   CLI::App& probe = *app.add_subcommand("probe", "Measure how a device really does arithmetic");
-  CLI::Option* stored = probe
-                            .add_option("profiles,--compare", options.profiles,
-                                        "In place of that, show one profile or compare two")
-                            ->expected(1, 2)
-                            ->type_name("FILE");
+  probe
+      .add_option("profiles,--compare", options.profiles,
+                  "In place of that, show one profile or compare two")
+      ->expected(1, 2)
+      ->type_name("FILE");
   add_device_flag(probe, options.device);
   add_emulation_flags(probe, options.selection);
-  add_file(probe, "--json", options.json_file, "Write the profile")->excludes(stored);
+  add_file(probe, "--json", options.json_file, "Write the profile");
   return probe;
 }
 

@@ -15,6 +15,7 @@
 #include "cmd/report/explanation.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"
+#include "cmd/text/shell_word.hpp"
 #include "kernels/files/atomic_file.hpp"
 
 namespace vkdrift {
@@ -140,12 +141,13 @@ ExitCode shrink_command(const DiagnoseOptions& options) {
       shrink(suspects.trials[wrong[0]], row,
              {options.output, options.budget_seconds, options.rows.repeat}, suspects.bench);
   write_atomically(options.output, {shrunk.config});
+  const std::string worst = worst_words(shrunk.row);
   std::cout << plain_text(fmt::format("to   {}, in {} tries{}", call_label(shrunk.row),
                                       shrunk.tries,
                                       shrunk.ran_out_of_time ? "; --budget ran out" : ""))
-            << "\n  " << plain_text(shrunk.row.reason + "; " + worst_words(shrunk.row)) << '\n';
-  for (const std::string& threshold : shrunk.thresholds)
-    std::cout << "  " << plain_text(threshold) << '\n';
+            << "\n  " << plain_text(shrunk.row.reason + (worst.empty() ? "" : "; " + worst))
+            << '\n';
+  for (const std::string& remark : shrunk.remarks) std::cout << "  " << plain_text(remark) << '\n';
   std::cout << "wrote " << options.output << '\n';
   return ExitCode::ok;
 }
@@ -164,9 +166,9 @@ ExitCode repro_command(const DiagnoseOptions& options) {
   const Row& row = suspects.rows[chosen];
   write_bundle(make_bundle(suspects.trials[chosen], row, options.output, suspects.bench),
                options.output);
-  std::cout << plain_text(
-                   fmt::format("wrote {0} for {1}, which {2} here; `make -C {0} run` replays it",
-                               options.output, row.id, wrong.empty() ? "passes" : "fails"))
+  std::cout << plain_text(fmt::format("wrote {} for {}, which {} here; `make -C {} run` replays it",
+                                      options.output, row.id, wrong.empty() ? "passes" : "fails",
+                                      shell_word(options.output)))
             << '\n';
   if (!row.faults.empty())
     std::cout << "The replayer checks only values, and will not see this: "

@@ -7,6 +7,7 @@
 #include "cmd/diagnose/workbench.hpp"
 #include "cmd/report/profile.hpp"
 #include "cmd/text/plain_text.hpp"
+#include "cmd/text/shell_word.hpp"
 #include "kernels/files/atomic_file.hpp"
 
 namespace vkdrift {
@@ -15,6 +16,8 @@ ExitCode probe_command(const ProbeOptions& options) {
   const Palette palette = Palette::for_standard_output();
   const auto& files = options.profiles;
   if (!files.empty()) {
+    if (!options.json_file.empty())
+      throw UsageError("--json writes a new probe, and not a stored profile; remove one of them");
     const Profile first = load_profile(files[0]);
     std::cout << (files.size() == 1
                       ? render_profile(first, palette)
@@ -26,6 +29,10 @@ ExitCode probe_command(const ProbeOptions& options) {
   const Profile profile = probe(Workbench(options.device).backend(BackendKind::vulkan), emulation);
   if (!options.json_file.empty()) write_atomically(options.json_file, {profile_to_json(profile)});
   std::cout << render_profile(profile, palette);
+  if (options.selection.profile)
+    std::cout << "\nThe profile's device beside this imitation of it:\n"
+              << render_profile_differences(load_profile(options.selection.profile_file), profile,
+                                            palette);
   return ExitCode::ok;
 }
 
@@ -37,9 +44,10 @@ void select_profile(const std::string& file, Selection& selection) {
   std::cerr << plain_text(fmt::format("vkdrift: imitating {} with {}.", profile.device.name,
                                       fmt::join(imitation.emulation.behaviours.names(), ", ")))
             << '\n'
-            << plain_text(fmt::format("vkdrift: these cannot be imitated, and stay as this device "
-                                      "does them: {}. Nor is a behaviour of this device undone.",
-                                      fmt::join(imitation.out_of_reach, ", ")))
+            << plain_text(fmt::format(
+                   "vkdrift: these cannot be imitated: {}. Nor is a behaviour of this device "
+                   "undone. `vkdrift probe --profile {}` shows what still differs.",
+                   fmt::join(imitation.out_of_reach, ", "), shell_word(file)))
             << '\n';
 }
 

@@ -140,7 +140,7 @@ Bundle make_bundle(const Trial& trial, const Row& row, const std::filesystem::pa
   const Workload workload(std::make_shared<StoredInputs>(trial, bench.pool()), bench.pool(),
                           &backend);
   Bundle bundle(replayer_files().begin(), replayer_files().end());
-  nlohmann::ordered_json config = specimen_of(trial, row, folder / "config.json");
+  nlohmann::ordered_json config = specimen_of(trial, row, folder / "config.json", backend);
 
   PlanWriter writer(plan, bundle);
   for (BufferId id = 0; id < plan.buffers.size(); ++id) {

@@ -102,7 +102,7 @@ class Tracer {
         trace.inherited =
             largest_difference(right, logical_values(buffer, ideal_[written->buffer]));
     }
-    findings_.look_at_pass(pass.label, buffer, got, right, had_finite_inputs);
+    findings_.look_at_pass(pass.label, buffer, memory, got, right, had_finite_inputs);
     findings_.look_at_padding(pass.label, buffer, memory);
     return trace;
   }

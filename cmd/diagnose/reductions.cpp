@@ -45,6 +45,14 @@ Json pruned(Json json) {
   return json;
 }
 
+/// Whether any number or text in it satisfies `holds`.
+template <typename Holds>
+bool any_value(const Json& json, const Holds& holds) {
+  if (!json.is_structured()) return holds(json);
+  return std::any_of(json.begin(), json.end(),
+                     [&](const Json& item) { return any_value(item, holds); });
+}
+
 }  // namespace
 
 Json tensor_to_json(const TensorType& type, const std::vector<double>& values) {
@@ -84,11 +92,39 @@ std::vector<AxisGroup> axis_groups(const Case& source) {
   return groups;
 }
 
+std::string pinning_key(const Json& json, const Case& source, const AxisGroup& group,
+                        bool is_stray) {
+  std::set<Json> sizes{group.extent};
+  for (const auto& axis : group.axes) sizes.insert(source.inputs.at(axis.first).type.count());
+  const auto is_size = [&](const Json& value) { return sizes.contains(value); };
+  const auto is_expression = [](const Json& value) { return value.is_string(); };
+
+  std::vector<Json> holders;
+  for (const Json& variant : json.value("variants", Json::array())) {
+    holders.push_back(variant);
+    for (const Json& pass : variant.value("passes", Json::array())) holders.push_back(pass);
+  }
+  for (const Json& holder : holders) {
+    for (const char* key : {"push_constants", "uniforms", "spec_constants", "defines", "scratch",
+                            "dispatch", "invocations"}) {
+      if (holder.contains(key) && any_value(holder[key], is_size)) return key;
+    }
+    for (const char* key : {"dispatch", "invocations"}) {
+      if (is_stray && holder.contains(key) && !any_value(holder[key], is_expression)) return key;
+    }
+  }
+  return "";
+}
+
 std::optional<Json> cropped(Json json, const Case& source, const AxisGroup& group,
                             std::size_t extent, Crop crop, ThreadPool& pool) {
   std::map<std::string, Shape> shapes;
   for (const auto& [name, axis] : group.axes)
     shapes.try_emplace(name, source.inputs.at(name).type.shape).first->second[axis] = extent;
+  // The point of a sweep that gave the axis may also feed a user's shader.
+  for (const auto& [name, value] : source.sweep) {
+    if (json["sweep"][name] == group.extent) json["sweep"][name] = extent;
+  }
   for (const auto& [name, shape] : shapes) {
     const TensorSource& input = source.inputs.at(name);
     Json& tensor = json["inputs"][name];

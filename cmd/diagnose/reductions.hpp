@@ -22,6 +22,12 @@ struct AxisGroup {
 /// ones.
 std::vector<AxisGroup> axis_groups(const Case& source);
 
+/// The key of a user's variant that has the group's size as a plain number, so that a shorter axis
+/// would make a sound shader fail; empty if there is none. Where the failure `is_stray`, so does
+/// any fixed dispatch.
+std::string pinning_key(const nlohmann::ordered_json& json, const Case& source,
+                        const AxisGroup& group, bool is_stray);
+
 enum class Crop : std::uint8_t { regenerate, keep_start, keep_end };
 
 /// Nothing where that would list too many values.

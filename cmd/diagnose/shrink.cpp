@@ -37,23 +37,25 @@ class Shrinker {
       : options_(options),
         bench_(bench),
         kind_(kind_of(row)),
-        config_(specimen_of(trial, row, options.target)) {}
+        config_(specimen_of(trial, row, options.target, bench.backend(trial.backend))) {}
 
   Shrunk run() {
     Json json = config_["cases"][0];
     if (!adopt(json))
       throw std::runtime_error(
           "the row does not fail again in the same way; if it is a race, raise --repeat");
-    json.erase("expected");
-    adopt(json);
-    for (Json before; before != best() && !result_.ran_out_of_time;) {
+    const bool needs_expected = json.erase("expected") > 0 && !adopt(json);
+    if (needs_expected && !result_.ran_out_of_time)
+      remarks_["expected"] =
+          R"(The inputs stay, since only "expected" shows the fault and holds for no others. An op of your own can have a "reference" variant in its place.)";
+    for (Json before; !needs_expected && before != best() && !result_.ran_out_of_time;) {
       before = best();
       drop_steps();
       while (shorten_an_axis()) {
       }
       simplify_values();
     }
-    for (const auto& entry : thresholds_) result_.thresholds.push_back(entry.second);
+    for (const auto& entry : remarks_) result_.remarks.push_back(entry.second);
     result_.config = format_config(config_);
     return std::move(result_);
   }
@@ -107,6 +109,13 @@ class Shrinker {
 
   bool shorten_an_axis() {
     for (const AxisGroup& group : axis_groups(case_)) {
+      const std::string pin = pinning_key(best(), case_, group, !result_.row.faults.empty());
+      if (!pin.empty()) {
+        remarks_[pin] = fmt::format(
+            R"(Axes stay that a plain number in "{}" may depend on. An expression such as "{}.count" lets them shrink.)",
+            pin, group.axes[0].first);
+        continue;
+      }
       for (const Crop crop : {Crop::regenerate, Crop::keep_start, Crop::keep_end}) {
         if (shorten(group, crop)) return true;
       }
@@ -137,10 +146,10 @@ class Shrinker {
 
     std::vector<std::string> axes;
     for (const auto& [name, axis] : group.axes)
-      thresholds_.erase(axes.emplace_back(fmt::format("{}.shape[{}]", name, axis)));
+      remarks_.erase(axes.emplace_back(fmt::format("{}.shape[{}]", name, axis)));
     if (sound > 0 && !result_.ran_out_of_time)
-      thresholds_[axes[0]] = fmt::format("It fails this way with {} at {}, and not at {}.",
-                                         fmt::join(axes, " and "), failing, sound);
+      remarks_[axes[0]] = fmt::format("It fails this way with {} at {}, and not at {}.",
+                                      fmt::join(axes, " and "), failing, sound);
     return true;
   }
 
@@ -178,8 +187,8 @@ class Shrinker {
   Json config_;
   Case case_;
   Shrunk result_;
-  std::map<std::string, std::string> thresholds_;  ///< by axis
-  std::set<std::string> refused_;                  ///< cases that were tried in vain
+  std::map<std::string, std::string> remarks_;  ///< by axis or key
+  std::set<std::string> refused_;               ///< cases that were tried in vain
   double start_ = Turns::wall_seconds();
 };
 

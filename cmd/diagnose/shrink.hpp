@@ -10,7 +10,7 @@ namespace vkdrift {
 struct Shrunk {
   std::string config;
   Row row;
-  std::vector<std::string> thresholds;  ///< as sentences
+  std::vector<std::string> remarks;  ///< the thresholds, and what had to stay
   std::size_t tries = 0;
   bool ran_out_of_time = false;
 };

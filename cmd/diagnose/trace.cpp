@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "kernels/tensor/float_format.hpp"
 #include "kernels/tensor/packed_layout.hpp"
+#include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
 
@@ -55,14 +56,20 @@ void Findings::add(const std::string& kind, std::string sentence) {
 }
 
 void Findings::look_at_constant(const Buffer& buffer, double stored) {
+  // In a chain, the name is "step: constant".
+  const std::size_t colon = buffer.name.rfind(": ");
+  const std::string name =
+      colon == std::string::npos
+          ? buffer.name
+          : fmt::format("{} of '{}'", buffer.name.substr(colon + 2), buffer.name.substr(0, colon));
   if (is_float(buffer.type.dtype) && overflows(buffer.constant, stored, buffer.type.dtype))
     add("overflow",
         fmt::format(
-            "The first overflow: the {}, {:.10g}, is too large for {} and is stored as {:g}.",
-            buffer.name, buffer.constant, format_name(buffer), stored));
+            "The first overflow: the {}, {:.10g}, is too large for {} and is stored as {:g}.", name,
+            buffer.constant, format_name(buffer), stored));
 }
 
-void Findings::look_at_pass(const std::string& pass, const Buffer& buffer,
+void Findings::look_at_pass(const std::string& pass, const Buffer& buffer, const Tensor& memory,
                             const std::vector<double>& got, const std::vector<double>& right,
                             bool had_finite_inputs) {
   if (!is_float(buffer.type.dtype)) return;
@@ -90,9 +97,28 @@ void Findings::look_at_pass(const std::string& pass, const Buffer& buffer,
   report("underflow", [&](double value, double want) {
     return value == 0 && want != 0 && std::abs(want) < format_of(buffer.type.dtype).smallest_normal;
   });
+  if (look_for_unwritten(pass, buffer, memory)) return;
   report("NaN", [&](double value, double want) {
     return std::isnan(value) && (!std::isnan(want) || had_finite_inputs);
   });
+}
+
+bool Findings::look_for_unwritten(const std::string& pass, const Buffer& buffer,
+                                  const Tensor& memory) {
+  const PackedLayout layout(buffer.type.shape);
+  std::size_t count = 0;
+  std::size_t first = 0;
+  for (std::size_t i = buffer.type.count(); is_float(buffer.type.dtype) && i-- > 0;) {
+    if (!is_poison(memory, buffer.layout == Layout::packed ? layout.lane_of(i) : i)) continue;
+    ++count;
+    first = i;
+  }
+  if (count > 0)
+    add("unwritten", fmt::format("After pass '{}', {} of the {} elements of '{}' are unwritten, "
+                                 "the first at {}. They show as NaN.",
+                                 pass, count, buffer.type.count(), buffer.name,
+                                 format_shape(unravel(first, buffer.type.shape))));
+  return count > 0;
 }
 
 void Findings::look_at_padding(const std::string& pass, const Buffer& buffer,

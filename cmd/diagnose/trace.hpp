@@ -22,8 +22,9 @@ class Findings {
  public:
   void look_at_constant(const Buffer& buffer, double stored);
   /// `right` may be empty. `had_finite_inputs` says whether all that the pass read was finite.
-  void look_at_pass(const std::string& pass, const Buffer& buffer, const std::vector<double>& got,
-                    const std::vector<double>& right, bool had_finite_inputs);
+  void look_at_pass(const std::string& pass, const Buffer& buffer, const Tensor& memory,
+                    const std::vector<double>& got, const std::vector<double>& right,
+                    bool had_finite_inputs);
   void look_at_padding(const std::string& pass, const Buffer& buffer, const Tensor& memory);
   /// Only the first of each kind is kept.
   void add(const std::string& kind, std::string sentence);
@@ -31,6 +32,8 @@ class Findings {
   [[nodiscard]] const std::vector<std::string>& sentences() const { return sentences_; }
 
  private:
+  bool look_for_unwritten(const std::string& pass, const Buffer& buffer, const Tensor& memory);
+
   std::set<std::string> kinds_;
   std::vector<std::string> sentences_;
 };

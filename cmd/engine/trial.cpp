@@ -115,8 +115,11 @@ Emulation emulation_of(const Selection& selection, Behaviours own) {
   if (selection.emulate.empty() && !selection.profile) return {own};
   Emulation emulation = selection.profile.value_or(Emulation{});
   for (const std::string& name : selection.emulate) {
-    if (!spells(name, "none"))
+    if (!spells(name, "none")) {
       emulation.behaviours.add(pick_named("--emulate", name, all_behaviours).kind);
+    } else if (selection.profile) {
+      throw UsageError("--profile imitates a device, and --emulate none imitates none; remove one");
+    }
   }
   return emulation;
 }

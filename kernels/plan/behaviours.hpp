@@ -40,6 +40,7 @@ inline constexpr auto all_behaviours =
 class Behaviours {
  public:
   void add(Behaviour kind) { bits_ |= 1U << static_cast<unsigned>(kind); }
+  void remove(Behaviour kind) { bits_ &= ~(1U << static_cast<unsigned>(kind)); }
   [[nodiscard]] bool has(Behaviour kind) const {
     return (bits_ >> static_cast<unsigned>(kind) & 1U) != 0;
   }

@@ -101,6 +101,52 @@ TEST_CASE_FIXTURE(Diagnosed, "a user's shader is emulated, shrunk and bundled") 
   CHECK(shell("cd sound && ../bundle/replay").exit_code == 0);
 }
 
+TEST_CASE_FIXTURE(Diagnosed, "what shrink writes passes once the shader is mended") {
+  const auto check = [&](std::string_view wrong, std::string_view keys, std::string_view members,
+                         std::string_view remark) {
+    const std::string buffers =
+        std::string(add_buffers) + "layout(push_constant) uniform P { uint n; };";
+    write_shader(buffers, wrong);
+    write_config(keys, members);
+    CHECK_CONTAINS(shell("vkdrift shrink c.json --output small.json").out, remark);
+    CHECK(shell("vkdrift run small.json --no-timing").exit_code == 1);
+    write_shader(buffers, "if (i < n) y[i] = a[i] + b[i];");
+    CHECK_MESSAGE(shell("vkdrift run small.json --no-timing").exit_code == 0, remark);
+  };
+  constexpr const char* overrun = "if (i <= n) y[i] = a[i] + b[i];";
+  check(overrun, R"("push_constants": {"n": 1001})", add_case,
+        R"(a plain number in "push_constants")");
+  check(
+      overrun, R"("push_constants": {"n": "size"})",
+      R"("op": "add", "sweep": {"size": [300]}, "inputs": {"a": {"dtype": "f32", "shape": ["size"], "fill": 1}, "b": {"dtype": "f32", "shape": ["size"], "fill": 1}})",
+      "add(f32 [1], f32 [1])");
+  check("if (i < n) y[i] = min(a[i] + b[i], 5.0);", R"("push_constants": {"n": "a.count"})",
+        R"("op": "mine", "expected": {"dtype": "f32", "shape": [3], "data": [2, 4, 6]}, "inputs": {
+        "a": {"dtype": "f32", "shape": [3], "data": [1, 2, 3]}, "b": {"dtype": "f32", "shape": [3], "data": [1, 2, 3]}})",
+        "The inputs stay");
+}
+
+TEST_CASE_FIXTURE(
+    Diagnosed, "a row that a profile's limits allow is shrunk, though Vulkan's least would not") {
+  write("c.json", config_of(R"("op": "add", "backends": ["vulkan"], "precision": "f16-storage",
+      "variants": [{"name": "vec4", "params": {"workgroup_size": 256}}], "inputs": {
+      "a": {"dtype": "f32", "shape": [9], "fill": 1e-4}, "b": {"dtype": "f32", "shape": [9], "fill": -9e-5}})"));
+  REQUIRE(shell("vkdrift probe --emulate flush --json phone.json && vkdrift shrink c.json "
+                "--profile phone.json --output small.json")
+              .exit_code == 0);
+  CHECK(shell("vkdrift run small.json --no-timing").exit_code == 1);
+  CHECK(shell("vkdrift run c.json --profile phone.json --emulate none").exit_code == 2);
+}
+
+TEST_CASE_FIXTURE(Diagnosed, "explain does not take unwritten elements for a NaN of arithmetic") {
+  write_shader(add_buffers, "if (i < 1000) y[i] = a[i] + b[i];");
+  write_config();
+  const Finished run = shell("vkdrift explain c.json");
+  CHECK_CONTAINS(run.out,
+                 "1 of the 1001 elements of 'output' are unwritten, the first at [6, 142]");
+  CHECK(!contains(run.out, "The first NaN"));
+}
+
 TEST_CASE_FIXTURE(Diagnosed, "a bundle shows its fault without vkdrift, and builds for aarch64") {
   write_ones(70000);
   REQUIRE(shell("vkdrift repro ones.json --output bundle && vkdrift repro ones.json --variant "
@@ -132,6 +178,7 @@ TEST_CASE_FIXTURE(
       shell(R"(vkdrift probe --profile "$PROJECT/results/profiles/h100.json" --json p.json)");
   CHECK_CONTAINS(run.err, "cannot be imitated");
   CHECK_CONTAINS(run.err, "large_angle");
+  CHECK_CONTAINS(run.out, "beside this imitation");
   const Profile imitated = load_profile(path() / "p.json");
   CHECK(value_in(imitated, "half_round_trip") == 70000);
   CHECK(value_in(imitated, "f32_subnormal") == 0);
