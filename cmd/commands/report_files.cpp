@@ -46,6 +46,8 @@ bool ReportFiles::any() const {
 void check_output_file(std::string_view flag, const std::string& file,
                        const std::set<std::string>& inputs) {
   if (file.empty()) return;
+  if (file == "-")
+    throw UsageError(fmt::format("{} takes a file; for standard output, name /dev/stdout", flag));
   for (const std::string& input : inputs) {
     std::error_code absent;
     if (fs::equivalent(input, file, absent))

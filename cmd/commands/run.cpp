@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 #include "cmd/commands/baseline.hpp"
 #include "cmd/commands/rerun.hpp"
@@ -17,6 +18,7 @@
 #include "cmd/report/changes.hpp"
 #include "cmd/report/sweep.hpp"
 #include "cmd/report/terminal.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 
@@ -63,10 +65,7 @@ class Run {
       report.comparison = &comparison;
       print(render_changes(report, comparison, palette_));
     }
-    write_reports(options_.reports, report);
-    if (results_.was_interrupted())
-      std::cerr << "vkdrift: interrupted after " << results_.rows.size() << " of " << own_.size()
-                << " rows\n";
+    write_reports(results_.was_interrupted() ? announce_interruption() : options_.reports, report);
     obey_interrupt();
     if (!closed_cleanly) std::cerr << "vkdrift: the device did not close cleanly\n";
     return std::max(closed_cleanly ? exit_code_of(results_.rows) : ExitCode::environment,
@@ -81,6 +80,22 @@ class Run {
           fmt::format("--shard would leave a shard empty: there are only {} rows; use fewer shards",
                       trials_.size()));
     return shard_of(trials_, shard.index, shard.count);
+  }
+
+  /// Returns the files to write. Part of a run must not replace what may be a whole baseline.
+  [[nodiscard]] ReportFiles announce_interruption() const {
+    std::cerr << "vkdrift: interrupted after " << results_.rows.size() << " of " << own_.size()
+              << " rows\n";
+    ReportFiles files = options_.reports;
+    std::error_code ignored;
+    if (!results_.rows.empty() && std::filesystem::is_regular_file(files.json, ignored) &&
+        !std::filesystem::is_empty(files.json, ignored)) {
+      files.json += ".interrupted";
+      std::cerr << plain_text(fmt::format("vkdrift: {} stays as it was; the finished rows go to {}",
+                                          options_.reports.json, files.json))
+                << '\n';
+    }
+    return files;
   }
 
   /// Returns whether the devices closed cleanly.

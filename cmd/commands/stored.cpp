@@ -41,14 +41,18 @@ void fill_bandwidth_shares(Results& results) {
   }
 }
 
-/// Also checks the files to write.
-std::vector<ResultsFile> load_all(const StoredOptions& options) {
+/// Also checks the files to write. `verdicts` gets those of each file.
+std::vector<ResultsFile> load_all(const StoredOptions& options,
+                                  std::vector<StoredComparison>& verdicts) {
   std::vector<ResultsFile> files;
   bool has_rows = false;
   for (const std::string& name : options.files) {
-    ResultsFile& file = files.emplace_back(load_results(name));
-    std::erase_if(file.results.rows,
-                  [&](const Row& row) { return !passes_filters(options.filters, row.id); });
+    ResultsFile& file = files.emplace_back(load_results(name, &verdicts.emplace_back()));
+    const auto is_wanted = [&](const std::string& id) {
+      return passes_filters(options.filters, id);
+    };
+    std::erase_if(file.results.rows, [&](const Row& row) { return !is_wanted(row.id); });
+    verdicts.back().keep_only(is_wanted);
     fill_bandwidth_shares(file.results);
     has_rows = has_rows || !file.results.rows.empty();
     if (!options.reports.json.empty()) rebase_outputs(file, options.reports.json);
@@ -87,9 +91,9 @@ Results latest_of(const std::vector<ResultsFile>& files) {
 
 }  // namespace
 
-ResultsFile load_results(const std::string& file) {
+ResultsFile load_results(const std::string& file, StoredComparison* verdicts) {
   try {
-    return {file, results_from_json(read_whole_file(file, std::size_t{1} << 30U))};
+    return {file, results_from_json(read_whole_file(file, std::size_t{1} << 30U), verdicts)};
   } catch (const FileError& error) {
     throw UsageError(fmt::format("{}: {}", file, error.what()));
   } catch (const BadInput& error) {
@@ -98,7 +102,8 @@ ResultsFile load_results(const std::string& file) {
 }
 
 ExitCode compare_command(const StoredOptions& options) {
-  const std::vector<ResultsFile> files = load_all(options);
+  std::vector<StoredComparison> replaced;
+  const std::vector<ResultsFile> files = load_all(options, replaced);
   const Results& results = files.at(1).results;
   const Comparison comparison = compare_results(files[0].results, results, options.gate);
   Report report = report_of(results, options);
@@ -113,9 +118,17 @@ ExitCode compare_command(const StoredOptions& options) {
 }
 
 ExitCode report_command(const StoredOptions& options) {
-  const std::vector<ResultsFile> files = load_all(options);
+  std::vector<StoredComparison> verdicts;
+  const std::vector<ResultsFile> files = load_all(options, verdicts);
   const Results results = latest_of(files);
+  StoredComparison latest;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    latest.give_way_to(files[i].results);
+    latest.join(verdicts[i]);
+  }
+  const std::optional<Comparison> comparison = latest.applied_to(results);
   Report report = report_of(results, options);
+  if (comparison) report.comparison = &*comparison;
   report.history = files;
   if (!options.reports.any()) std::cout << render_stored(report, Palette::for_standard_output());
   write_reports(options.reports, report);
@@ -123,7 +136,8 @@ ExitCode report_command(const StoredOptions& options) {
 }
 
 ExitCode merge_command(const StoredOptions& options) {
-  Merger merger = merge_results(load_all(options));
+  std::vector<StoredComparison> verdicts;
+  Merger merger = merge_results(load_all(options, verdicts));
   std::vector<std::string> mistakes = std::move(merger.repeats);
   if (!options.gate.allow_missing)
     mistakes.insert(mistakes.end(), merger.gaps.begin(), merger.gaps.end());
@@ -133,7 +147,11 @@ ExitCode merge_command(const StoredOptions& options) {
   refuse_mistakes(mistakes);
   for (const std::string& gap : merger.gaps) std::cerr << "vkdrift: " << plain_text(gap) << '\n';
 
-  const Report report = report_of(merger.results, options);
+  StoredComparison joined;
+  for (const StoredComparison& part : verdicts) joined.join(part);
+  const std::optional<Comparison> comparison = joined.applied_to(merger.results);
+  Report report = report_of(merger.results, options);
+  if (comparison) report.comparison = &*comparison;
   const Palette palette = Palette::for_standard_output();
   std::cout << render_devices(merger.results.devices(), palette)
             << render_matrix(merger.results, palette)
@@ -142,6 +160,7 @@ ExitCode merge_command(const StoredOptions& options) {
     std::cout
         << merger.shared_rows
         << " more were repeats on a device that several runs share; the worst of each is kept\n";
+  if (comparison) std::cout << render_changes(report, *comparison, palette);
   std::cout.flush();
   write_reports(options.reports, report);
   return ExitCode::ok;

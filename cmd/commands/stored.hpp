@@ -5,6 +5,7 @@
 #include "cmd/commands/report_files.hpp"
 #include "cmd/judge/regression.hpp"
 #include "cmd/outcome.hpp"
+#include "cmd/results/stored_comparison.hpp"
 
 namespace vkdrift {
 
@@ -19,7 +20,7 @@ struct StoredOptions {
 };
 
 /// Throws UsageError.
-ResultsFile load_results(const std::string& file);
+ResultsFile load_results(const std::string& file, StoredComparison* verdicts = nullptr);
 
 /// `files` are the old and the new results.
 ExitCode compare_command(const StoredOptions& options);

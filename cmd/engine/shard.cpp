@@ -1,6 +1,9 @@
 #include "cmd/engine/shard.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+#include "kernels/files/whole_file.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {
@@ -26,7 +29,17 @@ std::vector<std::size_t> shard_of(std::span<const Trial> trials, std::size_t ind
 
 std::string suite_hash_of(std::span<const Trial> trials) {
   std::string text;
-  for (const Trial& trial : trials) text += trial.id + '\n' + std::to_string(trial.seed) + '\n';
+  std::set<const Document*> documents;
+  std::set<std::string> shaders;
+  for (const Trial& trial : trials) {
+    text += trial.id + '\n' + std::to_string(trial.seed) + '\n';
+    const Case& source = *trial.source;
+    if (documents.insert(source.document.get()).second)
+      text += hash_of(source.document->root().dump());
+    for (const std::string& file : source.shader_files) {
+      if (shaders.insert(file).second) text += hash_of(read_whole_file(file, SIZE_MAX));
+    }
+  }
   return hash_of(text);
 }
 

@@ -32,6 +32,17 @@ std::vector<RowChange> pair_rows(const Results& before, const Results& after) {
       unpaired.erase(found);
     }
   }
+  // A device that the baseline lacks is held to the drift of one that it has.
+  std::map<std::string_view, const Row*> ran;
+  for (const Row& row : before.rows) {
+    if (row.drift) ran.emplace(row.id, &row);
+  }
+  for (RowChange& pair : pairs) {
+    const auto found = ran.find(pair.after->id);
+    if (pair.before != nullptr || found == ran.end() || !pair.after->drift) continue;
+    pair.before = found->second;
+    pair.presence = Presence::both;
+  }
   for (const auto& [id, row] : unpaired)
     pairs.push_back({.before = row, .presence = Presence::missing});
   return pairs;
@@ -72,6 +83,12 @@ class Gate {
       change.fails = change.is(Pace::slower) || !change.drift_growth.empty() ||
                      (is_lost && !rules_.allow_missing);
     }
+    if (before_.was_interrupted())
+      comparison.caveats.emplace_back("the baseline's run was interrupted, so it may lack rows");
+    if (std::ranges::all_of(comparison.rows, [](const RowChange& change) {
+          return change.presence == Presence::added;
+        }))
+      comparison.caveats.emplace_back("the baseline has none of these rows, so nothing was gated");
     for (const auto& [caveat, rows] : caveats_)
       comparison.caveats.push_back(
           fmt::format("{} ({} row{})", caveat, rows, rows == 1 ? "" : "s"));
@@ -91,8 +108,12 @@ class Gate {
     const Row& now = *change.after;
     if (old.costs && now.costs) change.notes = cost_changes(*old.costs, *now.costs);
     const bool has_hashes = old.costs && now.costs;
-    if (!have_same_inputs(old, now) ||
-        (!has_hashes && before_.origin_of(old).seed != after_.origin_of(now).seed)) {
+    if (now.drift && !old.drift) {
+      change.skips_drift = true;
+      ++caveats_["drift is held only to its bound where the baseline's row did not run"];
+    } else if (!have_same_inputs(old, now) ||
+               (!has_hashes && before_.origin_of(old).seed != after_.origin_of(now).seed)) {
+      change.skips_drift = now.drift.has_value();
       change.notes.emplace_back("the inputs changed");
       ++caveats_
           ["drift is held only to its bound where the inputs or the seed differ from the "

@@ -58,12 +58,14 @@ std::string details_of(const Row& row, const Outcome& outcome, const Report& rep
   return text;
 }
 
-std::string figures_of(const Row& row) {
+std::string figures_of(const Row& row, const RowChange* change) {
   if (!row.drift) return "";
-  return fmt::format("      <system-out>max ULP {}, {} of the bound{}</system-out>\n",
-                     format_figure(row.drift->max_ulp),
-                     markup_text(format_share(row.drift->bound_used)),
-                     row.time ? ", " + format_duration(row.time->median_ns) : "");
+  return fmt::format(
+      "      <system-out>max ULP {}, {} of the bound{}{}</system-out>\n",
+      format_figure(row.drift->max_ulp), markup_text(format_share(row.drift->bound_used)),
+      row.time ? ", " + format_duration(row.time->median_ns) : "",
+      change != nullptr && change->skips_drift ? "; drift was not compared with the baseline's"
+                                               : "");
 }
 
 }  // namespace
@@ -72,9 +74,8 @@ std::string render_junit(const Report& report) {
   const bool is_matrix = report.results.is_matrix();
   Tally all;
   std::map<std::string, Tally> suites;
-  const auto add = [&](const Row& named, const Row* ran, const RowChange* change) {
-    const Outcome outcome = outcome_of(ran, change);
-    const double seconds = ran != nullptr && ran->time ? ran->time->median_ns * 1e-9 : 0;
+  const auto add_case = [&](const Row& named, const Outcome& outcome, double seconds,
+                            const std::string& details, const std::string& figures) {
     Tally& suite = suites[is_matrix ? named.suite + " on " + named.device : named.suite];
     all.add(outcome.element, seconds);
     suite.add(outcome.element, seconds);
@@ -84,17 +85,29 @@ std::string render_junit(const Report& report) {
     if (outcome.element == "skipped") {
       suite.body += fmt::format("      <skipped message=\"{}\"/>\n", markup_text(outcome.message));
     } else if (!outcome.element.empty()) {
-      suite.body += fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n",
-                                outcome.element, outcome.type, markup_text(outcome.message),
-                                ran != nullptr ? details_of(*ran, outcome, report) : "");
+      suite.body +=
+          fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}</{0}>\n", outcome.element,
+                      outcome.type, markup_text(outcome.message), details);
     }
-    suite.body += (ran != nullptr ? figures_of(*ran) : "") + "    </testcase>\n";
+    suite.body += figures + "    </testcase>\n";
   };
-  for (const Row& row : report.results.rows) add(row, &row, report.change_of(row));
+  for (const Row& row : report.results.rows) {
+    const RowChange* change = report.change_of(row);
+    const Outcome outcome = outcome_of(&row, change);
+    add_case(row, outcome, row.time ? row.time->median_ns * 1e-9 : 0,
+             outcome.element.empty() ? "" : details_of(row, outcome, report),
+             figures_of(row, change));
+  }
   for (std::size_t i = report.results.rows.size();
        report.comparison != nullptr && i < report.comparison->rows.size(); ++i) {
     const RowChange& missing = report.comparison->rows[i];
-    add(missing.row(), nullptr, &missing);
+    add_case(missing.row(), outcome_of(nullptr, &missing), 0, "", "");
+  }
+  if (report.results.was_interrupted()) {
+    const Row run{
+        .id = "vkdrift/run", .suite = "vkdrift", .case_name = "run", .device = "any device"};
+    add_case(run, {"error", "interrupted", "the run was interrupted, so rows may be missing"}, 0,
+             "", "");
   }
 
   std::string text =

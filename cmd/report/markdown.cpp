@@ -132,13 +132,14 @@ std::vector<Line> row_lines(const Report& report, bool is_matrix) {
 std::string render_markdown(const Report& report) {
   const bool is_matrix = report.results.is_matrix();
   Comment comment;
-  comment.add(fmt::format("### {}\n\n{}.",
-                          is_green(report) ? "✅ vkdrift passed" : "❌ vkdrift failed",
-                          status_counts(report.results.rows)));
+  const Headline headline = headline_of(report);
+  const std::string_view alarm = headline.tone == Tone::bad ? "❌" : "⚠️";
+  comment.add(fmt::format("### {} vkdrift {}\n\n{}.", headline.tone == Tone::good ? "✅" : alarm,
+                          headline.words, status_counts(report.results.rows)));
   std::vector<std::string> facts;
   for (const DeviceRecord& device : report.results.devices())
     facts.push_back(device.name + "; " + device.driver);
-  if (report.results.was_interrupted()) comment.add(" The run was interrupted.");
+  if (const std::string gaps = gap_words(report.results); !gaps.empty()) comment.add(" " + gaps);
   if (report.comparison != nullptr)
     comment.add(fmt::format(" Against the baseline: {}.", change_counts(*report.comparison)));
   comment.add("\n\n" + bullets(facts) +

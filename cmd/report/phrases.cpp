@@ -7,6 +7,7 @@
 #include <map>
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/numbers.hpp"
+#include "cmd/results/merge.hpp"
 
 namespace vkdrift {
 
@@ -22,15 +23,17 @@ std::string counted(std::size_t count, std::string_view noun, std::string_view p
 }
 
 std::string time_words(const RowChange& change) {
-  if (!change.time || !change.before->time || !change.after->time) return "";
+  if (!change.time) return "";
   const TimeChange& time = *change.time;
   const bool is_bounded = std::isfinite(time.interval[1]);
   std::string text = fmt::format(
-      "{} ({}), {} to {}", format_change(time.ratio),
+      "{} ({})", format_change(time.ratio),
       is_bounded ? format_change(time.interval[0]) + " to " + format_change(time.interval[1])
-                 : "too few samples",
-      format_duration(change.before->time->median_ns),
-      format_duration(change.after->time->median_ns));
+                 : "too few samples");
+  if (change.before != nullptr && change.after != nullptr && change.before->time &&
+      change.after->time)
+    text += fmt::format(", median {} to {}", format_duration(change.before->time->median_ns),
+                        format_duration(change.after->time->median_ns));
   if (std::abs(time.machine - 1) > std::max(0.02, std::abs(time.ratio - 1) / 5))
     text += ", calibration " + format_change(time.machine);
   return text;
@@ -145,8 +148,9 @@ std::string change_counts(const Comparison& comparison) {
     mention(name_of(pace), [&](const RowChange& change) { return change.is(pace); });
   mention("with no more drift", [](const RowChange& change) {
     return change.presence == Presence::both && !change.time && change.drift_growth.empty() &&
-           change.after->drift;
+           change.after->drift && !change.skips_drift;
   });
+  mention("with drift not compared", [](const RowChange& change) { return change.skips_drift; });
   mention("with more drift", [](const RowChange& change) { return !change.drift_growth.empty(); });
   for (const auto& entry : {std::pair(Presence::added, "new"),
                             {Presence::missing, "missing"},
@@ -178,7 +182,10 @@ std::string change_words(const RowChange& change) {
 std::vector<const RowChange*> notable_changes(const Comparison& comparison) {
   std::vector<const RowChange*> notable;
   for (const RowChange& change : comparison.rows) {
-    const bool moved = change.time && (change.time->is_suspect || change.is(Pace::faster));
+    constexpr double striking_ratio = 1.5;
+    const bool moved =
+        change.time && (change.time->is_suspect || change.is(Pace::faster) ||
+                        (change.is(Pace::inconclusive) && change.time->ratio >= striking_ratio));
     if (change.fails || moved || change.presence != Presence::both) notable.push_back(&change);
   }
   std::stable_partition(notable.begin(), notable.end(),
@@ -186,9 +193,20 @@ std::vector<const RowChange*> notable_changes(const Comparison& comparison) {
   return notable;
 }
 
-bool is_green(const Report& report) {
-  return exit_code_of(report.results.rows) == ExitCode::ok &&
-         (report.comparison == nullptr || !report.comparison->fails());
+std::string gap_words(const Results& results) {
+  const std::size_t absent = count_absent_shards(results);
+  return joined(
+      {results.was_interrupted() ? "The run was interrupted." : "",
+       absent > 0 ? fmt::format("This leaves out {}.", counted(absent, "other shard")) : ""},
+      " ");
+}
+
+Headline headline_of(const Report& report) {
+  if (exit_code_of(report.results.rows) != ExitCode::ok ||
+      (report.comparison != nullptr && report.comparison->fails()))
+    return {"failed", Tone::bad};
+  return report.results.was_interrupted() ? Headline{"did not finish", Tone::warning}
+                                          : Headline{"passed", Tone::good};
 }
 
 }  // namespace vkdrift

@@ -43,13 +43,20 @@ std::string change_counts(const Comparison& comparison);
 
 /// "slower", "drift grew", "missing" and so on; empty where nothing was compared but drift.
 std::string verdict_words(const RowChange& change);
-/// "+52% (1.00 ms to 1.52 ms; +45% to +60%)", the growth of drift and the notes.
+/// "+52% (+45% to +60%), median 1.00 ms to 1.52 ms", the growth of drift and the notes.
 std::string change_words(const RowChange& change);
 /// Those that a reader should see: failing ones first, and none that are the same or inconclusive
-/// without being suspect.
+/// without being suspect or far slower.
 std::vector<const RowChange*> notable_changes(const Comparison& comparison);
 
-/// Whether the rows and the comparison would let CI pass.
-bool is_green(const Report& report);
+/// Whether the run was interrupted, and how many of its shards are not here; empty for a whole one.
+std::string gap_words(const Results& results);
+
+struct Headline {
+  std::string_view words;  ///< "passed" only if the rows and the comparison would let CI pass
+  Tone tone;
+};
+
+Headline headline_of(const Report& report);
 
 }  // namespace vkdrift

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "cmd/measure/rounds.hpp"
+#include "cmd/report/changes.hpp"
 #include "cmd/report/matrix.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
@@ -154,8 +155,11 @@ std::string render_stored(const Report& report, const Palette& palette) {
     for (const auto point : cases_of(sweep, Grain::point)) text += render_case(point, palette);
     if (!is_matrix) text += render_sweep(sweep, palette);
   }
-  return text + render_matrix(report.results, palette) +
-         render_ending(report.results.rows, report.rerun, palette);
+  text += render_matrix(report.results, palette) +
+          render_ending(report.results.rows, report.rerun, palette);
+  if (const std::string gaps = gap_words(report.results); !gaps.empty()) text += gaps + '\n';
+  if (report.comparison != nullptr) text += render_changes(report, *report.comparison, palette);
+  return text;
 }
 
 }  // namespace vkdrift

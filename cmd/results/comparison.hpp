@@ -26,15 +26,18 @@ struct TimeChange {
 };
 
 enum class Presence : std::uint8_t { both, added, missing, newly_skipped };
+inline constexpr std::array<std::string_view, 4> presence_names{"both", "new", "missing",
+                                                                "newly_skipped"};
 
 /// One row in a baseline and now.
 struct RowChange {
-  const Row* before = nullptr;
+  const Row* before = nullptr;  ///< from stored verdicts, only for a missing row
   const Row* after = nullptr;
   Presence presence = Presence::both;
   std::optional<TimeChange> time;  ///< absent where times are not gated
   std::string drift_growth;        ///< in words; empty unless it is a regression
   std::vector<std::string> notes;  ///< what else changed
+  bool skips_drift = false;        ///< it ran, and the baseline has no drift to hold it to
   bool fails = false;
 
   [[nodiscard]] const Row& row() const { return after != nullptr ? *after : *before; }

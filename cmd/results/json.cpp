@@ -70,10 +70,9 @@ Json to_json(const Costs& costs) {
 }
 
 Json to_json(const RowChange& change) {
-  constexpr std::array presences{"both", "new", "missing", "newly_skipped"};
   Json json{{"id", change.row().id},
             {"device", change.row().device},
-            {"presence", presences[static_cast<std::size_t>(change.presence)]},
+            {"presence", presence_names[static_cast<std::size_t>(change.presence)]},
             {"fails", change.fails}};
   if (const auto& time = change.time) {
     json["time"] = {{"verdict", name_of(time->pace)},
@@ -82,6 +81,7 @@ Json to_json(const RowChange& change) {
                     {"machine", number(time->machine)}};
   }
   if (!change.drift_growth.empty()) json["drift_growth"] = change.drift_growth;
+  if (change.skips_drift) json["drift_not_compared"] = true;
   if (!change.notes.empty()) json["notes"] = change.notes;
   return json;
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 #include "cmd/results/comparison.hpp"
 #include "cmd/results/results.hpp"
+#include "cmd/results/stored_comparison.hpp"
 #include "cmd/text/mistakes.hpp"
 
 namespace vkdrift {
@@ -16,7 +17,7 @@ constexpr int results_version = 1;
 std::string results_to_json(const Results& results, const Comparison* comparison = nullptr);
 
 /// Unknown keys are passed over, and most known ones may be absent. Throws BadInput.
-Results results_from_json(std::string text);
+Results results_from_json(std::string text, StoredComparison* verdicts = nullptr);
 
 inline constexpr std::array<std::pair<const char*, double Drift::*>, 6> drift_figures{
     {{"max_ulp", &Drift::max_ulp},

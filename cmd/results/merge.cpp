@@ -30,15 +30,11 @@ std::string describe(const Origin& origin) {
          vulkan_device(origin);
 }
 
-std::vector<std::string> find_gaps(const std::vector<Origin>& origins,
-                                   const std::vector<std::string>& files) {
+std::vector<std::string> absent_shards(const std::vector<Origin>& origins) {
   std::vector<std::string> gaps;
   std::map<std::tuple<std::string, std::size_t, std::string>, std::set<std::size_t>> series;
   std::map<std::string, std::set<std::string>> suites_by_device;
-  for (std::size_t i = 0; i < origins.size(); ++i) {
-    const Origin& origin = origins[i];
-    if (origin.interrupted)
-      gaps.push_back(fmt::format("{} in {} was interrupted", describe(origin), files[i]));
+  for (const Origin& origin : origins) {
     if (!origin.shard) continue;
     series[{vulkan_device(origin), origin.shard->count, origin.shard->suite_hash}].insert(
         origin.shard->index);
@@ -48,7 +44,8 @@ std::vector<std::string> find_gaps(const std::vector<Origin>& origins,
     const auto& [device, count, suite] = key;
     const std::string hint =
         suites_by_device[device].size() > 1
-            ? fmt::format(" for suite {}; the files differ in their configs, flags or seed", suite)
+            ? fmt::format(
+                  " for suite {}; the files differ in their configs, shaders, flags or seed", suite)
             : "";
     for (std::size_t index = 1; index <= count; ++index) {
       if (!present.contains(index))
@@ -74,7 +71,13 @@ class Joiner {
   }
 
   Merger finish() {
-    merger_.gaps = find_gaps(merger_.results.origins, files_);
+    const std::vector<Origin>& origins = merger_.results.origins;
+    for (std::size_t i = 0; i < origins.size(); ++i) {
+      if (origins[i].interrupted)
+        merger_.gaps.push_back(
+            fmt::format("{} in {} was interrupted", describe(origins[i]), files_[i]));
+    }
+    for (std::string& gap : absent_shards(origins)) merger_.gaps.push_back(std::move(gap));
     group_by_case(merger_.results.rows);
     return std::move(merger_);
   }
@@ -114,6 +117,10 @@ Merger merge_results(std::vector<ResultsFile> files) {
   Joiner joiner;
   for (ResultsFile& file : files) joiner.add(std::move(file));
   return joiner.finish();
+}
+
+std::size_t count_absent_shards(const Results& results) {
+  return absent_shards(results.origins).size();
 }
 
 void group_by_case(std::vector<Row>& rows) {

@@ -17,6 +17,8 @@ struct Merger {
 /// Joins shards and devices. Rows are ordered by case, in the order in which cases first appear.
 Merger merge_results(std::vector<ResultsFile> files);
 
+std::size_t count_absent_shards(const Results& results);
+
 /// The rows of each case side by side, in the order in which cases first appear.
 void group_by_case(std::vector<Row>& rows);
 

@@ -107,6 +107,8 @@ void parse(const Json& json, ParamValue& value) {
 void parse(const Json& json, Status& status) { read_name(json, status, status_names); }
 void parse(const Json& json, Stop& stop) { read_name(json, stop, stop_names); }
 void parse(const Json& json, TimeFlag& flag) { read_name(json, flag, time_flag_names); }
+void parse(const Json& json, Pace& pace) { read_name(json, pace, pace_names); }
+void parse(const Json& json, Presence& presence) { read_name(json, presence, presence_names); }
 void parse(const Json& json, DType& dtype) {
   read_name(json, dtype,
             std::array{name_of(DType::f32), name_of(DType::f16), name_of(DType::i32),
@@ -267,6 +269,38 @@ void parse(const Json& json, Row& row) {
   member(json, "origin", row.origin);
 }
 
+void parse(const Json& json, TimeChange& time) {
+  required(json, "verdict", time.pace);
+  required(json, "ratio", time.ratio);
+  required(json, "interval", time.interval);
+  member(json, "machine", time.machine);
+}
+
+void parse(const Json& json, StoredChange& stored) {
+  Row& row = stored.named;
+  required(json, "id", row.id);
+  member(json, "device", row.device);
+  row.suite = row.id.substr(0, row.id.find('/'));
+  const std::string rest = row.id.substr(std::min(row.suite.size() + 1, row.id.size()));
+  row.case_name = rest.substr(0, rest.find('/'));
+
+  RowChange& change = stored.change;
+  required(json, "presence", change.presence);
+  required(json, "fails", change.fails);
+  member(json, "time", change.time);
+  member(json, "drift_growth", change.drift_growth);
+  member(json, "drift_not_compared", change.skips_drift);
+  member(json, "notes", change.notes);
+}
+
+void parse(const Json& json, StoredComparison& verdicts) {
+  std::vector<StoredChange> changes;
+  std::vector<std::string> caveats;
+  member(json, "comparison", changes);
+  member(json, "caveats", caveats);
+  verdicts.add(std::move(changes), caveats);
+}
+
 void parse(const Json& json, DeviceRecord& device) {
   required(json, "name", device.name);
   member(json, "backend", device.backend);
@@ -354,7 +388,7 @@ void check_rows(const Results& results, Mistakes& mistakes) {
 
 }  // namespace
 
-Results results_from_json(std::string text) {
+Results results_from_json(std::string text, StoredComparison* verdicts) {
   const JsonText checked(std::move(text), "results");
   Results results;
   Mistakes mistakes = checked.repeated_keys();
@@ -364,6 +398,7 @@ Results results_from_json(std::string text) {
     read(json, results.origins[0]);
     member(json, "origins", results.origins);
     if (results.origins.empty()) throw ResultsError(".origins", "the list is empty");
+    if (verdicts != nullptr) read(json, *verdicts);
   } catch (const ResultsError& error) {
     // The rows of another version, or of another kind of file, are not mistakes.
     throw BadInput(checked.located({error.mistake()}));

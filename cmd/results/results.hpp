@@ -25,7 +25,7 @@ constexpr std::size_t most_shards = 10000;
 struct Shard {
   std::size_t index = 1;  ///< from 1
   std::size_t count = 1;
-  std::string suite_hash;  ///< of the seed and the ids of all shards
+  std::string suite_hash;  ///< of the seed, the configs, their shaders and the ids of all shards
 };
 
 /// What is known of one invocation of the tool.

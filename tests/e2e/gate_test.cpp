@@ -73,6 +73,37 @@ TEST_CASE_FIXTURE(
   succeed("vkdrift run c.json --no-timing --baseline old.json --allow-missing");
 }
 
+TEST_CASE_FIXTURE(Gated,
+                  "a gate that failed is still failed when its results are merged or shown") {
+  write_config("", std::string(add_case) + R"(, "tolerance": {"abs": 1e-3})");
+  succeed("vkdrift run c.json --no-timing --variant mine,vec4 --json old.json");
+  write_shader(add_buffers, "if (i < y.length()) y[i] = a[i] + b[i] * 1.00001;");
+  REQUIRE(shell("vkdrift run c.json --no-timing --baseline old.json --json new.json --junit "
+                "run.xml --markdown run.md")
+              .exit_code == 1);
+  succeed(
+      "vkdrift merge new.json --json merged.json && vkdrift report merged.json --markdown m.md "
+      "--junit j.xml");
+  CHECK(json("merged.json")["comparison"] == json("new.json")["comparison"]);
+  CHECK(read_file(path() / "m.md") == read_file(path() / "run.md"));
+  CHECK_CONTAINS(read_file(path() / "m.md"), "vkdrift failed");
+  CHECK_CONTAINS(read_file(path() / "j.xml"), R"(tests="3" failures="3")");
+  CHECK_CONTAINS(shell("vkdrift report new.json --filter '*mine*'").out,
+                 "regression against the baseline: 1 with more drift\n");
+  CHECK(!contains(shell("vkdrift report new.json old.json").out, "against the baseline"));
+}
+
+TEST_CASE_FIXTURE(Gated, "shards of two versions of a shader or a config do not merge") {
+  const std::string shard = "vkdrift run c.json --no-timing --variant mine,vec4 --shard ";
+  const std::string second = shard + "2/2 --json 2.json && vkdrift merge 1.json 2.json";
+  succeed(shard + "1/2 --json 1.json && " + second);
+  write_shader(add_buffers, "if (i < y.length()) y[i] = b[i] + a[i];");
+  CHECK_CONTAINS(shell(second).err, "differ in their configs, shaders");
+  write_shader();
+  CHECK_CONTAINS(shell("sed -i s/143/99/g c.json && " + second).err, "differ in their configs");
+  CHECK_CONTAINS(shell("vkdrift report 1.json").out, "This leaves out 1 other shard.");
+}
+
 TEST_CASE_FIXTURE(Gated, "a bad baseline or output is refused before anything runs") {
   succeed("vkdrift run c.json --no-timing --json old.json");
   for (const auto& [arguments, message] :
@@ -81,6 +112,7 @@ TEST_CASE_FIXTURE(Gated, "a bad baseline or output is refused before anything ru
         {"run c.json --baseline old.json --json ./old.json", "would overwrite"},
         {"run c.json --html a --junit ./a", "both name"},
         {"run c.json --markdown no/such.md", "cannot write"},
+        {"run c.json --markdown -", "/dev/stdout"},
         {"run c.json --time-threshold 5", "requires --baseline"},
         {"run c.json --shard 0/2", "is not I/N"},
         {"run c.json --shard 1/2", "only 1 rows"},

@@ -70,6 +70,16 @@ TEST_CASE_FIXTURE(WithEndlessRow, "Ctrl-C leaves the finished rows and no proces
   CHECK(results()["results"][0]["status"] == "pass");
 }
 
+TEST_CASE_FIXTURE(WithEndlessRow,
+                  "a cancelled run leaves the old baseline, and is not reported as passed") {
+  write("r.json", "the old baseline");
+  CHECK(run_and("kill -TERM $tool").exit_code == 143);
+  CHECK(read_file(path() / "r.json") == "the old baseline");
+  REQUIRE(shell("vkdrift report r.json.interrupted --junit j.xml --markdown m.md").exit_code == 0);
+  CHECK_CONTAINS(read_file(path() / "j.xml"), R"(tests="2" failures="0" errors="1")");
+  CHECK_CONTAINS(read_file(path() / "m.md"), "vkdrift did not finish");
+}
+
 TEST_CASE_FIXTURE(WithEndlessRow, "the worker does not outlive a tool that is killed") {
   CHECK(run_and("kill -KILL $tool").exit_code == 137);
 }

@@ -68,7 +68,7 @@ TEST_CASE_FIXTURE(Sharded,
   CHECK_CONTAINS(shell("vkdrift run 'my config.json' --no-timing --seed 1 --shard 3/4 --json "
                        "3.json; vkdrift merge parts/[124].json 3.json")
                      .err,
-                 "differ in their configs, flags or seed");
+                 "differ in their configs, shaders, flags or seed");
   CHECK(shell("vkdrift merge parts/[12].json --allow-missing --json half.json && vkdrift merge "
               "half.json parts/[34].json")
             .exit_code == 0);

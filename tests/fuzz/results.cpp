@@ -4,7 +4,6 @@
 
 #include "cmd/judge/regression.hpp"
 #include "cmd/report/benchmark_json.hpp"
-#include "cmd/report/changes.hpp"
 #include "cmd/report/html/page.hpp"
 #include "cmd/report/junit.hpp"
 #include "cmd/report/markdown.hpp"
@@ -16,8 +15,9 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace vkdrift;
   Results results;
+  StoredComparison verdicts;
   try {
-    results = results_from_json({reinterpret_cast<const char*>(data), size});
+    results = results_from_json({reinterpret_cast<const char*>(data), size}, &verdicts);
   } catch (const BadInput&) {
     return 0;
   }
@@ -25,11 +25,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                       {"new", results}};
   if (runs[0].results.rows.size() != results.rows.size()) std::abort();
 
-  const Comparison comparison = compare_results(runs[0].results, results, {});
-  const Report report{results, [](const Row& row) { return row.id; }, &comparison, runs};
-  for (const auto render : {render_junit, render_markdown, render_html, render_benchmark_json})
-    render(report);
-  render_stored(report, {});
-  render_changes(report, comparison, {});
+  for (const Comparison& comparison :
+       {compare_results(runs[0].results, results, {}),
+        verdicts.applied_to(results).value_or(compare_results(results, results, {}))}) {
+    const Report report{results, [](const Row& row) { return row.id; }, &comparison, runs};
+    for (const auto render : {render_junit, render_markdown, render_html, render_benchmark_json})
+      render(report);
+    render_stored(report, {});
+  }
   return 0;
 }

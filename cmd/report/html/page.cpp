@@ -63,14 +63,15 @@ class Page {
 
  private:
   [[nodiscard]] std::string header() const {
-    const bool passed = is_green(report_);
+    const Headline headline = headline_of(report_);
+    const std::string gaps = gap_words(report_.results);
     std::string html = fmt::format(
         R"(<h1>vkdrift <span class="{}">{}</span></h1><p class="lead">{}.{}{}</p><ul class="facts">)",
-        passed ? "good" : "bad", passed ? "passed" : "failed", status_counts(report_.results.rows),
+        class_of(headline.tone), headline.words, status_counts(report_.results.rows),
         report_.comparison != nullptr
             ? " Against the baseline: " + change_counts(*report_.comparison) + "."
             : "",
-        report_.results.was_interrupted() ? " The run was interrupted." : "");
+        gaps.empty() ? "" : " " + gaps);
     const auto fact = [&](const std::string& text, std::string_view kind = "") {
       html += fmt::format(R"(<li class="{}">{}</li>)", kind, markup_text(text));
     };

@@ -202,5 +202,41 @@ TEST_CASE("a software driver on another processor is another device") {
   CHECK(!compare_results(before, after, {}).fails());
 }
 
+TEST_CASE("a device that joins a matrix is held to the drift of the baseline's") {
+  Row joining = with_drift([](Drift& drift) { drift.max_ulp = 4; });
+  joining.device = "phone";
+  const Results one = results_with({timed(100)});
+  const Results both = results_with({timed(100), joining});
+  CHECK(change_counts(compare_results(one, both, {})) == "1 same, 1 with more drift");
+}
+
+TEST_CASE("what the gate could not compare is not called unchanged") {
+  const Results now = results_with({with_drift([](Drift&) {})});
+  Results reseeded = now;
+  reseeded.origins[0].seed = 1;
+  reseeded.rows[0].costs.reset();
+  CHECK(change_counts(compare_results(reseeded, now, {})) == "1 with drift not compared");
+
+  Results broken = now;
+  broken.rows[0].status = Status::error;
+  broken.rows[0].drift.reset();
+  CHECK(change_counts(compare_results(broken, now, {})) == "1 with drift not compared");
+
+  Results cut = results_with({});
+  cut.origins[0].interrupted = true;
+  const Comparison comparison = compare_results(cut, now, {});
+  CHECK_CONTAINS(comparison.caveats.at(0), "interrupted");
+  CHECK_CONTAINS(comparison.caveats.at(1), "nothing was gated");
+}
+
+TEST_CASE("a row that is far slower is listed, though the timer's floor leaves it inconclusive") {
+  Row slow = timed(300);
+  if (slow.time) slow.time->floor_ns = 1e4;
+  const Results old = results_with({timed(100)});
+  const Results now = results_with({slow});
+  const Comparison comparison = compare_results(old, now, {});
+  CHECK(verdict_words(*notable_changes(comparison).at(0)) == "inconclusive");
+}
+
 }  // namespace
 }  // namespace vkdrift::test
