@@ -54,6 +54,11 @@ class Imitator {
     return opcode_of(words) == spv::OpExtInst && words[3] == editor_.glsl() && words[4] == function;
   }
 
+  [[nodiscard]] bool is_mediump(Instruction words) const {
+    return behaviours_.has(Behaviour::mediump_half) && editor_.is_relaxed(words[2]) &&
+           is_float(editor_.numbers_of(words[1]), 32);
+  }
+
   bool take_remainder(Instruction words) {
     if (!behaviours_.has(Behaviour::unsigned_mod)) return false;
     const Id type = editor_.type(editor_.numbers_of(words[1]));
@@ -132,7 +137,8 @@ class Imitator {
       if (!is_float(operand, 32)) continue;
       if (behaviours_.has(Behaviour::flush_f32))
         operands[i] = flushed_operand(op, words, operands[i]);
-      if (changes_halves && narrows) operands[i] = as_half(operands[i], operand.lanes);
+      if ((changes_halves && narrows) || is_mediump(words))
+        operands[i] = as_half(operands[i], operand.lanes);
     }
     for (const auto& [plain, dropping] : {std::pair(GLSLstd450FMin, GLSLstd450NMin),
                                           {GLSLstd450FMax, GLSLstd450NMax},
@@ -146,10 +152,9 @@ class Imitator {
 
   void compute(spv::Op op, Instruction words, bool is_arithmetic) {
     const SpirvEditor::Numbers result = editor_.numbers_of(words[1]);
-    const bool is_mediump = behaviours_.has(Behaviour::mediump_half) &&
-                            editor_.is_relaxed(words[2]) && is_float(result, 32);
+    const bool rounds = is_mediump(words);
     const bool is_touched =
-        op == spv::OpLoad ? is_mediump
+        op == spv::OpLoad ? rounds
                           : result.kind == spv::OpTypeFloat || calls(words, GLSLstd450PackHalf2x16);
     if (!is_touched) return editor_.emit_whole(words);
     if (behaviours_.has(Behaviour::elide_round_trip) && calls(words, GLSLstd450UnpackHalf2x16) &&
@@ -161,11 +166,11 @@ class Imitator {
     const bool widens = calls(words, GLSLstd450UnpackHalf2x16) ||
                         (op == spv::OpFConvert && is_float(numbers_of_value(words[3]), 16));
     if (is_float(result, 32)) {
-      if (!is_mediump && (is_sum(op) || op == spv::OpFMul) && !editor_.is_precise(words[2]))
+      if (!rounds && (is_sum(op) || op == spv::OpFMul) && !editor_.is_precise(words[2]))
         unflushed_[words[2]] = value;
       if (behaviours_.has(Behaviour::flush_f32) && op != spv::OpLoad)
         value = emit_f32_flush(editor_, value, result.lanes);
-      if (is_mediump || (widens && behaviours_.has(Behaviour::flush)))
+      if (rounds || (widens && behaviours_.has(Behaviour::flush)))
         value = as_half(value, result.lanes);
     }
     editor_.emit(spv::OpCopyObject, words[1], {value}, words[2]);

@@ -57,6 +57,10 @@ TEST_CASE("each behaviour shows in the expression that asks for it") {
   CHECK(gives(saturate, "unpackHalf2x16(packHalf2x16(vec2(a, b))).x", 70000, 0) == 65504);
   CHECK(gives(mediump_half, "mediump_sum(a, b)", 2048, 1) == 2048);
   CHECK(gives(mediump_half, "a + b", 2048, 1) == 2049);
+  // With its variables optimised away, only the sum is left to round the operands.
+  CHECK(on_device(emulating({mediump_half, elide_round_trip}), "mediump_sum(a, b)", "",
+                  Tensor::filled({DType::f32, {1}}, 2049), -2048)
+            .get(0) == 0);
   CHECK(gives(drop_nan, "min(a, b)", NAN, 1) == 1);
   CHECK(gives(toward_zero, "float(float16_t(a) + float16_t(b))", 2048, 3, "HALF_ARITHMETIC") ==
         2050);
