@@ -49,6 +49,19 @@ std::map<std::uint32_t, std::uint32_t> types_of(const Spirv& spirv) {
   return types;
 }
 
+/// The standard numbers a matrix type by its place among a product's operands.
+std::map<std::uint32_t, std::uint32_t> parts_of_types(
+    const Spirv& spirv, const std::map<std::uint32_t, std::uint32_t>& types) {
+  std::map<std::uint32_t, std::uint32_t> part_of_type;
+  for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
+    for (std::uint32_t part = 0; op == spv::OpCooperativeMatrixMulAddNV && part < parts; ++part) {
+      if (part_of_type.try_emplace(types.at(words[3 + part]), part).first->second != part)
+        throw ShaderError("one cooperative matrix type plays two parts in its products");
+    }
+  });
+  return part_of_type;
+}
+
 }  // namespace
 
 bool has_cooperative_matrices(const Spirv& spirv) {
@@ -61,14 +74,7 @@ bool has_cooperative_matrices(const Spirv& spirv) {
 Spirv with_standard_matrices(const Spirv& spirv) {
   if (!has_cooperative_matrices(spirv)) return spirv;
   const auto types = types_of(spirv);
-  // The standard numbers the parts in the order of a product's operands.
-  std::map<std::uint32_t, std::uint32_t> part_of_type;
-  for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
-    for (std::uint32_t part = 0; op == spv::OpCooperativeMatrixMulAddNV && part < parts; ++part) {
-      if (part_of_type.try_emplace(types.at(words[3 + part]), part).first->second != part)
-        throw ShaderError("one cooperative matrix type plays two parts in its products");
-    }
-  });
+  const auto part_of_type = parts_of_types(spirv, types);
 
   Spirv result(spirv.begin(), spirv.begin() + spirv_header_words);
   const std::uint32_t zero = result[spirv_id_bound];

@@ -39,7 +39,7 @@ std::vector<Mutant> elementwise_mutants() {
        "add",
        {{in_range, "if (i > count) return;"}},
        "writes outside 'output'"},
-      {"no range check", "mul", {{in_range, ""}}, "the first at index 1004003"},
+      {"no range check", "mul", {{in_range, ""}}, "the first at index 101303"},
       {"a write before the start",
        "add",
        {{store_sum, "result[i] = a[i] + b[i]; if (i == 0) result[i - 1] = 0.0;"}},
@@ -58,7 +58,7 @@ std::vector<Mutant> elementwise_mutants() {
        "add",
        {{store_sum,
          "result[i] = uintBitsToFloat(floatBitsToUint(a[i] + b[i]) + (i == 4321 ? 8 : 0));"}},
-       "1 of 1004003 elements wrong (at [4, 309])"},
+       "1 of 101303 elements wrong (at [4, 309])"},
       {"a result through half",
        "mul",
        {{"a[i] * b[i]", IN_HALF("a[i] * b[i]")}},
@@ -188,6 +188,18 @@ std::string edited(std::string text, const Edit& edit) {
   return text.replace(at, std::string_view(before).size(), after);
 }
 
+/// The elementwise starters are large enough to time, which checking them does not need.
+Starter starter_with_rows(const Op& op, std::size_t rows) {
+  Starter files = starter_for(op);
+  for (const std::string_view shape : {"[1001, 1003]", "[1003, 1001]"}) {
+    for (std::size_t at = files.config.find(shape); at != std::string::npos;
+         at = files.config.find(shape, at + 1)) {
+      files.config.replace(at + shape.find("1001"), 4, std::to_string(rows));
+    }
+  }
+  return files;
+}
+
 Row first_row_of(const Starter& files, std::string_view op) {
   TempFolder folder;
   folder.write(fmt::format("{}.comp", op), files.shader);
@@ -199,7 +211,7 @@ Row first_row_of(const Starter& files, std::string_view op) {
 
 TEST_CASE("the starter of every op passes") {
   for (const Op& op : catalog()) {
-    const Row row = first_row_of(starter_for(op), op.name);
+    const Row row = first_row_of(starter_with_rows(op, draws(1001)), op.name);
     check_passes(row);
     CHECK_MESSAGE(row.warnings.empty(), op.name);
   }
@@ -212,7 +224,7 @@ TEST_CASE("every planted fault is caught, though a tolerance of 1e-3 lets many t
   for (const auto& family : {elementwise_mutants(), reduction_mutants(), other_mutants()}) {
     for (const Mutant& mutant : family) {
       INFO(std::string(mutant.op), " with ", std::string(mutant.fault));
-      Starter files = starter_for(*find_named(catalog(), mutant.op));
+      Starter files = starter_with_rows(*find_named(catalog(), mutant.op), 101);
       for (const Edit& edit : mutant.shader) files.shader = edited(files.shader, edit);
       for (const Edit& edit : mutant.config) files.config = edited(files.config, edit);
       const Row row = first_row_of(files, mutant.op);

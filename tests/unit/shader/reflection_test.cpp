@@ -33,7 +33,7 @@ TEST_CASE("reflection finds bindings, push constants, sizes and features") {
   REQUIRE(scale != nullptr);
   CHECK((scale->type == "float" && scale->offsets == std::vector<std::size_t>{16}));
   CHECK(shader.workgroup_size == std::array<std::size_t, 3>{128, 1, 1});
-  CHECK(shader.shared_bytes == 129 * 4);
+  CHECK(shader.shared_bytes == 128 * 4);
   CHECK(std::set(shader.features.begin(), shader.features.end()) ==
         std::set<std::string>{"shaderFloat16", "storageBuffer16BitAccess",
                               "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT"});
