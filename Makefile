@@ -11,6 +11,7 @@
 # make baseline  record the drift that the tests hold the project to
 # make packages  only install what all of these need
 # Missing Debian packages are installed first, unless INSTALL_PACKAGES=no.
+# A folder's sources are compiled as one file, which takes a third of the time, unless JOIN=no.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -55,9 +56,18 @@ STARTERS := $(call files,cmd/config/starters,*.in)
 PAGE_ASSETS := $(call files,cmd/report/html/assets,page.*)
 GENERATED := $(addprefix $(BUILD)/generated/,shaders.cpp suite.cpp schema.cpp starters.cpp page.cpp replayer.cpp version.cpp)
 
+# These have an entry point or include themselves. The CPU's kernels also stay apart, so that how
+# they are optimised does not depend on their neighbours.
+APART := $(if $(filter no,$(JOIN)),$(ALL_SOURCES),$(wildcard kernels/cpu/*.cpp kernels/ops/*/cpu*.cpp) \
+  $(shell grep -lE 'HWY_TARGET_INCLUDE|LLVMFuzzerTestOneInput|^int main' $(ALL_SOURCES)))
+# By this name clang's analyser knows to look into the included sources.
+joined = $(sort $(patsubst %,$(BUILD)/%UnifiedSource.cpp,$(dir $(filter-out $(APART),$1))))
+objects_of = $(patsubst %.cpp,%.o,$(call joined,$1) $(addprefix $(BUILD)/,$(filter $(APART),$1)))
+JOINED := $(call joined,$(ALL_SOURCES))
+
 MAIN_OBJECT := $(BUILD)/cmd/main.o
-OBJECTS := $(filter-out $(MAIN_OBJECT),$(patsubst %.cpp,$(BUILD)/%.o,$(filter-out $(REPLAYER),$(SOURCES)))) $(GENERATED:.cpp=.o)
-TEST_OBJECTS := $(TEST_SOURCES:%.cpp=$(BUILD)/%.o)
+OBJECTS := $(call objects_of,$(filter-out cmd/main.cpp $(REPLAYER),$(SOURCES))) $(GENERATED:.cpp=.o)
+TEST_OBJECTS := $(call objects_of,$(TEST_SOURCES))
 TIDY_STAMPS := $(sort $(addprefix $(BUILD)/,$(addsuffix tidy.stamp,$(dir $(ALL_SOURCES)))))
 
 install_packages = $(if $(filter no,$(INSTALL_PACKAGES)),true,sh .make/install-packages.sh $1)
@@ -143,21 +153,31 @@ ifndef RELEASE
 $(BUILD)/tests/%.o: tests/%.cpp $(TEST_COMMON).gch
 	$(call compile,-include $(TEST_COMMON))
 
+$(BUILD)/tests/%.o: $(BUILD)/tests/%.cpp $(TEST_COMMON).gch
+	$(call compile,-include $(TEST_COMMON) -Wno-subobject-linkage)
+
 $(BUILD)/%.o: %.cpp $(COMMON).gch
 	$(call compile,-include $(COMMON))
 
-$(BUILD)/generated/%.o: $(BUILD)/generated/%.cpp $(COMMON).gch
-	$(call compile,-include $(COMMON))
+$(BUILD)/%.o: $(BUILD)/%.cpp $(COMMON).gch
+	$(call compile,-include $(COMMON) -Wno-subobject-linkage)
 endif
 
+# The analyser would spend its time in doctest's macros.
+$(BUILD)/tests/%/tidy.stamp: TIDY_CHECKS := -clang-analyzer-*
+
 .SECONDEXPANSION:
-$(BUILD)/%/tidy.stamp: $$(wildcard $$*/*.cpp) $(HEADERS) .clang-tidy $(BUILD)/tidy.pch
+$(BUILD)/%/tidy.stamp: $$(wildcard $$*/*.cpp) $$(call joined,$$(wildcard $$*/*.cpp)) $(HEADERS) .clang-tidy $(BUILD)/tidy.pch
 	@echo "tidy $*"
-	@sh .make/tidy.sh $(CLANG_TIDY) $* $(@D) $(PROJECT_FLAGS) -include-pch $(BUILD)/tidy.pch
-	@touch $@
+	@$(CLANG_TIDY) --quiet --config-file=.clang-tidy --checks='$(TIDY_CHECKS)' $(filter $(JOINED) $(APART),$^) \
+	  -- $(PROJECT_FLAGS) -include-pch $(BUILD)/tidy.pch
+	@mkdir -p $(@D) && touch $@
 
 # Generated on every build but replaced only on a change, so that a deleted file is noticed too.
 keep_if_same = mkdir -p $(@D) && new=$@.$$$$ && { $1; } >$$new && { cmp -s $$new $@ && rm $$new || mv $$new $@; }
+
+$(JOINED): $(BUILD)/%/UnifiedSource.cpp: FORCE
+	@$(call keep_if_same,printf '#include "%s"\n' $(filter-out $(APART),$(sort $(wildcard $*/*.cpp))))
 
 $(BUILD)/generated/shaders.cpp: FORCE
 	@$(call keep_if_same,sh .make/embed.sh kernels/shader/sources.hpp shader_sources shaders $(SHADERS))

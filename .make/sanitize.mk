@@ -19,7 +19,6 @@ THREAD_TESTS := tests/unit/cpu/thread_pool_test.cpp tests/unit/cpu/atomics_test.
 
 by_clang = $(MAKE) $(IN_PARALLEL) --keep-going CXX=$(CLANG) RELEASE=$(BUILD) BUILD=$(BUILD)/$1 \
   CXXFLAGS='-gline-tables-only -w -ffunction-sections $2' LDFLAGS=-Wl,--gc-sections,-z,start-stop-gc
-objects_of = $(patsubst %.cpp,$(BUILD)/%.o,$1)
 # The instrumented objects come first, so that their copies of inline functions are the ones kept.
 instrumenting = $(BUILD)/core.o $(call objects_of,$1) \
   $(patsubst $(BUILD)/%,$(RELEASE)/%,$(filter-out $(call objects_of,$1),$(OBJECTS)))
@@ -53,12 +52,15 @@ $(BUILD)/core.o: $(BUILD)/core.pch
 $(BUILD)/%.o: %.cpp $(BUILD)/core.pch
 	$(call compile,-include-pch $(BUILD)/core.pch)
 
+$(BUILD)/%.o: $(BUILD)/%.cpp $(BUILD)/core.pch
+	$(call compile,-include-pch $(BUILD)/core.pch)
+
 -include $(BUILD)/core.pch.d
 
 $(BUILD)/unit-tests: $(call instrumenting,$(SUPPORT_SOURCES) $(UNIT_SOURCES) $(filter-out $(OUTER_SOURCES),$(SOURCES)))
 	$(link)
 
-$(BUILD)/thread-tests: $(call instrumenting,$(SUPPORT_SOURCES) $(THREAD_TESTS) $(THREADED_SOURCES))
+$(BUILD)/thread-tests: $(THREAD_TESTS:%.cpp=$(BUILD)/%.o) $(call instrumenting,$(SUPPORT_SOURCES) $(THREADED_SOURCES))
 	$(link)
 
 $(FUZZERS:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(BUILD)/tests/fuzz/%.o $(call instrumenting,$(READER_SOURCES))

@@ -15,7 +15,7 @@ namespace vkdrift {
 namespace {
 
 // A test runs these in order.
-constexpr auto examples = std::to_array<Example>({
+constexpr auto all_examples = std::to_array<Example>({
     {"run", "", "the embedded suite"},
     {"run", "mine.json --json baseline.json", "your cases, and keep the results"},
     {"run", "mine.json --baseline baseline.json --html report.html", "the gate, for CI"},
@@ -51,13 +51,13 @@ std::vector<std::string_view> FlagHelp::choices() const {
 
 std::vector<Example> examples_of(std::string_view command) {
   if (command.empty()) {
-    return {examples[0],
+    return {all_examples[0],
             {"init", "add", "a shader and a config to start from"},
             {"run", "add.json", "judge and time them"},
             {"run", "--help", "a command's flags and examples"}};
   }
   std::vector<Example> own;
-  std::ranges::copy_if(examples, std::back_inserter(own),
+  std::ranges::copy_if(all_examples, std::back_inserter(own),
                        [&](const Example& example) { return example.command == command; });
   return own;
 }

@@ -9,10 +9,10 @@
 namespace vkdrift {
 namespace {
 
-constexpr std::size_t tile = 32;
+constexpr std::size_t tile_side = 32;
 
-using TileRow = std::array<double, tile>;
-using Tile = std::array<TileRow, tile>;
+using TileRow = std::array<double, tile_side>;
+using Tile = std::array<TileRow, tile_side>;
 
 /// A tile of results, with what their bounds need.
 struct Sums {
@@ -28,13 +28,13 @@ class MatmulReference : public Reference {
                  .storage = request.precision.storage},
         inputs_(request.inputs),
         expectations_(geometry_.outputs()) {
-    const std::size_t rows = ceil_div(geometry_.m, tile);
-    const std::size_t columns = ceil_div(geometry_.n, tile);
-    request.pool.for_ranges(geometry_.batches() * rows * columns, 1,
-                            [&](std::size_t index, std::size_t /*end*/) {
-                              compute_tile(index / columns / rows, index / columns % rows * tile,
-                                           index % columns * tile);
-                            });
+    const std::size_t rows = ceil_div(geometry_.m, tile_side);
+    const std::size_t columns = ceil_div(geometry_.n, tile_side);
+    request.pool.for_ranges(
+        geometry_.batches() * rows * columns, 1, [&](std::size_t index, std::size_t /*end*/) {
+          compute_tile(index / columns / rows, index / columns % rows * tile_side,
+                       index % columns * tile_side);
+        });
   }
 
   void read(std::size_t first, std::span<Expectation> block) const override {
@@ -69,10 +69,11 @@ class MatmulReference : public Reference {
         const double factor = a[i][k];
 
         if (formats_.arithmetic == DType::i32) {
-          for (std::size_t j = 0; j < tile; ++j) values[j] = wrapped(values[j], factor, b[k][j]);
+          for (std::size_t j = 0; j < tile_side; ++j)
+            values[j] = wrapped(values[j], factor, b[k][j]);
           continue;
         }
-        for (std::size_t j = 0; j < tile; ++j) {
+        for (std::size_t j = 0; j < tile_side; ++j) {
           values[j] += factor * b[k][j];
           magnitudes[j] += std::abs(factor * b[k][j]);
         }
@@ -83,13 +84,13 @@ class MatmulReference : public Reference {
   }
 
   void compute_tile(std::size_t batch, std::size_t row, std::size_t column) {
-    const std::size_t rows = std::min(tile, geometry_.m - row);
-    const std::size_t columns = std::min(tile, geometry_.n - column);
+    const std::size_t rows = std::min(tile_side, geometry_.m - row);
+    const std::size_t columns = std::min(tile_side, geometry_.n - column);
     Sums sums;
     Tile a{};
     Tile b{};
-    for (std::size_t k = 0; k < geometry_.k; k += tile) {
-      const std::size_t terms = std::min(tile, geometry_.k - k);
+    for (std::size_t k = 0; k < geometry_.k; k += tile_side) {
+      const std::size_t terms = std::min(tile_side, geometry_.k - k);
       load("a", geometry_.a, geometry_.a.offset(batch, row, k), rows, terms, a);
       load("b", geometry_.b, geometry_.b.offset(batch, k, column), terms, columns, b);
       accumulate(a, b, rows, terms, sums);
