@@ -81,9 +81,10 @@ LogTime::LogTime(const Timing& time, bool is_processor)
     if (round.calibration_ns > 0) calibrations.push_back(std::log(round.calibration_ns));
   }
   if (is_processor && !time.rounds.empty()) {
-    // After a long wait for calm, a tenth of all rounds would reach into the cores' slow state.
-    const double share = std::min(
-        0.25, 0.1 * static_cast<double>(rounds_taken) / static_cast<double>(time.rounds.size()));
+    // On a busy host calm moments may be one in fifty, and a tenth of a long wait would reach into
+    // the cores' slow state.
+    const double counted = std::min(0.1 * static_cast<double>(rounds_taken), double{least_rounds});
+    const double share = std::min(0.25, counted / static_cast<double>(time.rounds.size()));
     keep_least(samples, share, least_samples);
     keep_least(medians, share, least_rounds / 2);
     keep_least(calibrations, share, least_rounds / 2);

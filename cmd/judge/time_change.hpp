@@ -21,7 +21,7 @@ bool can_compare(const Timing& before, const Timing& after);
 
 /// A time as the gate sees it: in logarithms, so that ratios are shifts.
 struct LogTime {
-  /// On a processor, neighbours come and go and can only add time, so the fastest tenth counts.
+  /// On a processor, neighbours come and go and can only add time, so the fastest rounds count.
   LogTime(const Timing& time, bool is_processor);
 
   std::vector<double> samples;

@@ -69,6 +69,8 @@ bool fails_on_a_processor(const std::vector<Row>& before, const std::vector<Row>
 
 TEST_CASE("on a processor, a long wait for calm rounds hides no slowdown") {
   CHECK(fails_on_a_processor({timed(100)}, {with_spells({{6, 150, 1000}, {18, 180, 1300}}, 200)}));
+  CHECK(fails_on_a_processor({timed(100)}, {with_spells({{6, 150, 1000}, {66, 180, 1300}}, 600)}));
+  CHECK(!fails_on_a_processor({timed(100)}, {with_spells({{6, 100, 1000}, {66, 150, 1300}}, 600)}));
 }
 
 TEST_CASE("a suspect that found calm moments is not excused by rows that found none") {
