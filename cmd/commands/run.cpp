@@ -130,6 +130,7 @@ class Run {
         if (time && time->is_suspect) suspects.push_back(i);
       }
       if (suspects.empty()) return;
+      if (attempt == 1) session.expect_calm_of_baseline(comparison);
       print(fmt::format("Measuring {} suspect{} again ({} of {}).\n", suspects.size(),
                         suspects.size() == 1 ? "" : "s", attempt, options_.retries));
       session.measure_afresh(suspects, attempt);

@@ -104,6 +104,13 @@ std::vector<std::size_t> Session::wait_for_calm() {
   return places;
 }
 
+void Session::expect_calm_of_baseline(const Comparison& comparison) {
+  for (const RowChange& change : comparison.rows) {
+    if (change.time && change.before->time && is_processor(results_.device_of(*change.after)))
+      turns_.recall(change.after->backend, *change.before->time);
+  }
+}
+
 void Session::measure_afresh(std::span<const std::size_t> places, std::size_t attempt) {
   constexpr std::size_t more = 3 * least_rounds;
   supervisor_.restart();

@@ -6,6 +6,7 @@
 #include <vector>
 #include "cmd/engine/supervisor.hpp"
 #include "cmd/engine/turns.hpp"
+#include "cmd/results/comparison.hpp"
 
 namespace vkdrift {
 
@@ -32,6 +33,9 @@ class Session {
   bool run_next_heat();
   /// Goes back for a while to the rows that met a busy machine too often. Returns their places.
   std::vector<std::size_t> wait_for_calm();
+  /// A processor that is slow throughout a run looks calm to it. From now on it must be as calm as
+  /// the baseline found it.
+  void expect_calm_of_baseline(const Comparison& comparison);
   /// Adds rounds from a new worker to the rows at these places. On a processor, each attempt after
   /// the first spreads them over a longer time.
   void measure_afresh(std::span<const std::size_t> places, std::size_t attempt);

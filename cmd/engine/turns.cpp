@@ -100,6 +100,10 @@ bool Turns::lacks_calm(const Row& row) const {
   return row.time && calm_rounds(row) < std::min(least_rounds, row.time->rounds.size());
 }
 
+void Turns::recall(const std::string& backend, const Timing& earlier) {
+  for (const Round& round : earlier.rounds) devices_.at(backend).gauge.observe(round);
+}
+
 void Turns::add_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline) {
   std::vector<std::size_t> goals;
   goals.reserve(rows.size());

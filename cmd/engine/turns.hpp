@@ -39,6 +39,8 @@ class Turns {
   void sample(std::span<const Entrant> rows);
   /// Whether a row has too few rounds from a calm machine, by all that is known of it now.
   [[nodiscard]] bool lacks_calm(const Row& row) const;
+  /// Counts another run's rounds as evidence of how calm this back end can be.
+  void recall(const std::string& backend, const Timing& earlier);
   /// Until each row has `more` calm rounds than now and enough in all, or the clock passes
   /// `deadline`.
   /// Each that wants a round gets one even so.

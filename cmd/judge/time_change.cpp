@@ -46,6 +46,15 @@ double excuse_for_slower(const TimePair& pair, const TimeStandard& standard) {
   return 2 * machine + pair.before.luck;
 }
 
+/// How much of a shift is surely the row's own, where `low` is the low end of its interval.
+double sure_slowdown(const TimePair& pair, const TimeStandard& standard, double shift, double low) {
+  if (!is_at_its_best(pair.after, standard)) return low - excuse_for_slower(pair, standard);
+  // A kernel follows the calibration by anything from nothing to twice as much. That doubt and the
+  // interval's are independent, so they are not both at their worst.
+  const double machine = pair.machine();
+  return shift - machine - std::hypot(machine, shift - low) - pair.before.luck;
+}
+
 double luck_of(const Timing& time, const std::vector<double>& fastest) {
   CalmGauge gauge(true);
   for (const Round& round : time.rounds) gauge.observe(round);
@@ -151,7 +160,8 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   const double floor_variation = standard.is_processor ? 2 : 0.1;
   const bool is_above_floor = std::abs(std::exp(to.median) - std::exp(from.median)) >=
                               floor_variation * std::max(from.floor_ns, to.floor_ns);
-  if (is_above_floor && shift - if_slower > least && low - if_slower > least_certain) {
+  if (is_above_floor && shift - if_slower > least &&
+      sure_slowdown(pair, standard, shift, low) > least_certain) {
     change.pace = Pace::slower;
   } else if (is_above_floor && shift - if_faster + to.luck < -least &&
              high - if_faster + to.luck < -least_certain) {

@@ -92,6 +92,16 @@ TEST_CASE_FIXTURE(Simulation,
   CHECK(now() <= 10);
 }
 
+TEST_CASE_FIXTURE(Simulation,
+                  "a run that is slow throughout waits for the calm of an earlier one") {
+  model = [&](std::size_t) { return order.size() % 50 == 49 ? Reading{} : Reading{130, 1.3}; };
+  sample(1);
+  CHECK(!turns.lacks_calm(rows[0]));
+  turns.recall("cpu", {.rounds = std::vector(24, Round{1, 1})});
+  turns.add_calm_rounds(entrants, least_rounds, 9);
+  CHECK(std::ranges::count(time(0).samples_ns, 100) == least_rounds);
+}
+
 TEST_CASE_FIXTURE(Simulation, "a time that creeps is flagged") {
   model = [&](std::size_t) { return Reading{100.0 + 3 * static_cast<double>(order.size())}; };
   sample(1);

@@ -83,6 +83,27 @@ TEST_CASE("a suspect that found calm moments is not excused by rows that found n
   CHECK(fails_on_a_processor(before, after));
 }
 
+TEST_CASE("on a host that changes speed, a long-tried suspect is neither hidden nor framed") {
+  // The other rows scatter by enough for the widest allowance.
+  const auto fails = [](const Spell& baseline, const Spell& suspect) {
+    std::vector before{with_spells({baseline})};
+    std::vector after{with_spells({suspect}, 200)};
+    for (int i = 0; i < 11; ++i) {
+      before.push_back(made_up_row(std::to_string(i), "v", 100));
+      after.push_back(made_up_row(std::to_string(i), "v", 95 + i));
+    }
+    return fails_on_a_processor(before, after);
+  };
+  const Spell in_a_slow_spell{8, 130, 1300};
+  CHECK(fails(in_a_slow_spell, {24, 160, 1000}));
+  CHECK(!fails(in_a_slow_spell, {24, 140, 1000}));
+  CHECK(!fails(in_a_slow_spell, {24, 100, 1000}));
+
+  const Spell in_a_fast_spell{8, 100, 1000};
+  CHECK(fails(in_a_fast_spell, {24, 170, 1180}));
+  CHECK(!fails(in_a_fast_spell, {24, 140, 1180}));
+}
+
 TEST_CASE("a baseline that a disturbance made faster is held to its calm rounds") {
   const Row lucky = with_spells({{12, 70, 1200}, {12, 100, 1000}});
   CHECK(!fails_on_a_processor({lucky}, {timed(100)}));
