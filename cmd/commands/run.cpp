@@ -24,6 +24,16 @@ namespace vkdrift {
 
 namespace {
 
+/// The places of the new rows whose change of time has this mark.
+std::vector<std::size_t> places_in(const Comparison& comparison, bool TimeChange::* mark) {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < comparison.rows.size(); ++i) {
+    const std::optional<TimeChange>& time = comparison.rows[i].time;
+    if (time && (*time).*mark) places.push_back(i);
+  }
+  return places;
+}
+
 class Run {
  public:
   /// Checks all that can be checked without a device.
@@ -124,17 +134,16 @@ class Run {
   void confirm_suspects(Session& session, const Results& baseline) {
     for (std::size_t attempt = 1; attempt <= options_.retries; ++attempt) {
       const Comparison comparison = compare_results(baseline, results_, options_.gate);
-      std::vector<std::size_t> suspects;
-      for (std::size_t i = 0; i < results_.rows.size(); ++i) {
-        const std::optional<TimeChange>& time = comparison.rows[i].time;
-        if (time && time->is_suspect) suspects.push_back(i);
-      }
+      const auto suspects = places_in(comparison, &TimeChange::is_suspect);
       if (suspects.empty()) return;
       if (attempt == 1) session.expect_calm_of_baseline(comparison);
       print(fmt::format("Measuring {} suspect{} again ({} of {}).\n", suspects.size(),
                         suspects.size() == 1 ? "" : "s", attempt, options_.retries));
       session.measure_afresh(suspects, attempt);
     }
+    if (options_.retries > 0)
+      session.outwait_slow_spell(
+          places_in(compare_results(baseline, results_, options_.gate), &TimeChange::is_excused));
   }
 
   /// The cases since the last call, and each sweep that they complete. Unless the run is over, a

@@ -127,4 +127,13 @@ void Session::measure_afresh(std::span<const std::size_t> places, std::size_t at
   }
 }
 
+void Session::outwait_slow_spell(std::vector<std::size_t> places) {
+  std::erase_if(places, [&](std::size_t place) {
+    const Row& row = results_.rows[place];
+    return !is_processor(results_.device_of(row)) || !turns_.lacks_calm(row);
+  });
+  // Some 90 s: on a busy host, few slow spells lasted much longer than that and the tries together.
+  add_rounds(&Turns::add_calm_rounds, places, 0, 600 * options_.sampling.budget_seconds);
+}
+
 }  // namespace vkdrift

@@ -39,6 +39,8 @@ class Session {
   /// Adds rounds from a new worker to the rows at these places. On a processor, each attempt after
   /// the first spreads them over a longer time.
   void measure_afresh(std::span<const std::size_t> places, std::size_t attempt);
+  /// Waits much longer, for those of these rows that ran on a processor and still lack calm rounds.
+  void outwait_slow_spell(std::vector<std::size_t> places);
   /// Closes the devices, and returns whether that went without a fault.
   bool finish() { return supervisor_.finish(); }
 

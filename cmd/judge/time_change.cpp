@@ -172,6 +172,8 @@ TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {
   change.is_suspect =
       is_above_floor && change.pace != Pace::same &&
       shift - if_faster > std::max({least, 1.5 * standard.scatter, straying(standard)});
+  change.is_excused =
+      change.is_suspect && change.pace == Pace::inconclusive && low > least_certain && machine > 0;
   return change;
 }
 

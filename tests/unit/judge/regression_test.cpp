@@ -42,6 +42,18 @@ TEST_CASE("a slower machine is not slower code, and a faster one hides nothing")
   CHECK(verdict(timed(100, 1500), timed(100)) == "inconclusive");
 }
 
+TEST_CASE("only a row that a slower machine keeps from failing is worth a wait for calm") {
+  const auto is_excused = [](const Row& after) {
+    const Results old = results_with({timed(100)});
+    const Results now = results_with({after});
+    return required(compare_results(old, now, {}).rows.at(0).time).is_excused;
+  };
+  CHECK(is_excused(timed(130, 1500)));
+  CHECK(!is_excused(timed(150, 1500)));
+  CHECK(!is_excused(timed(225, 1500)));
+  CHECK(!is_excused(timed(100)));
+}
+
 /// So many rounds, each of this time beside this calibration.
 struct Spell {
   std::size_t rounds;
