@@ -106,8 +106,9 @@ std::vector<std::size_t> Session::wait_for_calm() {
 
 void Session::expect_calm_of_baseline(const Comparison& comparison) {
   for (const RowChange& change : comparison.rows) {
-    if (change.time && change.before->time && is_processor(results_.device_of(*change.after)))
-      turns_.recall(change.after->backend, *change.before->time);
+    if (!change.time || !is_processor(results_.device_of(*change.after))) continue;
+    const std::optional<Timing>& earlier = change.before->time;
+    if (earlier) turns_.recall(change.after->backend, *earlier);
   }
 }
 
