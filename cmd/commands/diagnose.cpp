@@ -16,7 +16,7 @@
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "cmd/text/shell_word.hpp"
-#include "kernels/files/atomic_file.hpp"
+#include "kernels/platform/atomic_file.hpp"
 
 namespace vkdrift {
 

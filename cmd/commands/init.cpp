@@ -4,8 +4,8 @@
 #include <iostream>
 #include "cmd/config/starter.hpp"
 #include "cmd/text/names.hpp"
-#include "kernels/files/atomic_file.hpp"
 #include "kernels/ops/catalog.hpp"
+#include "kernels/platform/atomic_file.hpp"
 
 namespace vkdrift {
 

@@ -11,7 +11,7 @@
 #include "cmd/report/junit.hpp"
 #include "cmd/report/markdown.hpp"
 #include "cmd/results/json.hpp"
-#include "kernels/files/atomic_file.hpp"
+#include "kernels/platform/atomic_file.hpp"
 
 namespace vkdrift {
 

@@ -14,7 +14,7 @@
 #include "cmd/results/merge.hpp"
 #include "cmd/text/mistakes.hpp"
 #include "cmd/text/plain_text.hpp"
-#include "kernels/files/whole_file.hpp"
+#include "kernels/platform/whole_file.hpp"
 
 namespace vkdrift {
 

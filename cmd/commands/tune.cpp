@@ -14,7 +14,7 @@
 #include "cmd/report/terminal.hpp"
 #include "cmd/report/tuning.hpp"
 #include "cmd/results/json.hpp"
-#include "kernels/files/atomic_file.hpp"
+#include "kernels/platform/atomic_file.hpp"
 
 namespace vkdrift {
 

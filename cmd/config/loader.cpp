@@ -14,9 +14,9 @@
 #include "cmd/config/parse_variants.hpp"
 #include "cmd/outcome.hpp"
 #include "cmd/text/spelling.hpp"
-#include "kernels/files/whole_file.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/shader_files.hpp"
+#include "kernels/platform/whole_file.hpp"
 
 namespace vkdrift {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernels/cpu/memory_limit.hpp"
+#include "kernels/platform/memory.hpp"
 
 namespace vkdrift {
 

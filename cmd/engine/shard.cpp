@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
-#include "kernels/files/whole_file.hpp"
+#include "kernels/platform/whole_file.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {

@@ -5,7 +5,7 @@
 #include "cmd/measure/rounds.hpp"
 #include "cmd/measure/statistics.hpp"
 #include "cmd/measure/sweep_plan.hpp"
-#include "kernels/cpu/cache_size.hpp"
+#include "kernels/platform/processor.hpp"
 
 namespace vkdrift {
 

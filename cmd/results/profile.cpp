@@ -6,7 +6,7 @@
 #include "cmd/outcome.hpp"
 #include "cmd/results/json_numbers.hpp"
 #include "cmd/text/json_text.hpp"
-#include "kernels/files/whole_file.hpp"
+#include "kernels/platform/whole_file.hpp"
 
 namespace vkdrift {
 

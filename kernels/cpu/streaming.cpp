@@ -1,6 +1,6 @@
 #include "kernels/cpu/streaming.hpp"
 
-#include "kernels/cpu/cache_size.hpp"
+#include "kernels/platform/processor.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/streaming.cpp"

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "kernels/files/disk_cache.hpp"
 #include "kernels/plan/plan.hpp"
+#include "kernels/platform/disk_cache.hpp"
 #include "kernels/shader/compiler.hpp"
 #include "kernels/shader/reflection.hpp"
 

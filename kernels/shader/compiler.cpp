@@ -8,7 +8,7 @@
 #include <optional>
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/libspirv.hpp>
-#include "kernels/files/whole_file.hpp"
+#include "kernels/platform/whole_file.hpp"
 #include "kernels/shader/sources.hpp"
 
 namespace vkdrift {

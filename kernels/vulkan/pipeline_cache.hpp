@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "kernels/files/disk_cache.hpp"
+#include "kernels/platform/disk_cache.hpp"
 #include "kernels/vulkan/device.hpp"
 
 namespace vkdrift {

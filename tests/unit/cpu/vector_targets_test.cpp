@@ -5,9 +5,9 @@
 #include <set>
 
 #include "kernels/cpu/blocks.hpp"
-#include "kernels/cpu/cache_size.hpp"
 #include "kernels/ops/binary/cpu_power.hpp"
 #include "kernels/ops/catalog.hpp"
+#include "kernels/platform/processor.hpp"
 #include "kernels/tensor/float_format.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/random_cases.hpp"

@@ -1,11 +1,11 @@
-#include "kernels/files/disk_cache.hpp"
+#include "kernels/platform/disk_cache.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
 
-#include "kernels/files/atomic_file.hpp"
-#include "kernels/files/whole_file.hpp"
+#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/whole_file.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {

@@ -1,4 +1,4 @@
-#include "kernels/cpu/cache_size.hpp"
+#include "kernels/platform/processor.hpp"
 
 #include <algorithm>
 #include <fstream>

@@ -1,4 +1,4 @@
-#include "kernels/cpu/memory_limit.hpp"
+#include "kernels/platform/memory.hpp"
 
 #include <fmt/core.h>
 #include <sys/resource.h>

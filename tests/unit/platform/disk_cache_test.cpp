@@ -1,4 +1,4 @@
-#include "kernels/files/disk_cache.hpp"
+#include "kernels/platform/disk_cache.hpp"
 
 #include <fstream>
 

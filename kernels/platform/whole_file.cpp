@@ -1,4 +1,4 @@
-#include "kernels/files/whole_file.hpp"
+#include "kernels/platform/whole_file.hpp"
 
 #include <fmt/core.h>
 
