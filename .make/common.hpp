@@ -31,3 +31,4 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>

@@ -10,10 +10,11 @@ namespace vkdrift::test {
 namespace {
 
 struct Packaging : Workspace {
-  /// `command` runs in the project, with the tool as $tool and the workspace as $here.
+  /// `command` runs in the project, with the build folder as $build and the workspace as $here.
   [[nodiscard]] std::string output_of(const std::string& command) const {
-    const Finished done =
-        shell("set -e; here=$PWD; tool=$(command -v vkdrift); cd \"$PROJECT\"; " + command);
+    const Finished done = shell(
+        R"(set -e; here=$PWD; tool=$(command -v vkdrift); build=${tool%/*}; cd "$PROJECT"; )" +
+        command);
     CHECK_MESSAGE(done.exit_code == 0, command, ": ", done.err);
     return done.out;
   }
@@ -22,26 +23,27 @@ struct Packaging : Workspace {
 constexpr std::string_view one_row = " run --no-timing --variant fused --precision f32";
 
 TEST_CASE_FIXTURE(Packaging, "an installation has the tool and its manual, and is removed whole") {
-  CHECK_CONTAINS(
-      output_of(R"(sh .make/install.sh "$tool" "$here/a b"; "$here/a b/bin/vkdrift" --version)"),
-      fmt::format("vkdrift {}\n", tool_version()));
+  CHECK_CONTAINS(output_of(R"(cmake --install "$build" --strip --prefix "$here/a b"
+      "$here/a b/bin/vkdrift" --version)"),
+                 fmt::format("vkdrift {}\n", tool_version()));
   const Finished manual = shell("groff -man -ww -Tascii -P-cbou 'a b/share/man/man1/vkdrift.1'");
   CHECK(manual.err == "");
   for (const char* part : {"vkdrift compare results", "--time-threshold PERCENT", "EXIT STATUS"})
     CHECK_CONTAINS(manual.out, part);
-  CHECK(output_of(R"(sh .make/install.sh --remove "$here/a b"; find "$here" -type f)") == "");
+  CHECK(output_of(R"(make -s uninstall PREFIX="$here/a b"; find "$here" -type f)") == "");
 }
 
 TEST_CASE_FIXTURE(Packaging, "the Debian package names its libraries, and runs") {
-  CHECK_CONTAINS(
-      output_of(R"(sh .make/deb.sh "$tool" 1.0 "$here"; dpkg-deb -f "$here"/*.deb Depends)"),
-      "libhwy");
+  CHECK_CONTAINS(output_of(R"(cpack --config "$build/CPackConfig.cmake" -B "$here" -G DEB >&2
+      dpkg-deb -f "$here"/*.deb Depends)"),
+                 "libhwy");
   CHECK(shell(fmt::format("dpkg-deb -x *.deb root && root/usr/bin/vkdrift{}", one_row)).exit_code ==
         0);
 }
 
 TEST_CASE_FIXTURE(Packaging, "the archive runs from anywhere, with its own libraries") {
-  CHECK_CONTAINS(output_of(R"(sh .make/dist.sh "$tool" 1.0 "$here")"), ".tar.gz");
+  CHECK_CONTAINS(output_of(R"(cpack --config "$build/CPackConfig.cmake" -B "$here" -G TGZ)"),
+                 ".tar.gz");
   const Finished run =
       shell(fmt::format("mkdir 'a b' && tar -xf *.tar.gz -C 'a b' --strip-components=1 && ln -s 'a "
                         "b/bin/vkdrift' link && "

@@ -1,0 +1,43 @@
+# clang instruments the sources that matter to each MODE. The rest come from the ordinary build.
+
+set(memory_checks -fsanitize=address,undefined -fno-sanitize-recover=all
+  -fsanitize-address-use-after-return=never)
+if(MODE STREQUAL "asan")
+  set(checks -O0 ${memory_checks})
+  # Only the tests of the binary reach these.
+  list(FILTER sources EXCLUDE REGEX "^cmd/(cli|commands|report/html)/")
+  list(FILTER test_sources EXCLUDE REGEX "^tests/e2e/")
+elseif(MODE STREQUAL "tsan")
+  set(checks -O0 -fsanitize=thread)
+  list(FILTER sources INCLUDE REGEX "^kernels/(cpu/|ops/[^/]*$|ops/(scatter|matmul)/cpu.cpp)")
+  list(FILTER test_sources INCLUDE REGEX "^tests/(support/|unit/cpu/(thread_pool|atomics)_test)")
+else()
+  set(checks -O1 ${memory_checks} -fsanitize=fuzzer)
+  list(FILTER sources INCLUDE REGEX
+    "^(cmd/(text|config|results|judge|report)|kernels/(tensor|own|ops))/")
+  list(FILTER sources EXCLUDE REGEX "cpu.cpp$")
+  set(test_sources "")
+endif()
+add_compile_options(-gline-tables-only -w ${checks})
+add_link_options(${checks})
+
+add_objects(instrumented .make/core.hpp ${sources} ${test_sources})
+
+function(add_instrumented name)
+  add_executable(${name} ${ARGN} ${objects})
+  get_target_property(libraries ${name} LINK_LIBRARIES)
+  set_target_properties(${name} PROPERTIES
+    LINK_LIBRARIES "${PROJECT_BINARY_DIR}/../libuninstrumented.a;${libraries}")
+endfunction()
+
+if(MODE STREQUAL "asan")
+  add_instrumented(unit-tests)
+elseif(MODE STREQUAL "tsan")
+  add_instrumented(thread-tests)
+else()
+  add_link_options(-Wl,-z,start-stop-gc)
+  foreach(source IN LISTS fuzz_sources)
+    cmake_path(GET source STEM name)
+    add_instrumented(${name}-fuzzer ${source})
+  endforeach()
+endif()

@@ -1,0 +1,67 @@
+# Finding sources, grouping them into unity files, and embedding text.
+
+# The files that match the patterns at any depth. A new or deleted one is noticed by the next build.
+function(find_sources result)
+  file(GLOB_RECURSE files RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# The most bytes of source in one unity file, which bounds the rebuild after an edit.
+set(unity_bytes 30000)
+if(NOT MODE STREQUAL "release")
+  set(unity_bytes 1000000)
+endif()
+
+# The unity file of each source. Those that have an entry point or include themselves get none, nor
+# do the CPU's kernels, so that how they are optimised does not depend on their neighbours.
+function(group_sources)
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} apart REGEX "HWY_TARGET_INCLUDE|LLVMFuzzerTestOneInput|^int main")
+    if(apart OR NOT JOIN OR source MATCHES "^kernels/(cpu/|ops/.*/cpu)")
+      continue()
+    endif()
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    file(SIZE ${PROJECT_SOURCE_DIR}/${source} bytes)
+    math(EXPR part "(0${bytes_of_${folder}} + ${bytes} / 2) / ${unity_bytes}")
+    math(EXPR bytes_of_${folder} "0${bytes_of_${folder}} + ${bytes}")
+    # By this name clang's analyser knows to look into the included sources.
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder}_${part})
+  endforeach()
+endfunction()
+
+# add_objects(TARGET PRECOMPILED_HEADER SOURCE...) compiles them, and appends to `objects`.
+function(add_objects target header)
+  group_sources(${ARGN})
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  if(NOT JOIN)
+    # Without the project's own headers, so that a missing include shows.
+    set(header .make/common.hpp)
+  endif()
+  target_precompile_headers(${target} PRIVATE "<${header}>")
+  set(objects ${objects} $<TARGET_OBJECTS:${target}>)
+
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # clang can compile the header's inline functions once, and leave them out of every other object.
+    set(pch ${PROJECT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx.pch)
+    separate_arguments(flags UNIX_COMMAND ${CMAKE_CXX_FLAGS})
+    add_custom_command(OUTPUT ${target}-pch.o DEPENDS ${target} ${pch} COMMAND_EXPAND_LISTS VERBATIM
+      COMMAND ${CMAKE_CXX_COMPILER} ${flags} $<TARGET_PROPERTY:${target},COMPILE_OPTIONS> -w
+              -c ${pch} -o ${target}-pch.o)
+    list(APPEND objects ${PROJECT_BINARY_DIR}/${target}-pch.o)
+  endif()
+  set(objects ${objects} PARENT_SCOPE)
+endfunction()
+
+# embed(FUNCTION HEADER FOLDER PATTERN...) defines FUNCTION, which HEADER declares, to return the
+# text of each matching file by its path below FOLDER.
+function(embed function header folder)
+  list(TRANSFORM ARGN PREPEND ${folder}/)
+  find_sources(files ${ARGN})
+  set(source ${PROJECT_BINARY_DIR}/generated/${function}.cpp)
+  add_custom_command(OUTPUT ${source} DEPENDS .make/embed.sh ${files} VERBATIM
+    COMMAND sh .make/embed.sh ${header} ${function} ${folder} ${files} > ${source}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(embedded ${embedded} ${source} PARENT_SCOPE)
+endfunction()

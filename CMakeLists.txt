@@ -1,0 +1,64 @@
+# The Makefile drives this, with one build tree for each MODE.
+cmake_minimum_required(VERSION 3.22)
+project(vkdrift VERSION 0.1.0 LANGUAGES CXX)
+
+set(MODE release CACHE STRING "release, tidy, asan, tsan or fuzz")
+option(JOIN "Compile the sources of a folder in unity files" ON)
+option(WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(.make/sources.cmake)
+include(.make/toolchain.cmake)
+
+find_sources(sources kernels/*.cpp cmd/*.cpp)
+find_sources(test_sources tests/support/*.cpp tests/unit/*.cpp tests/e2e/*.cpp)
+find_sources(fuzz_sources tests/fuzz/*.cpp)
+
+if(MODE STREQUAL "tidy")
+  include(.make/tidy.cmake)
+  return()
+endif()
+
+# The replayer is embedded as text, and built by whoever gets a bundle.
+list(FILTER sources EXCLUDE REGEX "^cmd/(main.cpp|diagnose/replayer/)")
+
+if(NOT MODE STREQUAL "release")
+  include(.make/sanitizers.cmake)
+  return()
+endif()
+
+embed(shader_sources kernels/shader/sources.hpp shaders *.comp *.glsl)
+embed(embedded_suite cmd/config/embedded.hpp configs/default *.json)
+embed(embedded_schema cmd/config/embedded.hpp configs/schema config.schema.json)
+embed(embedded_starters cmd/config/embedded.hpp cmd/config/starters *.in)
+embed(page_assets cmd/report/html/page.hpp cmd/report/html/assets page.*)
+embed(replayer_files cmd/diagnose/bundle.hpp cmd/diagnose/replayer *)
+
+add_custom_target(version BYPRODUCTS generated/version.cpp VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} -DSOURCE=${PROJECT_SOURCE_DIR}
+          -P ${PROJECT_SOURCE_DIR}/.make/version.cmake)
+
+# Of an inline function's copies the linker keeps the first, so the most optimised objects lead.
+set(kernel_sources ${sources})
+list(FILTER kernel_sources INCLUDE REGEX "^kernels/")
+list(FILTER sources INCLUDE REGEX "^cmd/")
+add_objects(kernels .make/kernels.hpp ${kernel_sources})
+add_objects(cmd .make/core.hpp ${sources})
+
+add_library(generated OBJECT ${embedded} ${PROJECT_BINARY_DIR}/generated/version.cpp)
+set_target_properties(generated PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(${PROJECT_BINARY_DIR}/generated/version.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+list(APPEND objects $<TARGET_OBJECTS:generated>)
+
+add_library(main OBJECT cmd/main.cpp)
+add_executable(vkdrift ${objects} $<TARGET_OBJECTS:main>)
+# The sanitizers take from this what they do not instrument.
+add_library(uninstrumented STATIC EXCLUDE_FROM_ALL ${objects})
+
+# The tests' own code takes longer to optimise than to run.
+add_objects(test-code .make/core.hpp ${test_sources})
+target_compile_options(test-code PRIVATE -O0)
+add_executable(vkdrift-tests EXCLUDE_FROM_ALL ${objects})
+
+include(.make/package.cmake)
