@@ -1,14 +1,11 @@
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <exception>
 #include <iostream>
 #include <new>
 
 #include "cmd/cli/cli.hpp"
-#include "cmd/outcome.hpp"
+#include "cmd/diagnose/harness.hpp"
 #include "cmd/text/plain_text.hpp"
+#include "kernels/platform/signals.hpp"
 
 namespace {
 
@@ -19,21 +16,17 @@ int fail(std::string_view message, ExitCode code) {
   return static_cast<int>(code);
 }
 
-/// A pager that quits has lost nothing, but a file on a full disk has.
-bool output_is_lost() {
-  struct stat output{};
-  return !std::cout.flush() && fstat(STDOUT_FILENO, &output) == 0 && !S_ISFIFO(output.st_mode) &&
-         !S_ISSOCK(output.st_mode);
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
-  // So that a limit on file size is an error, after which the draft is removed.
-  std::signal(SIGXFSZ, SIG_IGN);
+  vkdrift::reserve_standard_streams();
+  vkdrift::survive_file_size_limit();
   try {
+    if (const auto parent = vkdrift::Parent::from_arguments(argc, argv))
+      return vkdrift::serve_requests(*parent, vkdrift::diagnosis_jobs());
     const ExitCode code = vkdrift::run_command_line(argc, argv);
-    if (output_is_lost())
+    // A pager that quits has lost nothing, but a file on a full disk has.
+    if (!std::cout.flush() && !vkdrift::output_has_reader())
       return fail("cannot write to standard output; is the disk full?", ExitCode::environment);
     return static_cast<int>(code);
   } catch (const vkdrift::UsageError& error) {

@@ -170,6 +170,9 @@ void add_row_flags(CLI::App& command, RunOptions& options) {
       ->transform(as_plain_decimal)
       ->check(CLI::Range(1, 1000000).description(""))
       ->type_name("N");
+  command.add_option("--timeout", options.timeout_seconds, "The limit for one row (default: 600)")
+      ->check(why_no_duration)
+      ->type_name("SECONDS");
 }
 
 void add_one_config(CLI::App& command, RunOptions& options, const std::string& help) {
@@ -208,6 +211,9 @@ CLI::App& add_probe_command(CLI::App& app, ProbeOptions& options) {
       ->expected(1, 2)
       ->type_name("FILE");
   add_device_flag(probe, options.device);
+  probe.add_option("--timeout", options.timeout_seconds, "The limit for probing (default: 600)")
+      ->check(why_no_duration)
+      ->type_name("SECONDS");
   add_emulation_flags(probe, options.selection);
   add_file(probe, "--json", options.json_file, "Write the profile");
   return probe;
@@ -216,9 +222,6 @@ CLI::App& add_probe_command(CLI::App& app, ProbeOptions& options) {
 /// Those of the commands that run rows in a worker.
 void add_running_flags(CLI::App& command, RunOptions& options) {
   add_row_flags(command, options);
-  command.add_option("--timeout", options.timeout_seconds, "The limit for one row (default: 600)")
-      ->check(why_no_duration)
-      ->type_name("SECONDS");
   command.add_flag("--validation-layers", options.validation_layers,
                    "Make a message from the Khronos validation layer an error");
 }

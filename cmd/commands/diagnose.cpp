@@ -1,12 +1,13 @@
 #include "cmd/commands/diagnose.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 #include <algorithm>
 #include <iostream>
+#include <random>
 #include "cmd/commands/setup.hpp"
-#include "cmd/diagnose/bundle.hpp"
+#include "cmd/config/tuned_config.hpp"
 #include "cmd/diagnose/explain.hpp"
+#include "cmd/diagnose/row_config.hpp"
 #include "cmd/diagnose/shrink.hpp"
 #include "cmd/engine/memory_need.hpp"
 #include "cmd/engine/own_variants.hpp"
@@ -17,6 +18,7 @@
 #include "cmd/text/plain_text.hpp"
 #include "cmd/text/shell_word.hpp"
 #include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
 
@@ -26,8 +28,7 @@ namespace fs = std::filesystem;
 
 /// The chosen trials, evaluated as far as a command needs.
 struct Suspects {
-  explicit Suspects(const RunOptions& given)
-      : options(given), cases(load_cases(given)), bench(given.device) {
+  explicit Suspects(const RunOptions& given) : options(given), cases(load_cases(given)) {
     const std::vector<Trial> all = expand_trials(cases, given.selection);
     const Shard shard = given.shard.value_or(Shard{});
     for (const std::size_t place : shard_of(all, shard.index, shard.count))
@@ -36,16 +37,24 @@ struct Suspects {
     check_own_variants(trials);
   }
 
-  /// The places of the wrong rows among the first that hold `enough` of them, failures first.
+  /// Opens the devices. Returns the places of the wrong rows among the first that hold `enough` of
+  /// them, failures first.
   std::vector<std::size_t> find_wrong(std::size_t enough) {
+    harness = std::make_unique<Harness>(trials, options.device, options.timeout_seconds);
     std::vector<std::size_t> failing;
     std::vector<std::size_t> known;
+    std::size_t left_out = 0;
     for (std::size_t i = 0; i < trials.size() && failing.size() < enough; ++i) {
-      const Row& row = rows.emplace_back(bench.evaluate(trials[i], options.repeat));
+      const bool may_hang = harness->may_hang(trials[i]);
+      left_out += may_hang ? 1 : 0;
+      const Row& row = rows.emplace_back(may_hang ? Row{.status = Status::skipped}
+                                                  : harness->evaluate(trials[i], options.repeat));
       if (is_wrong(row)) (row.status == Status::fail ? failing : known).push_back(i);
       if (row.status == Status::error)
         std::cerr << "vkdrift: " << plain_text(row.id + ": " + row.reason) << '\n';
     }
+    if (left_out > 0)
+      std::cerr << "vkdrift: skipped " << left_out << " more that might hang too; --filter or --variant picks rows\n";
     failing.insert(failing.end(), known.begin(), known.end());
     return failing;
   }
@@ -60,11 +69,19 @@ struct Suspects {
     return found - rows.begin();
   }
 
+  /// The same, where no row is wrong. One that hung or crashed is then the one that was meant.
+  [[nodiscard]] std::size_t any_that_passed() const {
+    const std::size_t place = any_that_ran();
+    if (exit_code_of(rows) == ExitCode::environment)
+      throw std::runtime_error("no row that ran to its end is wrong; --filter or --variant picks rows");
+    return place;
+  }
+
   const RunOptions& options;
   std::vector<Case> cases;
   std::vector<Trial> trials;
   std::vector<Row> rows;
-  Workbench bench;
+  std::unique_ptr<Harness> harness;
 };
 
 /// Absolute, and without a separator at its end.
@@ -92,7 +109,7 @@ void check_bundle_folder(const fs::path& folder) {
 /// The folder appears whole or not at all.
 void write_bundle(const Bundle& bundle, const fs::path& folder) {
   const fs::path target = resolved(folder);
-  const fs::path draft = target.string() + ".part" + std::to_string(getpid());
+  const fs::path draft = target.string() + ".part" + std::to_string(std::random_device()());
   try {
     fs::create_directories(draft);
     for (const auto& [name, contents] : bundle) write_atomically(draft / name, {contents});
@@ -114,7 +131,7 @@ ExitCode explain_command(const DiagnoseOptions& options) {
   chosen.resize(std::min(chosen.size(), most_shown));
   const Palette palette = Palette::for_standard_output();
   for (const std::size_t i : chosen)
-    std::cout << render_explanation(explain(suspects.trials[i], suspects.rows[i], suspects.bench),
+    std::cout << render_explanation(explain(suspects.trials[i], suspects.rows[i], *suspects.harness),
                                     palette)
               << std::flush;
   std::cout << status_counts(suspects.rows, palette)
@@ -127,9 +144,10 @@ ExitCode explain_command(const DiagnoseOptions& options) {
 ExitCode shrink_command(const DiagnoseOptions& options) {
   Suspects suspects(options.rows);
   check_output_file("--output", options.output, files_read(options.rows, suspects.cases));
+  survive_closed_pipes();
   const std::vector<std::size_t> wrong = suspects.find_wrong(1);
   if (wrong.empty()) {
-    std::ignore = suspects.any_that_ran();
+    std::ignore = suspects.any_that_passed();
     throw UsageError(
         "no row fails here, so there is nothing to shrink; for another device's fault, add "
         "--profile or --emulate");
@@ -139,12 +157,12 @@ ExitCode shrink_command(const DiagnoseOptions& options) {
             << std::flush;
   const Shrunk shrunk =
       shrink(suspects.trials[wrong[0]], row,
-             {options.output, options.budget_seconds, options.rows.repeat}, suspects.bench);
+             {options.output, options.budget_seconds, options.rows.repeat}, *suspects.harness);
   write_atomically(options.output, {shrunk.config});
   const std::string worst = worst_words(shrunk.row);
   std::cout << plain_text(fmt::format("to   {}, in {} tries{}", call_label(shrunk.row),
                                       shrunk.tries,
-                                      shrunk.ran_out_of_time ? "; --budget ran out" : ""))
+                                      shrunk.spent_limit.empty() ? "" : "; " + shrunk.spent_limit + " ran out"))
             << "\n  " << plain_text(shrunk.row.reason + (worst.empty() ? "" : "; " + worst))
             << '\n';
   for (const std::string& remark : shrunk.remarks) std::cout << "  " << plain_text(remark) << '\n';
@@ -162,10 +180,14 @@ ExitCode repro_command(const DiagnoseOptions& options) {
         "a bundle replays shaders, and no Vulkan row was chosen; add --backend vulkan");
   const std::vector<std::size_t> wrong = suspects.find_wrong(1);
   // A row that is right here may be wrong where the bundle goes.
-  const std::size_t chosen = wrong.empty() ? suspects.any_that_ran() : wrong[0];
+  const std::size_t chosen = wrong.empty() ? suspects.any_that_passed() : wrong[0];
   const Row& row = suspects.rows[chosen];
-  write_bundle(make_bundle(suspects.trials[chosen], row, options.output, suspects.bench),
-               options.output);
+  const Trial& trial = suspects.trials[chosen];
+  Harness& harness = *suspects.harness;
+  const fs::path config = fs::path(options.output) / "config.json";
+  Bundle bundle = harness.bundle(trial, format_config(config_of_row(trial, row, config, harness)));
+  bundle["README.md"] = bundle_readme(explain(trial, row, harness), harness.device_of(trial));
+  write_bundle(bundle, options.output);
   std::cout << plain_text(fmt::format("wrote {} for {}, which {} here; `make -C {} run` replays it",
                                       options.output, row.id, wrong.empty() ? "passes" : "fails",
                                       shell_word(options.output)))

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <iostream>
 #include "cmd/commands/report_files.hpp"
+#include "cmd/diagnose/harness.hpp"
 #include "cmd/diagnose/probe.hpp"
-#include "cmd/diagnose/workbench.hpp"
 #include "cmd/report/profile.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "cmd/text/shell_word.hpp"
@@ -25,8 +25,8 @@ ExitCode probe_command(const ProbeOptions& options) {
     return ExitCode::ok;
   }
   check_output_file("--json", options.json_file, {options.selection.profile_file});
-  const Emulation emulation = emulation_of(options.selection, {});
-  const Profile profile = probe(Workbench(options.device).backend(BackendKind::vulkan), emulation);
+  const Trial trial{.backend = BackendKind::vulkan, .emulation = emulation_of(options.selection, {})};
+  const Profile profile = Harness({trial}, options.device, options.timeout_seconds).probe(trial);
   if (!options.json_file.empty()) write_atomically(options.json_file, {profile_to_json(profile)});
   std::cout << render_profile(profile, palette);
   if (options.selection.profile)

@@ -2,8 +2,7 @@
 
 #include <string>
 #include <vector>
-#include "cmd/engine/trial.hpp"
-#include "cmd/outcome.hpp"
+#include "cmd/commands/run.hpp"
 
 namespace vkdrift {
 
@@ -11,6 +10,7 @@ struct ProbeOptions {
   std::vector<std::string> profiles;  ///< one to show, or two to compare, in place of probing
   std::string device;
   Selection selection;  ///< for its emulation
+  double timeout_seconds = default_timeout_seconds;
   std::string json_file;
 };
 

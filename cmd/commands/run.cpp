@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 #include <iostream>
 #include "cmd/commands/baseline.hpp"
 #include "cmd/commands/rerun.hpp"
 #include "cmd/commands/setup.hpp"
 #include "cmd/commands/stored.hpp"
-#include "cmd/engine/interrupt.hpp"
 #include "cmd/engine/memory_need.hpp"
 #include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/session.hpp"
@@ -19,6 +17,7 @@
 #include "cmd/report/sweep.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
+#include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
 
@@ -55,8 +54,7 @@ class Run {
   }
 
   ExitCode execute() {
-    // A pager that quits must not take the files with it.
-    if (worker_options_.outputs || options_.reports.any()) std::signal(SIGPIPE, SIG_IGN);
+    if (!options_.outputs_folder.empty() || options_.reports.any()) survive_closed_pipes();
     defer_interrupts();
     bool closed_cleanly = false;
     try {

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <set>
 #include "cmd/config/loader.hpp"
-#include "cmd/report/console.hpp"
+#include "cmd/results/output_folder.hpp"
 #include "cmd/version.hpp"
 #include "kernels/cpu/backend.hpp"
 #include "kernels/shader/compiler.hpp"
@@ -37,20 +37,12 @@ std::set<std::string> files_read(const RunOptions& options, const std::vector<Ca
 }
 
 WorkerOptions worker_options(const RunOptions& options) {
-  WorkerOptions worker{.vulkan = {.device = options.device}, .cache = options.cache};
-  if (options.validation_layers) {
-    worker.vulkan.on_validation_message = [](const std::string& message) {
-      Progress(0).clear();
-      std::cerr << "vkdrift: " << message << '\n';
-    };
-  }
   try {
-    if (!options.outputs_folder.empty())
-      worker.outputs.emplace(options.outputs_folder, options.reports.json);
+    if (!options.outputs_folder.empty()) std::ignore = OutputFolder(options.outputs_folder, "");
   } catch (const std::system_error& error) {
     throw UsageError(error.what());
   }
-  return worker;
+  return {options.device, options.validation_layers, options.cache, options.outputs_folder, options.reports.json};
 }
 
 Results blank_results(const RunOptions& options) {

@@ -1,7 +1,6 @@
 #include "cmd/commands/stored.hpp"
 
 #include <fmt/format.h>
-#include <csignal>
 #include <filesystem>
 #include <iostream>
 #include <map>
@@ -14,6 +13,7 @@
 #include "cmd/results/merge.hpp"
 #include "cmd/text/mistakes.hpp"
 #include "cmd/text/plain_text.hpp"
+#include "kernels/platform/signals.hpp"
 #include "kernels/platform/whole_file.hpp"
 
 namespace vkdrift {
@@ -60,8 +60,7 @@ std::vector<ResultsFile> load_all(const StoredOptions& options,
   if (!has_rows && !options.filters.empty())
     throw UsageError("--filter matches no row; it must match a whole id, so put * around a part");
   check_report_files(options.reports, {options.files.begin(), options.files.end()});
-  // A pager that quits must not take the files with it.
-  if (options.reports.any()) std::signal(SIGPIPE, SIG_IGN);
+  if (options.reports.any()) survive_closed_pipes();
   return files;
 }
 

@@ -6,7 +6,6 @@
 #include "cmd/commands/setup.hpp"
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/diagnose/tune.hpp"
-#include "cmd/engine/interrupt.hpp"
 #include "cmd/engine/memory_need.hpp"
 #include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/supervisor.hpp"
@@ -15,6 +14,7 @@
 #include "cmd/report/tuning.hpp"
 #include "cmd/results/json.hpp"
 #include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
 
@@ -39,6 +39,7 @@ class TuneCommand {
   }
 
   ExitCode execute() {
+    if (config_ || options_.rows.reports.any()) survive_closed_pipes();
     defer_interrupts();
     try {
       Supervisor supervisor(trials_, worker_options(options_.rows));
@@ -56,6 +57,7 @@ class TuneCommand {
       results_.origins[0].interrupted = true;
     }
     write_files();
+    std::cout.flush();
     obey_interrupt();
     return exit_code_;
   }
@@ -67,7 +69,7 @@ class TuneCommand {
     const auto evaluate = [&](std::size_t trial, const Effort& effort, double timeout_seconds) {
       if (effort.clock == Effort::Clock::glance) ++screened;
       progress.show(screened, trials_[trial].id);
-      return supervisor.evaluate(trial, effort, timeout_seconds);
+      return supervisor.evaluate(trials_[trial], effort, timeout_seconds);
     };
     const Tuning tuning =
         tune(trials_, contest, supervisor.devices(),

@@ -17,6 +17,8 @@
 
 namespace vkdrift {
 
+class ShaderFiles;
+
 /// A variant with one point of a sweep. It holds only the parameters that the config set.
 struct VariantChoice {
   const Variant* variant = nullptr;
@@ -48,6 +50,7 @@ struct Case {
   std::shared_ptr<const Chain> chain;
   std::vector<std::shared_ptr<const Variant>> own_variants;
   std::vector<std::string> shader_files;
+  std::shared_ptr<ShaderFiles> shaders;  ///< those that all cases of the run have loaded
 
   /// One of the op's or of the case's own, or null.
   [[nodiscard]] const Variant* find_variant(std::string_view variant_name) const {

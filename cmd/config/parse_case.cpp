@@ -59,6 +59,7 @@ class CaseParser {
   CaseParser(const Node& node, const CaseContext& context, const Params& point)
       : node_(node), defaults_(context.defaults), context_(context) {
     case_.sweep = point;
+    case_.shaders = context.shader_files;
     if (point.empty()) return;
     const auto scope = std::make_shared<Scope>();
     scope->add(point);

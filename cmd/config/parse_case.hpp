@@ -12,8 +12,6 @@
 
 namespace vkdrift {
 
-class ShaderFiles;
-
 /// What a case takes from the config around it and from the run.
 struct CaseContext {
   UserFiles& files;

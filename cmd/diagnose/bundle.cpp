@@ -1,9 +1,9 @@
 #include "cmd/diagnose/bundle.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 #include "cmd/config/tuned_config.hpp"
-#include "cmd/diagnose/explain.hpp"
-#include "cmd/diagnose/specimen.hpp"
+#include "cmd/engine/workload.hpp"
 #include "cmd/outcome.hpp"
 #include "cmd/report/explanation.hpp"
 #include "cmd/text/plain_text.hpp"
@@ -98,7 +98,33 @@ class PlanWriter {
   BufferId next_buffer_;
 };
 
-std::string report_of(const Explanation& explanation, const DeviceInfo& device) {
+}  // namespace
+
+Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool, const std::string& row_config) {
+  const Plan plan = std::get<Plan>(plan_for(trial, backend.limits()));
+  const Workload workload(std::make_shared<StoredInputs>(trial, pool), pool, &backend);
+  Bundle bundle(replayer_files().begin(), replayer_files().end());
+  auto config = nlohmann::ordered_json::parse(row_config);
+
+  PlanWriter writer(plan, bundle);
+  for (BufferId id = 0; id < plan.buffers.size(); ++id) {
+    const std::string file = writer.add_buffer(id, workload.inputs());
+    if (plan.buffers[id].role != Role::input) continue;
+    auto& tensor = config["cases"][0]["inputs"][plan.buffers[id].name];
+    if (tensor.contains("file")) tensor = {{"file", file}};
+  }
+  for (std::size_t i = 0; i < plan.passes.size(); ++i)
+    writer.add_pass(plan.passes[i], fmt::format("pass-{}", i + 1));
+  const TensorType& output = plan.buffers[plan.output()].type;
+  writer.add_line(fmt::format("check {} {} expected.bin", plan.output(), name_of(output.dtype)),
+                  format_shape(output.shape));
+
+  bundle["expected.bin"] = bytes_of(accepted_ranges(workload.standard(), output));
+  bundle["config.json"] = format_config(config);
+  return bundle;
+}
+
+std::string bundle_readme(const Explanation& explanation, const DeviceRecord& device) {
   return fmt::format(R"(# A kernel to replay
 
 Seen on {}; {}; Vulkan {}.
@@ -129,36 +155,6 @@ adb shell 'cd /data/local/tmp/bundle && chmod +x replay && ./replay'
 )",
                      plain_text(device.name), plain_text(device.driver), device.api,
                      render_explanation(explanation, {}));
-}
-
-}  // namespace
-
-Bundle make_bundle(const Trial& trial, const Row& row, const std::filesystem::path& folder,
-                   Workbench& bench) {
-  Backend& backend = bench.backend(trial.backend);
-  const Plan plan = std::get<Plan>(plan_for(trial, backend.limits()));
-  const Workload workload(std::make_shared<StoredInputs>(trial, bench.pool()), bench.pool(),
-                          &backend);
-  Bundle bundle(replayer_files().begin(), replayer_files().end());
-  nlohmann::ordered_json config = specimen_of(trial, row, folder / "config.json", backend);
-
-  PlanWriter writer(plan, bundle);
-  for (BufferId id = 0; id < plan.buffers.size(); ++id) {
-    const std::string file = writer.add_buffer(id, workload.inputs());
-    if (plan.buffers[id].role != Role::input) continue;
-    auto& tensor = config["cases"][0]["inputs"][plan.buffers[id].name];
-    if (tensor.contains("file")) tensor = {{"file", file}};
-  }
-  for (std::size_t i = 0; i < plan.passes.size(); ++i)
-    writer.add_pass(plan.passes[i], fmt::format("pass-{}", i + 1));
-  const TensorType& output = plan.buffers[plan.output()].type;
-  writer.add_line(fmt::format("check {} {} expected.bin", plan.output(), name_of(output.dtype)),
-                  format_shape(output.shape));
-
-  bundle["expected.bin"] = bytes_of(accepted_ranges(workload.standard(), output));
-  bundle["config.json"] = format_config(config);
-  bundle["README.md"] = report_of(explain(trial, row, bench), backend.device());
-  return bundle;
 }
 
 }  // namespace vkdrift

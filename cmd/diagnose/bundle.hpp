@@ -1,20 +1,23 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
-#include "cmd/diagnose/workbench.hpp"
+#include "cmd/engine/trial.hpp"
+#include "cmd/results/explanation.hpp"
+#include "cmd/results/results.hpp"
+#include "kernels/plan/backend.hpp"
 
 namespace vkdrift {
 
 /// Contents by file name.
 using Bundle = std::map<std::string, std::string>;
 
-/// All that replays a Vulkan row without vkdrift. Its config's paths hold from `folder`. Throws
-/// UsageError for a row with images.
-Bundle make_bundle(const Trial& trial, const Row& row, const std::filesystem::path& folder,
-                   Workbench& bench);
+/// All that replays a Vulkan row without vkdrift, but README.md. `row_config` is the text of a config
+/// with just that row. Throws UsageError for a row with images.
+Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool, const std::string& row_config);
+
+std::string bundle_readme(const Explanation& explanation, const DeviceRecord& device);
 
 /// The files of cmd/diagnose/replayer/, which go into every bundle. The build embeds them.
 const std::map<std::string_view, std::string_view>& replayer_files();

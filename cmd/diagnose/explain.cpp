@@ -1,200 +1,54 @@
 #include "cmd/diagnose/explain.hpp"
 
 #include <fmt/core.h>
-#include <algorithm>
-#include "cmd/diagnose/trace.hpp"
-#include "cmd/judge/element.hpp"
-#include "kernels/ops/chain/reference.hpp"
+#include "cmd/config/tuned_config.hpp"
+#include "cmd/diagnose/row_config.hpp"
 
 namespace vkdrift {
 
 namespace {
 
-std::vector<double> values_of(const std::vector<Expectation>& expected) {
-  std::vector<double> values(expected.size());
-  std::transform(expected.begin(), expected.end(), values.begin(),
-                 [](const Expectation& want) { return want.value; });
-  return values;
-}
-
-/// Follows the device with the same passes on the CPU in f32: once on the device's own tensors, to
-/// see what a pass adds, and once on their own, to see what it inherits.
-class Tracer {
- public:
-  Tracer(const Trial& trial, Workbench& bench)
-      : trial_(trial),
-        pool_(bench.pool()),
-        inputs_(trial, pool_),
-        plan_(std::get<Plan>(plan_for(trial, bench.backend(trial.backend).limits()))),
-        twin_(twin_plan(bench.backend(trial.backend).limits())),
-        execution_(bench.backend(trial.backend).prepare(plan_, inputs_.tensors)) {}
-
-  void trace(Explanation& explanation) {
-    for (BufferId id = 0; id < plan_.buffers.size(); ++id) {
-      const Tensor held = execution_->read(id);
-      Tensor& ideal = ideal_.emplace_back(widened(held));
-      if (plan_.buffers[id].role != Role::constant) continue;
-      ideal.set(0, twin_.buffers[id].constant);
-      findings_.look_at_constant(twin_.buffers[id], held.get(0));
-    }
-    for (std::size_t i = 0; i < plan_.passes.size(); ++i)
-      explanation.passes.push_back(trace_pass(i));
-    if (trial_.source->chain) explanation.steps = trace_steps(trial_.source->chain->steps());
-    explanation.findings = findings_.sentences();
-  }
-
- private:
-  /// Without emulation, and in f32 arithmetic where that has the same passes.
-  [[nodiscard]] Plan twin_plan(const Limits& limits) const {
-    const auto in = [&](Precision precision) {
-      return trial_.variant->plan(
-          {trial_.source->problem, precision, trial_.params, emulated(limits, trial_.emulation)});
-    };
-    PlanResult wide =
-        in(trial_.precision == f16_precision ? f16_storage_precision : trial_.precision);
-    Plan* plan = std::get_if<Plan>(&wide);
-    const bool is_alike = plan != nullptr && plan->passes.size() == plan_.passes.size() &&
-                          plan->buffers.size() == plan_.buffers.size();
-    return is_alike ? std::move(*plan) : std::get<Plan>(in(trial_.precision));
-  }
-
-  /// False for a user's shader.
-  bool run_twin(const Pass& pass, const std::vector<Tensor*>& tensors) {
-    if (std::holds_alternative<ZeroFill>(pass.work)) {
-      std::fill(tensors[0]->bytes().begin(), tensors[0]->bytes().end(), std::byte{});
-    } else if (pass.twin) {
-      pass.twin(tensors, pool_);
-    }
-    return pass.twin || std::holds_alternative<ZeroFill>(pass.work);
-  }
-
-  StageTrace trace_pass(std::size_t index) {
-    const Pass& pass = twin_.passes[index];
-    std::vector<Tensor> local;
-    local.reserve(pass.bindings.size());
-    std::vector<Tensor*> local_bindings;
-    std::vector<Tensor*> ideal_bindings;
-    bool had_finite_inputs = true;
-    for (const Binding& use : pass.bindings) {
-      local_bindings.push_back(&local.emplace_back(widened(execution_->read(use.buffer))));
-      ideal_bindings.push_back(&ideal_[use.buffer]);
-      const StageTrace before =
-          trace_of("", use.reads ? logical_values(plan_.buffers[use.buffer], local.back())
-                                 : std::vector<double>{});
-      had_finite_inputs = had_finite_inputs && before.nans + before.infinities == 0;
-    }
-    execution_->run_pass(index);
-    const bool has_twin = run_twin(pass, local_bindings);
-    knows_ideal_ = knows_ideal_ && run_twin(pass, ideal_bindings);
-
-    const auto written = std::find_if(pass.bindings.begin(), pass.bindings.end(),
-                                      [](Binding use) { return use.writes; });
-    if (written == pass.bindings.end()) return {pass.label};
-    const Buffer& buffer = plan_.buffers[written->buffer];
-    const Tensor memory = execution_->read(written->buffer);
-    const std::vector<double> got = logical_values(buffer, memory);
-    std::vector<double> right;
-    StageTrace trace = trace_of(pass.label, got);
-    if (has_twin) {
-      right = logical_values(buffer, local[written - pass.bindings.begin()]);
-      trace.added = largest_difference(got, right);
-      if (knows_ideal_)
-        trace.inherited =
-            largest_difference(right, logical_values(buffer, ideal_[written->buffer]));
-    }
-    findings_.look_at_pass(pass.label, buffer, memory, got, right, had_finite_inputs);
-    findings_.look_at_padding(pass.label, buffer, memory);
-    return trace;
-  }
-
-  /// Against the ops' references, which do not share a kernel's mistakes as a twin does.
-  std::vector<StageTrace> trace_steps(const Steps& steps) {
-    const Expectations ideal =
-        expect_of_chain(steps, {trial_.source->problem, trial_.precision, inputs_.tensors, pool_});
-    NamedTensors actual;
-    for (const auto& [name, input] : inputs_.tensors) actual.emplace(name, input.clone());
-    std::vector<StageTrace> traces;
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      const Step& step = steps[i];
-      const BufferId id = plan_.checkpoints[i].buffer;
-      const std::vector<double> got = logical_values(plan_.buffers[id], execution_->read(id));
-      const std::vector<Expectation> right = expect_of_step(step, actual, trial_.precision, pool_);
-      StageTrace& trace = traces.emplace_back(
-          trace_of(fmt::format("{} = {}, {}", step.name, step.op->name, step.variant->name), got));
-      trace.added = largest_difference(got, values_of(right));
-      trace.inherited = largest_difference(values_of(right), values_of(ideal.at(step.name)));
-      const DType dtype = plan_.buffers[id].type.dtype;
-      for (std::size_t at = 0; at < got.size() && !trace.is_beyond_bound; ++at) {
-        trace.is_beyond_bound = !meets_if_flushed(got[at], right[at], dtype);
-        if (trace.is_beyond_bound)
-          findings_.add("step",
-                        fmt::format("The first step to go wrong is '{}': for the values that it "
-                                    "was given, {} at {} should be {:.7g}, and is {:.7g}.",
-                                    step.name, step.op->name,
-                                    format_shape(unravel(at, step.problem.output.shape)),
-                                    right[at].value, got[at]));
-      }
-      actual.emplace(step.name, Tensor::from_values(step.problem.output, got));
-    }
-    return traces;
-  }
-
-  const Trial& trial_;
-  ThreadPool& pool_;
-  StoredInputs inputs_;
-  Plan plan_;
-  Plan twin_;
-  std::unique_ptr<Execution> execution_;
-  std::vector<Tensor> ideal_;
-  bool knows_ideal_ = true;
-  Findings findings_;
-};
-
-bool passes(const Case& source, const Variant& variant, Trial trial, Workbench& bench) {
+/// Runs a variant in the row's place, and notes what came of it under `name`.
+void try_instead(const std::string& name, const Case& source, const Variant& variant, Trial trial,
+                 Harness& harness, Explanation& explanation) {
   trial.source = &source;
   trial.variant = &variant;
   trial.params.clear();
-  const Row row = bench.evaluate(trial);
-  return row.status == Status::pass || row.status == Status::unexpected_pass;
+  const Row row = harness.may_hang(trial) ? Row{.reason = "not tried after a time-out"} : harness.evaluate(trial);
+  if (row.status == Status::pass || row.status == Status::unexpected_pass)
+    explanation.passing.push_back(name);
+  if (row.status == Status::error) explanation.errors.push_back(name + ": " + row.reason);
 }
 
-/// The changes of one step's variant that make a chain pass.
-std::vector<std::string> passing_steps(const Trial& trial, Workbench& bench) {
-  std::vector<std::string> names;
-  const Steps& steps = trial.source->chain->steps();
+/// Changes one step's variant at a time.
+void try_other_steps(const Trial& trial, Harness& harness, Explanation& explanation) {
+  const Case& source = *trial.source;
+  const auto config = Document::Json::parse(TunedConfig(source, source.config).text({explanation.row}));
+  const Steps& steps = source.chain->steps();
+  ThreadPool pool;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     for (const Variant& variant : steps[i].op->variants) {
       if (variant.is_hazard || &variant == steps[i].variant) continue;
-      Steps changed = steps;
-      changed[i].variant = &variant;
-      changed[i].params.clear();
-      Case other = *trial.source;
-      other.chain = std::make_shared<const Chain>(std::move(changed));
-      other.op = &other.chain->op();
-      if (passes(other, other.op->variants[0], trial, bench))
-        names.push_back(fmt::format("{} as {}", steps[i].name, variant.name));
+      auto changed = config;
+      auto& listed = changed["cases"][0]["steps"];
+      (listed.is_array() ? listed[i] : listed)["variant"] = variant.name;
+      const Case other = load_cases_in(changed, source.config, trial.seed, pool).at(0);
+      try_instead(fmt::format("{} as {}", steps[i].name, variant.name), other, other.op->variants[0], trial, harness, explanation);
     }
   }
-  return names;
-}
-
-std::vector<std::string> passing_variants(const Trial& trial, Workbench& bench) {
-  if (trial.source->chain) return passing_steps(trial, bench);
-  std::vector<std::string> names;
-  for (const Variant& variant : trial.source->op->variants) {
-    if (!variant.is_hazard && &variant != trial.variant &&
-        passes(*trial.source, variant, trial, bench))
-      names.emplace_back(variant.name);
-  }
-  return names;
 }
 
 }  // namespace
 
-Explanation explain(const Trial& trial, Row row, Workbench& bench) {
-  Explanation explanation{.row = std::move(row)};
-  Tracer(trial, bench).trace(explanation);
-  if (is_wrong(explanation.row)) explanation.passing = passing_variants(trial, bench);
+Explanation explain(const Trial& trial, Row row, Harness& harness) {
+  Explanation explanation = harness.trace(trial);
+  explanation.row = std::move(row);
+  if (!is_wrong(explanation.row)) return explanation;
+  if (trial.source->chain) try_other_steps(trial, harness, explanation);
+  for (const Variant& variant : trial.source->op->variants) {
+    if (!variant.is_hazard && &variant != trial.variant)
+      try_instead(std::string(variant.name), *trial.source, variant, trial, harness, explanation);
+  }
   return explanation;
 }
 

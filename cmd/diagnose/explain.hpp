@@ -1,11 +1,10 @@
 #pragma once
 
-#include "cmd/diagnose/workbench.hpp"
-#include "cmd/results/explanation.hpp"
+#include "cmd/diagnose/harness.hpp"
 
 namespace vkdrift {
 
-/// Runs a trial pass by pass. `row` is its outcome, and its kernel must have run.
-Explanation explain(const Trial& trial, Row row, Workbench& bench);
+/// Traces a trial, and tries other variants in its place. `row` is its outcome, and its kernel must have run.
+Explanation explain(const Trial& trial, Row row, Harness& harness);
 
 }  // namespace vkdrift

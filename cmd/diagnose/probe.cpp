@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 #include "cmd/diagnose/questions.hpp"
-#include "cmd/engine/backends.hpp"
 #include "cmd/version.hpp"
 #include "kernels/ops/op.hpp"
 #include "kernels/plan/builder.hpp"
@@ -81,12 +80,12 @@ FunctionError sweep(Backend& backend, const Emulation& emulation, const Function
   return error;
 }
 
-Finding ask(Backend& backend, const Emulation& emulation, const Question& question) {
+ProbeResult ask(Backend& backend, const Emulation& emulation, const Question& question) {
   NamedTensors operands;
   operands.emplace("a", Tensor::filled({DType::f32, {1}}, question.a));
   operands.emplace("b", Tensor::filled({DType::f32, {1}}, question.b));
   const std::string stored = question.needs == "HALVES" ? " stored as half" : "";
-  Finding finding{std::string(question.name), fmt::format("{}{}; a = {:g}, b = {:g}", question.glsl,
+  ProbeResult finding{std::string(question.name), fmt::format("{}{}; a = {:g}, b = {:g}", question.glsl,
                                                           stored, question.a, question.b)};
   const auto advertised = backend.device().advertised.find(question.advertised);
   if (advertised != backend.device().advertised.end())
@@ -128,9 +127,8 @@ std::optional<Tensor> evaluate_glsl(Backend& backend, const Emulation& emulation
   return execution->read(plan.output());
 }
 
-Profile probe(Backend& backend, const Emulation& emulation) {
+Profile probe_device(Backend& backend, const Emulation& emulation) {
   Profile profile{.tool_version = tool_version(),
-                  .device = record_of(backend),
                   .emulated = emulation.behaviours.names(),
                   .limits = backend.device().limits};
   for (const Question& question : questions())
@@ -144,7 +142,7 @@ Imitation imitation_of(const Profile& profile) {
   Imitation imitation;
   imitation.emulation.limits = profile.limits;
   imitation.emulation.behaviours.add(Behaviour::low_limits);
-  for (const Finding& finding : profile.findings) {
+  for (const ProbeResult& finding : profile.findings) {
     const Question* question = find_named(questions(), finding.name);
     if (question == nullptr || !finding.value) continue;
     const Question::Answer* answer = question->answer_for(*finding.value);

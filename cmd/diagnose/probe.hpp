@@ -8,8 +8,8 @@
 
 namespace vkdrift {
 
-/// Asks a Vulkan device every question, and sweeps its built-in functions.
-Profile probe(Backend& backend, const Emulation& emulation);
+/// Asks a Vulkan device every question, and sweeps its built-in functions. Leaves out `device`.
+Profile probe_device(Backend& backend, const Emulation& emulation);
 
 struct Imitation {
   Emulation emulation;

@@ -4,10 +4,9 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include "cmd/config/loader.hpp"
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/diagnose/reductions.hpp"
-#include "cmd/diagnose/specimen.hpp"
+#include "cmd/diagnose/row_config.hpp"
 #include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/turns.hpp"
 #include "cmd/outcome.hpp"
@@ -33,11 +32,11 @@ std::string kind_of(const Row& row) {
 
 class Shrinker {
  public:
-  Shrinker(const Trial& trial, const Row& row, const ShrinkOptions& options, Workbench& bench)
+  Shrinker(const Trial& trial, const Row& row, const ShrinkOptions& options, Harness& harness)
       : options_(options),
-        bench_(bench),
+        harness_(harness),
         kind_(kind_of(row)),
-        config_(specimen_of(trial, row, options.target, bench.backend(trial.backend))) {}
+        config_(config_of_row(trial, row, options.target, harness)) {}
 
   Shrunk run() {
     Json json = config_["cases"][0];
@@ -45,10 +44,10 @@ class Shrinker {
       throw std::runtime_error(
           "the row does not fail again in the same way; if it is a race, raise --repeat");
     const bool needs_expected = json.erase("expected") > 0 && !adopt(json);
-    if (needs_expected && !result_.ran_out_of_time)
+    if (needs_expected && !is_stopped())
       remarks_["expected"] =
           R"(The inputs stay, since only "expected" shows the fault and holds for no others. An op of your own can have a "reference" variant in its place.)";
-    for (Json before; !needs_expected && before != best() && !result_.ran_out_of_time;) {
+    for (Json before; !needs_expected && before != best() && !is_stopped();) {
       before = best();
       drop_steps();
       while (shorten_an_axis()) {
@@ -62,6 +61,7 @@ class Shrinker {
 
  private:
   [[nodiscard]] const Json& best() const { return config_["cases"][0]; }
+  [[nodiscard]] bool is_stopped() const { return !result_.spent_limit.empty(); }
 
   struct Attempt {
     Case source;
@@ -70,19 +70,20 @@ class Shrinker {
 
   /// Nothing unless it is a valid case that fails in the same way.
   std::optional<Attempt> attempt(const Json& json) {
-    result_.ran_out_of_time =
-        result_.tries > 0 && Turns::wall_seconds() - start_ > options_.budget_seconds;
-    if (result_.ran_out_of_time) return std::nullopt;
+    if (result_.tries > 0 && Turns::wall_seconds() - start_ > options_.budget_seconds)
+      result_.spent_limit = "--budget";
+    if (harness_.is_out_of_time()) result_.spent_limit = "--timeout";
+    if (is_stopped()) return std::nullopt;
     Json config = config_;
     config["cases"][0] = json;
     try {
-      ConfigLoader loader(0, bench_.pool());
-      loader.add_text(config.dump(), options_.target);
-      const std::vector<Case> cases = loader.finish();
+      const std::vector<Case> cases = load_cases_in(config, options_.target, 0, pool_);
       const std::vector<Trial> trials = expand_trials(cases, {});
       check_own_variants(trials);
       ++result_.tries;
-      Row row = bench_.evaluate(trials.front(), options_.runs);
+      Row row = harness_.evaluate_smaller(trials.front(), options_.runs);
+      if (row.status == Status::error)
+        remarks_["error"] = "A smaller case was passed over: " + row.reason + ".";
       if (kind_of(row) == kind_) return Attempt{cases.front(), std::move(row)};
     } catch (const UsageError&) {
       return std::nullopt;
@@ -126,7 +127,7 @@ class Shrinker {
   /// Doubles up to the first size that fails, and then halves the gap to the last that did not.
   bool shorten(const AxisGroup& group, Crop crop) {
     const auto at = [&](std::size_t extent) {
-      return cropped(best(), case_, group, extent, crop, bench_.pool());
+      return cropped(best(), case_, group, extent, crop, pool_);
     };
     const auto fails_at = [&](std::size_t extent) {
       const std::optional<Json> json = at(extent);
@@ -147,7 +148,7 @@ class Shrinker {
     std::vector<std::string> axes;
     for (const auto& [name, axis] : group.axes)
       remarks_.erase(axes.emplace_back(fmt::format("{}.shape[{}]", name, axis)));
-    if (sound > 0 && !result_.ran_out_of_time)
+    if (sound > 0 && !is_stopped())
       remarks_[axes[0]] = fmt::format("It fails this way with {} at {}, and not at {}.",
                                       fmt::join(axes, " and "), failing, sound);
     return true;
@@ -168,7 +169,7 @@ class Shrinker {
       };
       if (as_fill(1) || as_fill(0) || type.count() > most_values_one_by_one) continue;
       std::vector<double> values(type.count());
-      input.make(0, bench_.pool()).read(0, values);
+      input.make(0, pool_).read(0, values);
       for (double& value : values) {
         const double original = value;
         for (const double simple : {0.0, 1.0, std::round(original), original}) {
@@ -182,7 +183,8 @@ class Shrinker {
   }
 
   const ShrinkOptions& options_;
-  Workbench& bench_;
+  Harness& harness_;
+  ThreadPool pool_;
   std::string kind_;
   Json config_;
   Case case_;
@@ -194,8 +196,8 @@ class Shrinker {
 
 }  // namespace
 
-Shrunk shrink(const Trial& trial, const Row& row, const ShrinkOptions& options, Workbench& bench) {
-  return Shrinker(trial, row, options, bench).run();
+Shrunk shrink(const Trial& trial, const Row& row, const ShrinkOptions& options, Harness& harness) {
+  return Shrinker(trial, row, options, harness).run();
 }
 
 }  // namespace vkdrift

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <vector>
-#include "cmd/diagnose/workbench.hpp"
+#include "cmd/diagnose/harness.hpp"
 
 namespace vkdrift {
 
@@ -12,7 +12,7 @@ struct Shrunk {
   Row row;
   std::vector<std::string> remarks;  ///< the thresholds, and what had to stay
   std::size_t tries = 0;
-  bool ran_out_of_time = false;
+  std::string spent_limit;  ///< the flag that ended the search early, if one did
 };
 
 struct ShrinkOptions {
@@ -22,6 +22,6 @@ struct ShrinkOptions {
 };
 
 /// Reduces steps, shapes and values for as long as the wrong `row` stays wrong in the same way.
-Shrunk shrink(const Trial& trial, const Row& row, const ShrinkOptions& options, Workbench& bench);
+Shrunk shrink(const Trial& trial, const Row& row, const ShrinkOptions& options, Harness& harness);
 
 }  // namespace vkdrift

@@ -25,7 +25,7 @@ Session::Session(const std::vector<Trial>& trials, std::span<const std::size_t> 
 
 Row Session::evaluate(std::size_t trial, const Effort& effort) {
   show_(results_.rows.size() + (effort.runs > 0 ? 1 : 0), trials_[trial].id);
-  return supervisor_.evaluate(trial, effort, options_.timeout_seconds);
+  return supervisor_.evaluate(trials_[trial], effort, options_.timeout_seconds, trial + 1);
 }
 
 std::vector<std::string> Session::measure_bandwidth() {

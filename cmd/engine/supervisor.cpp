@@ -1,65 +1,102 @@
 #include "cmd/engine/supervisor.hpp"
 
-#include "cmd/outcome.hpp"
+#include "cmd/config/excerpt.hpp"
+#include "cmd/engine/protocol.hpp"
 #include "cmd/results/json.hpp"
+#include "kernels/own/shader_files.hpp"
 
 namespace vkdrift {
 
 namespace {
 
-/// For all but rows: opening a device, the copy and closing.
-constexpr double chore_seconds = 120;
+/// For opening a device, timing its copy and closing it.
+constexpr double setup_timeout_seconds = 120;
 
 }  // namespace
 
 Supervisor::Supervisor(const std::vector<Trial>& trials, WorkerOptions options)
-    : trials_(trials), options_(std::move(options)), devices_(start()) {}
-
-std::vector<DeviceRecord> Supervisor::start() {
-  worker_ = std::make_unique<ChildProcess>(
-      [this](const Parent& parent) { return serve_requests(parent, trials_, options_); });
-  return ask({.kind = WorkerRequest::Kind::open}, chore_seconds).origins[0].devices;
+    : options_(std::move(options)) {
+  for (const Trial& trial : trials) {
+    backends_.insert(trial.backend);
+    case_keys_.emplace(trial.source, case_keys_.size() + 1);
+  }
+  devices_ = start();
 }
 
-Results Supervisor::ask(const WorkerRequest& request, double timeout_seconds) {
-  if (!worker_) start();
+std::vector<DeviceRecord> Supervisor::start() {
+  worker_ = std::make_unique<Connection>();
+  const Message argument{{"backends", backends_}, {"options", options_}};
+  return results_from_json(ask({{"job", "open"}, {"argument", argument}}, setup_timeout_seconds))
+      .origins[0]
+      .devices;
+}
+
+Message Supervisor::ask(const Message& request, double timeout_seconds) {
   // Whatever is thrown takes the worker with it.
-  std::unique_ptr<ChildProcess> worker = std::move(worker_);
-  const std::string reply =
-      worker->call({reinterpret_cast<const char*>(&request), sizeof(request)}, timeout_seconds);
-  const auto kind = static_cast<ReplyKind>(reply.at(0));
-  if (kind == ReplyKind::bad_usage) throw UsageError(reply.substr(1));
-  if (kind == ReplyKind::failure) throw std::runtime_error(reply.substr(1));
+  std::unique_ptr<Connection> worker = std::move(worker_);
+  Message reply;
+  try {
+    reply = Message::from_cbor(worker->process.call(encode(request), timeout_seconds));
+  } catch (const ChildTimedOut&) {
+    seconds_timed_out_ += timeout_seconds;
+    throw;
+  }
+  if (reply.contains("bad_usage")) throw UsageError(reply["bad_usage"].get<std::string>());
+  if (reply.contains("failure")) throw std::runtime_error(reply["failure"].get<std::string>());
   worker_ = std::move(worker);
-  return results_from_json(reply.substr(1));
+  return std::move(reply["result"]);
+}
+
+Message Supervisor::call(const std::string& job, const Trial& trial, const Message& argument,
+                         double timeout_seconds) {
+  if (!worker_) start();
+  Message request{{"job", job},
+                  {"argument", argument},
+                  {"backend", trial.backend},
+                  {"seed", trial.seed},
+                  {"emulation", trial.emulation}};
+  if (const Case* source = trial.source) {
+    const std::size_t key = case_keys_.contains(source) ? case_keys_[source] : 0;
+    request.update({{"case", key},
+                    {"id", trial.id},
+                    {"variant", trial.variant->name},
+                    {"precision", trial.precision.name},
+                    {"params", trial.params}});
+    // The worker reads no config and no shader: a file may have changed, and a pipe is empty by now.
+    if (key == 0 || worker_->cases.insert(key).second)
+      request.update({{"excerpt", excerpt_of(*source)},
+                      {"config", source->config},
+                      {"suite", source->suite},
+                      {"known_failures", source->known_failures}});
+    if (std::exchange(worker_->shaders, source->shaders) != source->shaders)
+      request["shaders"] = source->shaders->contents();
+  }
+  return ask(request, timeout_seconds);
+}
+
+const DeviceRecord& Supervisor::device_of(BackendKind backend) const {
+  return devices_.at(std::distance(backends_.begin(), backends_.find(backend)));
 }
 
 std::optional<double> Supervisor::copy_bandwidth(std::size_t device) {
-  return ask({.kind = WorkerRequest::Kind::bandwidth, .index = device}, chore_seconds)
-      .origins[0]
-      .devices.at(0)
-      .copy_gb_per_s;
+  const Trial trial{.backend = *std::next(backends_.begin(), static_cast<std::ptrdiff_t>(device))};
+  return call("bandwidth", trial, {}, setup_timeout_seconds).get<std::optional<double>>();
 }
 
-Row Supervisor::evaluate(std::size_t trial, const Effort& effort, double timeout_seconds) {
-  const Trial& wanted = trials_.at(trial);
-  const auto device = std::find_if(devices_.begin(), devices_.end(), [&](const DeviceRecord& one) {
-    return one.backend == name_of(wanted.backend);
-  });
-  Row row = blank_row(wanted, device->name);
+Row Supervisor::evaluate(const Trial& trial, const Effort& effort, double timeout_seconds,
+                         std::size_t number) {
+  Row row = blank_row(trial, device_of(trial.backend).name);
   try {
-    row = ask({WorkerRequest::Kind::evaluate, trial, effort}, timeout_seconds).rows.at(0);
-
+    const Message argument{{"effort", effort}, {"number", number}};
+    row = results_from_json(call("evaluate", trial, argument, timeout_seconds)).rows.at(0);
   } catch (const std::exception& error) {
     row.reason = error.what();
   }
   // A lost device stays lost.
-  if (row.status == Status::error) worker_.reset();
+  if (row.status == Status::error) restart();
   return row;
 }
 
-void Supervisor::restart() { worker_.reset(); }
-
-bool Supervisor::finish() { return !worker_ || worker_->finish(chore_seconds); }
+bool Supervisor::finish() { return !worker_ || worker_->process.finish(setup_timeout_seconds); }
 
 }  // namespace vkdrift

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 #include "cmd/engine/evaluator.hpp"
-#include "cmd/engine/interrupt.hpp"
+#include "kernels/platform/signals.hpp"
 #include "cmd/measure/calm.hpp"
 #include "cmd/results/results.hpp"
 
@@ -33,7 +33,7 @@ class Turns {
   using Rest = std::function<void(double seconds)>;
 
   Turns(Evaluate evaluate, const std::vector<DeviceRecord>& devices, SamplingRule rule,
-        Clock clock = wall_seconds, Rest take_rest = rest);
+        Clock clock = wall_seconds, Rest take_rest = sleep_for);
 
   /// For rows that have their first round: until each is tight or has spent its budget.
   void sample(std::span<const Entrant> rows);

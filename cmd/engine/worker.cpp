@@ -1,10 +1,16 @@
 #include "cmd/engine/worker.hpp"
 
-#include <cstring>
+#include <iostream>
 #include <system_error>
-#include "cmd/engine/backends.hpp"
+#include "cmd/config/excerpt.hpp"
 #include "cmd/engine/bandwidth.hpp"
+#include "cmd/engine/protocol.hpp"
+#include "cmd/report/console.hpp"
 #include "cmd/results/json.hpp"
+#include "cmd/results/output_folder.hpp"
+#include "kernels/cpu/backend.hpp"
+#include "kernels/own/shader_files.hpp"
+#include "kernels/vulkan/backend.hpp"
 
 namespace vkdrift {
 
@@ -12,54 +18,86 @@ namespace {
 
 class Worker {
  public:
-  Worker(const std::vector<Trial>& trials, const WorkerOptions& options,
-         std::vector<std::string>& validation_messages)
-      : trials_(trials), options_(options), validation_messages_(validation_messages) {}
+  Worker(const Jobs& jobs, std::vector<std::string>& validation_messages)
+      : jobs_(jobs), validation_messages_(validation_messages) {}
 
-  std::string answer(const WorkerRequest& request) {
-    const auto reply = [](ReplyKind kind, const std::string& text) {
-      return static_cast<char>(kind) + text;
-    };
+  Message answer(const Message& request) {
     try {
-      Results results;
-      if (request.kind == WorkerRequest::Kind::open) results.origins[0].devices = open();
-      if (request.kind == WorkerRequest::Kind::bandwidth)
-        results.origins[0].devices = {with_bandwidth(request.index)};
-      if (request.kind == WorkerRequest::Kind::evaluate)
-        results.rows = {evaluate(request.index, request.effort)};
-      return reply(ReplyKind::results, results_to_json(results));
+      return {{"result", perform(request)}};
     } catch (const NoSuchDevice& error) {
-      return reply(ReplyKind::bad_usage, error.what());
+      return {{"bad_usage", error.what()}};
+    } catch (const UsageError& error) {
+      return {{"bad_usage", error.what()}};
+    } catch (const std::bad_alloc&) {
+      return {{"failure", "the host is out of memory"}};
     } catch (const std::exception& error) {
-      return reply(ReplyKind::failure, error.what());
+      return {{"failure", error.what()}};
     }
   }
 
  private:
-  std::vector<DeviceRecord> open() {
-    VulkanOptions vulkan{.device = options_.vulkan.device};
-    if (options_.vulkan.on_validation_message) {
-      vulkan.on_validation_message =
-          [&messages = validation_messages_, &show = options_.vulkan.on_validation_message](
-              const std::string& message) { show(messages.emplace_back(message)); };
+  Message perform(const Message& request) {
+    const std::string job = request.at("job");
+    const Message& argument = request.at("argument");
+    if (job == "open") return open(argument.at("backends"), argument.at("options"));
+    const Trial trial = trial_in(request);
+    Backend& backend = *backends_.at(trial.backend);
+    if (job == "bandwidth")
+      return measure_copy_bandwidth(backend, evaluator_->timer_for(backend), pool_);
+    if (job == "evaluate")
+      return results_to_json({.rows = {evaluate(trial, argument.at("effort"), argument.at("number"))}});
+    return jobs_.at(job)(trial, backend, pool_, argument);
+  }
+
+  std::string open(const std::vector<BackendKind>& kinds, const WorkerOptions& options) {
+    VulkanOptions vulkan{.device = options.device};
+    if (options.validation_layers) {
+      vulkan.on_validation_message = [&messages = validation_messages_](const std::string& message) {
+        Progress(0).clear();
+        std::cerr << "vkdrift: " << messages.emplace_back(message) << '\n';
+      };
     }
-    backends_ = open_backends(trials_, vulkan, pool_);
-    std::vector<DeviceRecord> devices;
-    for (const auto& entry : backends_) devices.push_back(record_of(*entry.second));
-    return devices;
+    if (!options.outputs_folder.empty()) outputs_.emplace(options.outputs_folder, options.results_file);
+    evaluator_ = std::make_unique<Evaluator>(pool_, options.cache);
+    Results results;
+    for (const BackendKind kind : kinds) {
+      backends_[kind] = kind == BackendKind::vulkan ? open_vulkan_backend(vulkan) : open_cpu_backend(pool_);
+      const DeviceInfo& device = backends_[kind]->device();
+      results.origins[0].devices.push_back({.backend = std::string(name_of(kind)),
+                                            .name = device.name,
+                                            .driver = device.driver,
+                                            .api = device.api,
+                                            .timer = device.timer,
+                                            .type = device.type});
+    }
+    return results_to_json(results);
   }
 
-  DeviceRecord with_bandwidth(std::size_t device) {
-    Backend& backend = *std::next(backends_.begin(), static_cast<std::ptrdiff_t>(device))->second;
-    DeviceRecord record = record_of(backend);
-    record.copy_gb_per_s = measure_copy_bandwidth(backend, evaluator_.timer_for(backend), pool_);
-    return record;
+  Trial trial_in(const Message& request) {
+    Trial trial{.backend = request.at("backend"), .seed = request.at("seed"), .emulation = request.at("emulation")};
+    if (!request.contains("case")) return trial;
+    if (request.contains("shaders")) shaders_->merge(request["shaders"]);
+    Case& source = cases_[request["case"]];
+    if (request.contains("excerpt")) {
+      source = parse_excerpt(request["excerpt"], request["config"], trial.seed, shaders_, pool_);
+      source.config = request["config"];
+      source.suite = request["suite"];
+      request["known_failures"].get_to(source.known_failures);
+    }
+    trial.id = request["id"];
+    trial.source = &source;
+    trial.variant = source.find_variant(request["variant"].get<std::string>());
+    trial.precision = *find_named(all_precisions, request["precision"].get<std::string>());
+    request["params"].get_to(trial.params);
+    return trial;
   }
 
-  Row evaluate(std::size_t index, const Effort& effort) {
-    const Trial& trial = trials_.at(index);
+  Row evaluate(const Trial& trial, const Effort& effort, std::size_t number) {
     const std::size_t messages_before = validation_messages_.size();
-    Evaluation evaluation = evaluator_.evaluate(trial, *backends_.at(trial.backend), effort);
+    // An evaluator's cache would take the next temporary case for this one.
+    Evaluator fresh(pool_);
+    Evaluator& evaluator = trial.source == &cases_[0] ? fresh : *evaluator_;
+    Evaluation evaluation = evaluator.evaluate(trial, *backends_.at(trial.backend), effort);
     Row& row = evaluation.row;
     const auto fail = [&](std::string reason) {
       row.status = Status::error;
@@ -67,36 +105,32 @@ class Worker {
     };
     if (validation_messages_.size() > messages_before) fail(validation_messages_[messages_before]);
     try {
-      if (options_.outputs && evaluation.output)
-        row.output_file = options_.outputs->save(index + 1, *evaluation.output);
+      if (outputs_ && evaluation.output) row.output_file = outputs_->save(number, *evaluation.output);
     } catch (const std::system_error& error) {
       fail(error.what());
     }
     return std::move(row);
   }
 
-  const std::vector<Trial>& trials_;
-  const WorkerOptions& options_;
+  const Jobs& jobs_;
   std::vector<std::string>& validation_messages_;
   ThreadPool pool_;
-
-  Backends backends_;
-  Evaluator evaluator_{pool_, options_.cache};
+  std::shared_ptr<ShaderFiles> shaders_ = std::make_shared<ShaderFiles>();
+  std::map<std::size_t, Case> cases_;  ///< by the supervisor's key; 0 holds a temporary one
+  std::map<BackendKind, std::unique_ptr<Backend>> backends_;
+  std::optional<OutputFolder> outputs_;
+  std::unique_ptr<Evaluator> evaluator_;
 };
 
 }  // namespace
 
-int serve_requests(const Parent& parent, const std::vector<Trial>& trials,
-                   const WorkerOptions& options) {
+int serve_requests(const Parent& parent, const Jobs& jobs) {
   // They outlive the worker, since leaks are reported only as the device closes.
   std::vector<std::string> validation_messages;
   {
-    Worker worker(trials, options, validation_messages);
-    while (const std::optional<std::string> bytes = parent.next_request()) {
-      WorkerRequest request;
-      std::memcpy(&request, bytes->data(), sizeof(request));
-      parent.reply(worker.answer(request));
-    }
+    Worker worker(jobs, validation_messages);
+    while (const std::optional<std::string> request = parent.next_request())
+      parent.reply(encode(worker.answer(Message::from_cbor(*request))));
   }
   return validation_messages.empty() ? 0 : 1;
 }

@@ -59,6 +59,7 @@ std::string render_explanation(const Explanation& explanation, const Palette& pa
   } else if (row.status == Status::fail || row.status == Status::known_failure) {
     say("No built-in variant passes in its place.");
   }
+  for (const std::string& error : explanation.errors) say("No verdict for " + error + ".");
   return text + '\n';
 }
 

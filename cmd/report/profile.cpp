@@ -17,7 +17,7 @@ std::string title_of(const Profile& profile) {
               : fmt::format("; emulating {}", fmt::join(profile.emulated, ", ")));
 }
 
-std::string value_of(const Finding& finding) {
+std::string value_of(const ProbeResult& finding) {
   return finding.value ? fmt::format("{:.6g}", *finding.value) : "";
 }
 std::string worst_of(const FunctionError& function) {
@@ -28,7 +28,7 @@ std::string worst_of(const FunctionError& function) {
 std::vector<std::pair<std::string, std::string>> facts_of(const Profile& profile) {
   std::vector<std::pair<std::string, std::string>> facts;
   facts.reserve(profile.findings.size() + profile.functions.size() + profile.limits.size());
-  for (const Finding& finding : profile.findings)
+  for (const ProbeResult& finding : profile.findings)
     facts.emplace_back(finding.name, value_of(finding) + " (" + finding.meaning + ")");
   for (const FunctionError& function : profile.functions)
     facts.emplace_back("worst " + function.name, worst_of(function));
@@ -46,7 +46,7 @@ std::string render_profile(const Profile& profile, const Palette& palette) {
                 {""},
                 {"expression", Tone::faint},
                 {"advertised", Tone::faint}});
-  for (const Finding& finding : profile.findings)
+  for (const ProbeResult& finding : profile.findings)
     findings.add({{finding.name},
                   {value_of(finding)},
                   {finding.meaning, Tone::strong},

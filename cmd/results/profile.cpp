@@ -61,7 +61,7 @@ std::string profile_to_json(const Profile& profile) {
               {"driver", profile.device.driver},
               {"api", profile.device.api}}}};
   if (!profile.emulated.empty()) json["emulate"] = profile.emulated;
-  for (const Finding& finding : profile.findings) {
+  for (const ProbeResult& finding : profile.findings) {
     Json& entry = json["findings"][finding.name] = {{"expression", finding.expression},
                                                     {"meaning", finding.meaning}};
     if (finding.value) entry["value"] = number(*finding.value);

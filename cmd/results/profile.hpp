@@ -10,7 +10,7 @@
 namespace vkdrift {
 
 /// What one expression gave on a device.
-struct Finding {
+struct ProbeResult {
   std::string name;
   std::string expression;
   std::optional<double> value;  ///< absent where the device lacks a feature
@@ -33,7 +33,7 @@ struct Profile {
   std::string tool_version;
   DeviceRecord device;
   std::vector<std::string> emulated;
-  std::vector<Finding> findings;
+  std::vector<ProbeResult> findings;
   std::vector<FunctionError> functions;
   LimitsByName limits;
 };

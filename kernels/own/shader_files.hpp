@@ -12,6 +12,9 @@ namespace vkdrift {
 /// Loads each of the users' shaders once, so that cases which share one share its pipeline.
 class ShaderFiles {
  public:
+  using Key = std::tuple<std::filesystem::path, Defines, std::vector<std::filesystem::path>>;
+  using Contents = std::map<Key, Spirv>;
+
   /// Throws ShaderError.
   std::shared_ptr<const Spirv> load(const std::filesystem::path& file, const Defines& defines,
                                     const std::vector<std::filesystem::path>& include_folders) {
@@ -20,8 +23,21 @@ class ShaderFiles {
     return spirv;
   }
 
+  /// For another process to `merge`, so that it runs what was checked here.
+  [[nodiscard]] Contents contents() const {
+    Contents all;
+    for (const auto& [key, spirv] : loaded_) {
+      if (spirv) all.emplace(key, *spirv);
+    }
+    return all;
+  }
+
+  void merge(const Contents& others) {
+    for (const auto& [key, spirv] : others)
+      loaded_.emplace(key, std::make_shared<const Spirv>(spirv));
+  }
+
  private:
-  using Key = std::tuple<std::filesystem::path, Defines, std::vector<std::filesystem::path>>;
   std::map<Key, std::shared_ptr<const Spirv>> loaded_;
 };
 

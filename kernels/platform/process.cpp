@@ -1,23 +1,28 @@
-#include "cmd/engine/child_process.hpp"
+#include "kernels/platform/process.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <spawn.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <array>
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <iostream>
+#include <functional>
 #include <system_error>
-#include <utility>
-#include "cmd/engine/interrupt.hpp"
+#include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
 
 namespace {
+
+constexpr std::string_view child_flag = "--worker-socket";
 
 /// Called before each read, which then does not block.
 using Wait = std::function<void()>;
@@ -57,23 +62,33 @@ Wait wait_at_most(int socket, double seconds) {
       if (was_interrupted()) throw Interrupted();
       if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() >
           seconds) {
-        throw ChildLost(fmt::format("timed out after {:g} s", seconds));
+        throw ChildTimedOut(fmt::format("timed out after {:g} s", seconds));
       }
     }
   };
 }
 
-[[noreturn]] void run_child(pid_t parent, int socket,
-                            const std::function<int(const Parent&)>& serve) noexcept {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Ctrl-C reaches both processes, and is the parent's to handle.
-  std::signal(SIGINT, SIG_IGN);
-  std::signal(SIGTERM, SIG_DFL);
-  // Not exit(), which would run the parent's clean-up here too.
-  _exit(getppid() == parent ? serve(Parent(socket)) : 1);
+/// The kernel's link holds even if the file has been replaced. It is of no use without /proc, or
+/// where the dynamic loader was run by hand.
+const char* own_executable() {
+  constexpr const char* link = "/proc/self/exe";
+  if (getauxval(AT_BASE) != 0 && access(link, X_OK) == 0) return link;
+  return reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace
+
+std::optional<Parent> Parent::from_arguments(int argc, const char* const* argv) {
+  if (argc != 3 || argv[1] != child_flag) return std::nullopt;
+  // A parent that died before this has closed the socket, which ends the child too.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, argv[0]);
+  // Ctrl-C reaches both processes, and is the parent's to handle.
+  std::signal(SIGINT, SIG_IGN);
+  const int socket = std::atoi(argv[2]);
+  fcntl(socket, F_SETFD, FD_CLOEXEC);
+  return Parent(socket);
+}
 
 std::optional<std::string> Parent::next_request() const {
   return receive_message(socket_, [] {});
@@ -81,22 +96,19 @@ std::optional<std::string> Parent::next_request() const {
 
 void Parent::reply(const std::string& message) const { send_message(socket_, message); }
 
-ChildProcess::ChildProcess(const std::function<int(const Parent&)>& serve) {
+ChildProcess::ChildProcess() {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot connect to a worker");
-  }
-  std::cout.flush();
-  const pid_t parent = getpid();
-  pid_ = fork();
-  const int fork_error = errno;
-  close(ends[pid_ == 0 ? 0 : 1]);
-  if (pid_ == 0) run_child(parent, ends[1], serve);
   socket_ = ends[0];
-  if (pid_ < 0) {
-    close(socket_);
-    throw std::system_error(fork_error, std::generic_category(), "cannot start a worker");
-  }
+  fcntl(socket_, F_SETFD, FD_CLOEXEC);
+  std::array<std::string, 3> words{"vkdrift", std::string(child_flag), std::to_string(ends[1])};
+  std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
+  const int error = posix_spawn(&pid_, own_executable(), nullptr, nullptr, arguments.data(), environ);
+  close(ends[1]);
+  if (error == 0) return;
+  close(socket_);
+  throw std::system_error(error, std::generic_category(), "cannot start a worker");
 }
 
 ChildProcess::~ChildProcess() {
@@ -138,6 +150,17 @@ bool ChildProcess::finish(double timeout_seconds) {
     return false;
   }
   return reap() == 0;
+}
+
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+bool output_has_reader() {
+  struct stat output{};
+  return fstat(STDOUT_FILENO, &output) == 0 && (S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode));
 }
 
 }  // namespace vkdrift

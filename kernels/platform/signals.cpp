@@ -1,9 +1,8 @@
-#include "cmd/engine/interrupt.hpp"
+#include "kernels/platform/signals.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <iostream>
 #include <thread>
 
 namespace vkdrift {
@@ -16,6 +15,10 @@ void note(int signal) { noted_signal = signal; }
 
 }  // namespace
 
+void survive_closed_pipes() { std::signal(SIGPIPE, SIG_IGN); }
+
+void survive_file_size_limit() { std::signal(SIGXFSZ, SIG_IGN); }
+
 void defer_interrupts() {
   std::signal(SIGINT, note);
   std::signal(SIGTERM, note);
@@ -27,12 +30,11 @@ bool was_interrupted() { return noted_signal != 0; }
 
 void obey_interrupt() {
   if (!was_interrupted()) return;
-  std::cout.flush();
   std::signal(noted_signal, SIG_DFL);
   std::raise(noted_signal);
 }
 
-void rest(double seconds) {
+void sleep_for(double seconds) {
   constexpr double step = 0.1;
   while (seconds > 0) {
     if (was_interrupted()) throw Interrupted();

@@ -2,6 +2,12 @@
 
 namespace vkdrift {
 
+/// For a command that writes files: a pager that quits must not take them with it.
+void survive_closed_pipes();
+
+/// Makes passing `ulimit -f` an error, after which a draft can be removed.
+void survive_file_size_limit();
+
 /// From now on Ctrl-C, SIGTERM and SIGHUP are only noted, so that finished rows can be saved.
 void defer_interrupts();
 
@@ -14,6 +20,6 @@ void obey_interrupt();
 struct Interrupted {};
 
 /// Sleeps, or throws Interrupted.
-void rest(double seconds);
+void sleep_for(double seconds);
 
 }  // namespace vkdrift

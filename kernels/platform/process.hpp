@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -14,25 +12,31 @@ class ChildLost : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class ChildTimedOut : public ChildLost {
+ public:
+  using ChildLost::ChildLost;
+};
+
 /// The child's end of the conversation.
 class Parent {
  public:
-  explicit Parent(int socket) : socket_(socket) {}
+  /// Nothing unless a ChildProcess gave these arguments.
+  static std::optional<Parent> from_arguments(int argc, const char* const* argv);
 
   /// Nothing once the parent is done.
   [[nodiscard]] std::optional<std::string> next_request() const;
   void reply(const std::string& message) const;
 
  private:
+  explicit Parent(int socket) : socket_(socket) {}
+
   int socket_;
 };
 
-/// A forked copy of this process that answers requests, and never outlives it. No other thread may
-/// exist when one is made.
+/// This program, started again to answer requests. It never outlives the thread that started it.
 class ChildProcess {
  public:
-  /// `serve` runs in the child, and gives its exit code.
-  explicit ChildProcess(const std::function<int(const Parent&)>& serve);
+  ChildProcess();
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
@@ -47,8 +51,14 @@ class ChildProcess {
   /// Kills the child if need be, and returns its wait status.
   int reap();
 
-  pid_t pid_ = 0;
+  int pid_ = 0;
   int socket_ = -1;
 };
+
+/// Points closed standard streams at /dev/null, since the next file or socket would become one.
+void reserve_standard_streams();
+
+/// Whether standard output is a pipe or a socket, whose reader is free to leave.
+bool output_has_reader();
 
 }  // namespace vkdrift
