@@ -40,6 +40,7 @@ struct RowChange {
   std::vector<std::string> notes;  ///< what else changed
   bool skips_drift = false;        ///< it ran, and the baseline has no drift to hold it to
   bool fails = false;
+  OtherKeys other_keys;
 
   [[nodiscard]] const Row& row() const { return after != nullptr ? *after : *before; }
   [[nodiscard]] bool is(Pace pace) const { return time && time->pace == pace; }

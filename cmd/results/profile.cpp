@@ -1,94 +1,75 @@
 #include "cmd/results/profile.hpp"
 
-#include <fmt/core.h>
-#include <cmath>
-#include <nlohmann/json.hpp>
-#include "cmd/outcome.hpp"
-#include "cmd/results/json_numbers.hpp"
+#include "cmd/results/json_keys.hpp"
 #include "cmd/text/json_text.hpp"
 #include "kernels/platform/whole_file.hpp"
 
 namespace vkdrift {
 
-namespace {
+template <>
+inline constexpr bool is_stored_by_name<ProbeResult> = true;
+template <>
+inline constexpr bool is_stored_by_name<FunctionError> = true;
 
-using Json = nlohmann::ordered_json;
-
-constexpr int profile_version = 1;
-
-double number_in(const Json& json) {
-  return json.is_string() ? std::strtod(json.get<std::string>().c_str(), nullptr)
-                          : json.get<double>();
+void declare(Keys& keys, ProbeResult& result) {
+  keys.required("expression", result.expression);
+  keys.required("meaning", result.meaning);
+  keys.optional("value", result.value);
+  keys.optional("advertised", result.advertised);
 }
 
-std::optional<double> number_in(const Json& json, const char* key) {
-  return json.contains(key) ? std::optional(number_in(json[key])) : std::nullopt;
+void declare(Keys& keys, FunctionError& function) {
+  keys.required("range", function.range);
+  keys.required("unit", function.unit);
+  keys.required("worst", function.worst);
+  keys.required("at", function.at);
+  keys.optional("allowed", function.allowed);
 }
 
-Profile profile_of(const Json& json) {
-  if (!json.contains("findings"))
-    throw std::runtime_error("it has no findings; name a file that `probe --json` wrote");
-  if (json.at("version") != profile_version)
-    throw std::runtime_error("this release reads only version 1; upgrade vkdrift");
-  Profile profile;
-  profile.tool_version = json.at("tool").at("version");
-  profile.device.name = json.at("device").at("name");
-  profile.device.driver = json.at("device").at("driver");
-  profile.device.api = json.at("device").at("api");
-  profile.emulated = json.value("emulate", profile.emulated);
-  for (const auto& [name, entry] : json.at("findings").items())
-    profile.findings.push_back({name, entry.at("expression"), number_in(entry, "value"),
-                                entry.at("meaning"), entry.value("advertised", "")});
-  for (const auto& [name, entry] : json.at("functions").items())
-    profile.functions.push_back({name, entry.at("range"), entry.at("unit"),
-                                 number_in(entry.at("worst")), number_in(entry.at("at")),
-                                 number_in(entry, "allowed")});
-  for (const auto& [name, value] : json.at("limits").items()) {
-    if (!value.is_number_unsigned() || value == 0)
-      throw std::runtime_error(name + " is not a whole number above 0");
-    profile.limits[name] = value;
+void declare(Keys& keys, Profile& profile) {
+  int version = 1;
+  keys.required("version", version);
+  if (version != 1) throw StoredError("", "this release reads only version 1; upgrade vkdrift");
+  keys.group("tool", [&](Keys& tool) { tool.required("version", profile.tool_version); });
+  keys.group("device", [&](Keys& device) {
+    device.required("name", profile.device.name);
+    device.required("driver", profile.device.driver);
+    device.required("api", profile.device.api);
+  });
+  keys.optional("emulate", profile.emulated);
+  keys.required("findings", profile.findings);
+  keys.required("functions", profile.functions);
+  keys.required("limits", profile.limits);
+}
+
+void after_reading(const StoredJson& /*json*/, Profile& profile) {
+  for (const auto& [name, value] : profile.limits) {
+    if (value == 0) throw StoredError("", name + " is not a whole number above 0");
   }
-  return profile;
 }
-
-}  // namespace
 
 std::string profile_to_json(const Profile& profile) {
-  Json json{{"version", profile_version},
-            {"tool", {{"version", profile.tool_version}}},
-            {"device",
-             {{"name", profile.device.name},
-              {"driver", profile.device.driver},
-              {"api", profile.device.api}}}};
-  if (!profile.emulated.empty()) json["emulate"] = profile.emulated;
-  for (const ProbeResult& finding : profile.findings) {
-    Json& entry = json["findings"][finding.name] = {{"expression", finding.expression},
-                                                    {"meaning", finding.meaning}};
-    if (finding.value) entry["value"] = number(*finding.value);
-    if (!finding.advertised.empty()) entry["advertised"] = finding.advertised;
-  }
-  for (const FunctionError& function : profile.functions) {
-    Json& entry = json["functions"][function.name] = {{"range", function.range},
-                                                      {"unit", function.unit},
-                                                      {"worst", number(function.worst)},
-                                                      {"at", number(function.at)}};
-    if (function.allowed) entry["allowed"] = *function.allowed;
-  }
-  for (const auto& [name, value] : profile.limits) json["limits"][name] = value;
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return to_stored(profile).dump(2, ' ', false, StoredJson::error_handler_t::replace) + '\n';
 }
 
 Profile load_profile(const std::string& file) {
+  std::string cause;
   try {
     const JsonText text(read_whole_file(file, 1U << 20U));
     text.repeated_keys().throw_if_any();
-    return profile_of(Json::parse(text.strict()));
+    const StoredJson json = StoredJson::parse(text.strict());
+    if (!json.contains("findings")) throw StoredError("", "it has no findings; name a file that `probe --json` wrote");
+    Profile profile;
+    read_stored(json, profile);
+    return profile;
   } catch (const BadInput& error) {
     refuse_file(file, error);
-  } catch (const std::exception& error) {
-    throw UsageError(fmt::format("{}: it cannot be read as a profile: {}", file,
-                                 std::string_view(error.what()).substr(0, 300)));
+  } catch (const StoredError& error) {
+    cause = (error.path.empty() ? "" : error.path.substr(1) + ": ") + error.what();
+  } catch (const FileError& error) {
+    cause = error.what();
   }
+  throw UsageError(fmt::format("{}: it cannot be read as a profile: {:.300}", file, cause));
 }
 
 }  // namespace vkdrift

@@ -18,6 +18,7 @@ struct DeviceRecord {
   std::string timer;
   std::optional<double> copy_gb_per_s;
   std::string type;  ///< as in DeviceInfo; empty where a file does not say
+  OtherKeys other_keys;
 };
 
 constexpr std::size_t most_shards = 10000;
@@ -41,6 +42,7 @@ struct Origin {
   std::optional<Shard> shard;
   bool interrupted = false;
   std::vector<DeviceRecord> devices;
+  OtherKeys other_keys;
 };
 
 /// One run, or several that were merged.

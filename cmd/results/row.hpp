@@ -20,6 +20,9 @@ namespace vkdrift {
 /// In a run, and in a file of results.
 constexpr std::size_t most_rows = 1'000'000;
 
+/// What a file had that this version does not write: JSON by JSON pointer.
+using OtherKeys = std::map<std::string, std::string>;
+
 enum class Status : std::uint8_t { pass, fail, known_failure, unexpected_pass, skipped, error };
 
 inline constexpr std::array<std::string_view, 6> status_names{
@@ -126,6 +129,7 @@ struct Row {
   std::optional<Costs> costs;
   std::vector<std::string> emulate;
   std::size_t origin = 0;  ///< its place in Results::origins
+  OtherKeys other_keys;
 };
 
 }  // namespace vkdrift

@@ -4,7 +4,7 @@ namespace vkdrift {
 
 void StoredComparison::add(StoredChange stored) {
   StoredChange& kept = changes_[{stored.named.id, stored.named.device}];
-  if (!kept.change.fails) kept = std::move(stored);
+  if (!kept.fails) kept = std::move(stored);
 }
 
 void StoredComparison::add(std::vector<StoredChange> changes,
@@ -24,7 +24,7 @@ void StoredComparison::give_way_to(const Results& later) {
   for (const Row& row : later.rows) changes_.erase({row.id, row.device});
   if (later.origins.at(0).shard) return;
   std::erase_if(changes_, [](const auto& entry) {
-    return entry.second.change.presence == Presence::missing;
+    return entry.second.presence == Presence::missing;
   });
   caveats_.clear();
 }
@@ -39,13 +39,13 @@ std::optional<Comparison> StoredComparison::applied_to(const Results& results) c
   for (const Row& row : results.rows) {
     const auto found = changes_.find({row.id, row.device});
     const bool is_known =
-        found != changes_.end() && found->second.change.presence != Presence::missing;
-    comparison.rows.push_back(is_known ? found->second.change : RowChange{.skips_drift = true});
+        found != changes_.end() && found->second.presence != Presence::missing;
+    comparison.rows.push_back(is_known ? RowChange(found->second) : RowChange{.skips_drift = true});
     comparison.rows.back().after = &row;
   }
   for (const auto& [key, stored] : changes_) {
-    if (stored.change.presence != Presence::missing) continue;
-    comparison.rows.push_back(stored.change);
+    if (stored.presence != Presence::missing) continue;
+    comparison.rows.push_back(stored);
     comparison.rows.back().before = &stored.named;
   }
   return comparison;

@@ -10,9 +10,8 @@
 namespace vkdrift {
 
 /// A RowChange as a results file holds it: by name, and without the baseline's row.
-struct StoredChange {
+struct StoredChange : RowChange {
   Row named;  ///< only what an id and a device tell
-  RowChange change;
 };
 
 /// The verdicts that a gate left in results files.

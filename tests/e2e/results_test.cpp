@@ -86,6 +86,50 @@ TEST_CASE("stored results are read whole") {
   }
 }
 
+/// Every value of `old` is in `now`, at the same place.
+void check_nothing_lost(const Json& old, const Json& now) {
+  std::string lost;
+  for (const Json& change : Json::diff(old, now)) {
+    if (change["op"] != "add") lost += change.dump() + '\n';
+  }
+  CHECK(lost == "");
+}
+
+/// With the rows by id and device, since merging orders them by case.
+Json by_row(Json results) {
+  Json rows;
+  for (const Json& row : results["results"]) rows[row["id"].dump() + row["device"].dump()] = row;
+  results["results"] = rows;
+  return results;
+}
+
+TEST_CASE_FIXTURE(Workspace, "results that are merged and written again lose no key") {
+  for (const char* file : {"tests/fixtures/results-v1.json", "results/h100.json", "results/drift-baseline.json"}) {
+    write("old.json", read_file(file));
+    check_nothing_lost(by_row(Json::parse(read_file(file))), by_row(results_of(*this, "vkdrift merge old.json")));
+  }
+}
+
+TEST_CASE_FIXTURE(Workspace, "keys of later versions and of scripts survive merging") {
+  const auto part = [&](const std::string& name) {
+    Json results = Json::parse(R"({"version": 1, "ci/job": {"run": [7]}, "host": {"os": "x"},
+        "devices": [{"name": "d", "vendor": 3}],
+        "results": [{"status": "pass", "device": "d", "faults": [], "later": null, "inputs": {"x": {"dtype": "f32", "shape": [], "view": 1}},
+                     "time": {"median_ns": 5, "samples_ns": [5], "rounds": [{"samples": 1, "calibration_ns": 2, "mhz": 9}]}}],
+        "comparison": [{"device": "d", "presence": "both", "fails": false, "owner": "me"}]})");
+    results["results"][0]["id"] = results["comparison"][0]["id"] = results["pipeline"] = name;
+    write(name, results.dump());
+    return results;
+  };
+  const Json first = part("a");
+  const Json second = part("b");
+  REQUIRE(shell("vkdrift merge a b --json both.json").exit_code == 0);
+  const Json again = results_of(*this, "vkdrift merge both.json");
+  check_nothing_lost(first, again);
+  check_nothing_lost(second["results"][0], again["results"][1]);
+  CHECK(again["origins"][1]["pipeline"] == "b");
+}
+
 TEST_CASE_FIXTURE(Workspace, "a row without its share of the copy gets it from its device") {
   write("r.json", R"({"version": 1,
       "devices": [{"name": "d", "backend": "cpu", "copy_gb_per_s": 40}],
