@@ -2,7 +2,7 @@
 #include <iostream>
 #include <new>
 
-#include "cmd/cli/cli.hpp"
+#include "cmd/commands/commands.hpp"
 #include "cmd/diagnose/harness.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/platform/signals.hpp"
@@ -24,7 +24,9 @@ int main(int argc, char** argv) {
   try {
     if (const auto parent = vkdrift::Parent::from_arguments(argc, argv))
       return vkdrift::serve_requests(*parent, vkdrift::diagnosis_jobs());
-    const ExitCode code = vkdrift::run_command_line(argc, argv);
+    const vkdrift::Invocation invocation{vkdrift::program_name(argc, argv),
+                                         {argv + std::min(argc, 1), argv + argc}};
+    const ExitCode code = vkdrift::run_command_line(vkdrift::all_commands(invocation), invocation);
     // A pager that quits has lost nothing, but a file on a full disk has.
     if (!std::cout.flush() && !vkdrift::output_has_reader())
       return fail("cannot write to standard output; is the disk full?", ExitCode::environment);

@@ -1,9 +1,7 @@
-#include "cmd/cli/completion.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cmd/text/names.hpp"
+#include "cmd/cli/interface.hpp"
 
 namespace vkdrift {
 namespace {
@@ -16,41 +14,39 @@ std::string description(std::string text) {
   return text;
 }
 
-std::string words_of(const FlagHelp& flag) {
-  return fmt::format("{}", fmt::join(flag.choices(), " "));
-}
+std::string words_of(const Flag& flag) { return fmt::format("{}", fmt::join(flag.choices, " ")); }
 
-std::string bash_cases(const CommandHelp& command) {
+std::string bash_cases(const Command& command) {
   std::string cases;
   std::string flags = "--help";
   std::string arguments;
-  for (const FlagHelp& flag : command.flags) {
+  for (const Flag& flag : command.flags_by_name()) {
     if (flag.is_positional()) {
-      if (!flag.choices().empty()) arguments += words_of(flag) + " ";
+      if (!flag.choices.empty()) arguments += words_of(flag) + " ";
       continue;
     }
     flags += " " + flag.name;
-    if (flag.value.empty()) continue;
+    if (flag.value.type.empty()) continue;
     cases += fmt::format("    {}/{}/*) words='{}' ;;\n", command.name, flag.name, words_of(flag));
   }
   return fmt::format("{0}    {1}/*/-) words='{2}' ;;\n    {1}/*) words='{3}' ;;\n", cases,
                      command.name, flags, arguments);
 }
 
-std::string zsh_argument(const FlagHelp& flag) {
+std::string zsh_argument(const Flag& flag) {
   std::string action = flag.takes_path() ? "_files" : " ";
-  if (!flag.choices().empty()) action = "(" + words_of(flag) + ")";
+  if (!flag.choices.empty()) action = "(" + words_of(flag) + ")";
   if (flag.is_positional())
-    return fmt::format("'{}:{}:{}'", flag.takes_many ? "*" : "", flag.name, action);
+    return fmt::format("'{}:{}:{}'", flag.value.most != 1 ? "*" : "", flag.name, action);
   return fmt::format("'*{}[{}]{}'", flag.name, description(flag.help),
-                     flag.value.empty() ? "" : fmt::format(":{}:{}", flag.value, action));
+                     flag.value.type.empty() ? "" : fmt::format(":{}:{}", flag.value.type, action));
 }
 
 }  // namespace
 
 std::string bash_completion(const Interface& interface) {
   std::string cases;
-  for (const CommandHelp& command : interface) cases += bash_cases(command);
+  for (const Command& command : interface) cases += bash_cases(command);
   return fmt::format(R"(# Where no word fits, bash offers files.
 _vkdrift() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} command=${{COMP_WORDS[1]}} words=
@@ -68,10 +64,10 @@ complete -o default -F _vkdrift vkdrift
 std::string zsh_completion(const Interface& interface) {
   std::string commands;
   std::string cases;
-  for (const CommandHelp& command : interface) {
+  for (const Command& command : interface) {
     commands += fmt::format("\n    '{}:{}'", command.name, description(command.summary));
     cases += fmt::format("  {}) _arguments --help", command.name);
-    for (const FlagHelp& flag : command.flags) cases += " \\\n    " + zsh_argument(flag);
+    for (const Flag& flag : command.flags_by_name()) cases += " \\\n    " + zsh_argument(flag);
     cases += " ;;\n";
   }
   return fmt::format(R"(#compdef vkdrift
@@ -90,15 +86,15 @@ case $words[1] in
 
 std::string fish_completion(const Interface& interface) {
   std::string text;
-  for (const CommandHelp& command : interface) {
+  for (const Command& command : interface) {
     text += fmt::format("complete -c vkdrift -n __fish_use_subcommand -f -a {} -d '{}'\n",
                         command.name, description(command.summary));
-    for (const FlagHelp& flag : command.flags) {
-      if (flag.is_positional() && flag.choices().empty()) continue;
+    for (const Flag& flag : command.flags_by_name()) {
+      if (flag.is_positional() && flag.choices.empty()) continue;
       text += fmt::format("complete -c vkdrift -n '__fish_seen_subcommand_from {}'", command.name);
       if (!flag.is_positional())
-        text += fmt::format(" -l {}{}", flag.name.substr(2), flag.value.empty() ? "" : " -r");
-      if (!flag.value.empty() && !flag.takes_path())
+        text += fmt::format(" -l {}{}", flag.name.substr(2), flag.value.type.empty() ? "" : " -r");
+      if (!flag.value.type.empty() && !flag.takes_path())
         text += fmt::format(" -f -a '{}'", words_of(flag));
       text += fmt::format(" -d '{}'\n", description(flag.help));
     }

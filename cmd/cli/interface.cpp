@@ -1,15 +1,7 @@
 #include "cmd/cli/interface.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-
-#include "cmd/cli/generate.hpp"
-#include "cmd/text/names.hpp"
-#include "kernels/ops/catalog.hpp"
-#include "kernels/plan/emulation.hpp"
-#include "kernels/shader/translation.hpp"
 
 namespace vkdrift {
 namespace {
@@ -38,15 +30,29 @@ constexpr auto all_examples = std::to_array<Example>({
 
 }  // namespace
 
-std::vector<std::string_view> FlagHelp::choices() const {
-  if (name == "op" || name == "ops") return names_of(catalog());
-  if (name == "variant" || name == "--variant") return all_variant_names();
-  if (name == "--backend") return names_of(all_backends);
-  if (name == "--precision") return names_of(all_precisions);
-  if (name == "--emulate") return names_of(all_behaviours);
-  if (name == "--target") return names_of(all_targets);
-  if (name == "what") return names_of(generated_kinds);
-  return {};
+Flags operator+(Flags flags, const Flags& more) {
+  flags.insert(flags.end(), more.begin(), more.end());
+  return flags;
+}
+
+Flags in_group(const std::string& group, Flags flags) {
+  for (Flag& flag : flags) flag.group = group;
+  return flags;
+}
+
+Flags needing(const std::string& other, Flags flags) {
+  for (Flag& flag : flags) flag.needs = other;
+  return flags;
+}
+
+Flags Command::flags_by_name() const {
+  Flags named;
+  for (const Flag& flag : flags) {
+    const std::size_t comma = flag.name.find(',');
+    named.emplace_back(flag).name = flag.name.substr(0, comma);
+    if (comma != std::string::npos) named.emplace_back(flag).name = flag.name.substr(comma + 1);
+  }
+  return named;
 }
 
 std::vector<Example> examples_of(std::string_view command) {
@@ -60,16 +66,6 @@ std::vector<Example> examples_of(std::string_view command) {
   std::ranges::copy_if(all_examples, std::back_inserter(own),
                        [&](const Example& example) { return example.command == command; });
   return own;
-}
-
-std::string examples_text(std::string_view command) {
-  std::string text = "Examples:";
-  for (const Example& example : examples_of(command)) {
-    text += fmt::format("\n  {:<44} # {}",
-                        fmt::format("vkdrift {} {}", example.command, example.arguments),
-                        example.purpose);
-  }
-  return text;
 }
 
 }  // namespace vkdrift

@@ -1,7 +1,6 @@
-#include "cmd/cli/man_page.hpp"
-
 #include <fmt/core.h>
 
+#include "cmd/cli/interface.hpp"
 #include "cmd/version.hpp"
 
 namespace vkdrift {
@@ -69,16 +68,16 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
-std::string section_of(const CommandHelp& command) {
+std::string section_of(const Command& command) {
   std::string usage;
   std::string flags;
-  for (const FlagHelp& flag : command.flags) {
+  for (const Flag& flag : command.flags_by_name()) {
     if (flag.is_positional()) {
-      const std::string word = flag.name + (flag.takes_many ? " ..." : "");
+      const std::string word = flag.name + (flag.value.most != 1 ? " ..." : "");
       usage += flag.is_required ? " " + word : " [" + word + "]";
     }
     flags += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}{}.\n", roff(flag.name),
-                         roff(flag.is_positional() ? "" : flag.value), roff(flag.help),
+                         roff(flag.is_positional() ? "" : flag.value.type), roff(flag.help),
                          flag.is_required && !flag.is_positional() ? " (required)" : "");
   }
   std::string examples;
@@ -93,7 +92,7 @@ std::string section_of(const CommandHelp& command) {
 std::string man_page(const Interface& interface) {
   std::string page =
       fmt::format(".TH VKDRIFT 1 \"\" \"vkdrift {}\"\n.nh\n.ad l\n{}", tool_version(), opening);
-  for (const CommandHelp& command : interface) page += section_of(command);
+  for (const Command& command : interface) page += section_of(command);
   return page.append(closing);
 }
 

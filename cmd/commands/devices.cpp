@@ -1,5 +1,3 @@
-#include "cmd/commands/devices.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,6 +5,7 @@
 #include <iostream>
 #include <utility>
 
+#include "cmd/commands/commands.hpp"
 #include "cmd/report/table.hpp"
 #include "kernels/vulkan/backend.hpp"
 #include "kernels/vulkan/device_choice.hpp"
@@ -38,9 +37,7 @@ std::string render_details(const Capabilities& device, const Palette& palette) {
   return table.render(palette);
 }
 
-}  // namespace
-
-ExitCode devices_command() {
+ExitCode show_devices() {
   const Palette palette = Palette::for_standard_output();
   const std::vector<Capabilities> devices = list_vulkan_devices();
   const auto best = choose_device(devices, "");
@@ -50,6 +47,12 @@ ExitCode devices_command() {
               << render_details(devices[i], palette);
   }
   return ExitCode::ok;
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {"devices", "Vulkan devices and what they offer", {}, show_devices};
 }
 
 }  // namespace vkdrift

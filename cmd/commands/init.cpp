@@ -1,15 +1,22 @@
-#include "cmd/commands/init.hpp"
-
 #include <fmt/core.h>
 #include <iostream>
+#include "cmd/commands/commands.hpp"
+#include "cmd/commands/flags.hpp"
 #include "cmd/config/starter.hpp"
 #include "cmd/text/names.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/platform/atomic_file.hpp"
 
 namespace vkdrift {
+namespace {
 
-ExitCode init_command(const InitOptions& options) {
+struct InitOptions {
+  std::string op;
+  std::string folder = ".";
+};
+
+/// Writes OP.json and OP.comp, unless one of them exists.
+ExitCode write_starter(const InitOptions& options) {
   namespace fs = std::filesystem;
   const Starter starter = starter_for(pick_named("op", options.op, catalog()));
   const fs::path config = (fs::path(options.folder) / (options.op + ".json")).lexically_normal();
@@ -29,6 +36,17 @@ ExitCode init_command(const InitOptions& options) {
   std::cout << fmt::format("wrote {0} and {1}\nnext: vkdrift run {0}\n", config.string(),
                            shader.string());
   return ExitCode::ok;
+}
+
+}  // namespace
+
+Command init_command() {
+  const auto options = std::make_shared<InitOptions>();
+  const Flags flags{op_flag(options->op),
+                    {"folder,--output", path_value(options->folder, "FOLDER"),
+                     "Where to write OP.json and OP.comp (default: here)"}};
+  return {"init", "Write a working config and shader to start from", flags,
+          [options] { return write_starter(*options); }};
 }
 
 }  // namespace vkdrift

@@ -1,9 +1,8 @@
-#include "cmd/commands/list.hpp"
-
 #include <fmt/format.h>
 
 #include <iostream>
 
+#include "cmd/commands/commands.hpp"
 #include "cmd/report/table.hpp"
 #include "cmd/text/names.hpp"
 #include "kernels/ops/catalog.hpp"
@@ -52,9 +51,7 @@ std::string render_schema(const Op& op, const Palette& palette) {
   return table.render(palette);
 }
 
-}  // namespace
-
-ExitCode list_command(const std::vector<std::string>& names) {
+ExitCode list_ops(const std::vector<std::string>& names) {
   const Palette palette = Palette::for_standard_output();
   const std::vector<const Op*> ops = ops_named(names);
   for (std::size_t i = 0; i < ops.size(); ++i) {
@@ -69,6 +66,15 @@ ExitCode list_command(const std::vector<std::string>& names) {
                "Parameters apply to vulkan, unless they say more. A hazard shows a mistake, and "
                "runs only when named.\n";
   return ExitCode::ok;
+}
+
+}  // namespace
+
+Command list_command() {
+  const auto names = std::make_shared<Words>();
+  const Flags flags{{"ops", text_values(*names, "OP"), "Only these ops", names_of(catalog())}};
+  return {"list", "Ops with their inputs, attributes and variants", flags,
+          [names] { return list_ops(*names); }};
 }
 
 }  // namespace vkdrift

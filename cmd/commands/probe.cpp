@@ -1,18 +1,22 @@
-#include "cmd/commands/probe.hpp"
-
-#include <fmt/format.h>
 #include <iostream>
-#include "cmd/commands/report_files.hpp"
+#include "cmd/commands/commands.hpp"
+#include "cmd/commands/flags.hpp"
 #include "cmd/diagnose/harness.hpp"
-#include "cmd/diagnose/probe.hpp"
-#include "cmd/report/profile.hpp"
-#include "cmd/text/plain_text.hpp"
-#include "cmd/text/shell_word.hpp"
+#include "cmd/report/terminal.hpp"
 #include "kernels/platform/atomic_file.hpp"
 
 namespace vkdrift {
+namespace {
 
-ExitCode probe_command(const ProbeOptions& options) {
+struct ProbeOptions {
+  std::vector<std::string> profiles;  ///< one to show, or two to compare, in place of probing
+  std::string device;
+  Selection selection;  ///< for its emulation
+  double timeout_seconds = default_timeout_seconds;
+  std::string json_file;
+};
+
+ExitCode probe_or_show(const ProbeOptions& options) {
   const Palette palette = Palette::for_standard_output();
   const auto& files = options.profiles;
   if (!files.empty()) {
@@ -25,7 +29,8 @@ ExitCode probe_command(const ProbeOptions& options) {
     return ExitCode::ok;
   }
   check_output_file("--json", options.json_file, {options.selection.profile_file});
-  const Trial trial{.backend = BackendKind::vulkan, .emulation = emulation_of(options.selection, {})};
+  const Trial trial{.backend = BackendKind::vulkan,
+                    .emulation = emulation_of(options.selection, {})};
   const Profile profile = Harness({trial}, options.device, options.timeout_seconds).probe(trial);
   if (!options.json_file.empty()) write_atomically(options.json_file, {profile_to_json(profile)});
   std::cout << render_profile(profile, palette);
@@ -36,19 +41,19 @@ ExitCode probe_command(const ProbeOptions& options) {
   return ExitCode::ok;
 }
 
-void select_profile(const std::string& file, Selection& selection) {
-  const Profile profile = load_profile(file);
-  const Imitation imitation = imitation_of(profile);
-  selection.profile_file = file;
-  selection.profile = imitation.emulation;
-  std::cerr << plain_text(fmt::format("vkdrift: imitating {} with {}.", profile.device.name,
-                                      fmt::join(imitation.emulation.behaviours.names(), ", ")))
-            << '\n'
-            << plain_text(fmt::format(
-                   "vkdrift: these cannot be imitated: {}. Nor is a behaviour of this device "
-                   "undone. `vkdrift probe --profile {}` shows what still differs.",
-                   fmt::join(imitation.out_of_reach, ", "), shell_word(file)))
-            << '\n';
+}  // namespace
+
+Command probe_command() {
+  const auto options = std::make_shared<ProbeOptions>();
+  const Flags flags = Flags{{"profiles,--compare", text_values(options->profiles, "FILE", 2),
+                             "In place of that, show one profile or compare two"},
+                            device_flag(options->device),
+                            {"--timeout", seconds_value(options->timeout_seconds),
+                             "The limit for probing (default: 600)"}} +
+                      emulation_flags(options->selection) +
+                      Flags{{"--json", path_value(options->json_file), "Write the profile"}};
+  return {"probe", "Measure how a device really does arithmetic", flags,
+          [options] { return probe_or_show(*options); }};
 }
 
 }  // namespace vkdrift

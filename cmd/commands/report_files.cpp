@@ -27,20 +27,31 @@ struct Format {
   std::string_view flag;
   std::string ReportFiles::* file;
   std::string (*render)(const Report&);
+  std::string_view help;
 };
 
 constexpr std::array formats{
-    Format{"--json", &ReportFiles::json, render_json},
-    Format{"--junit", &ReportFiles::junit, render_junit},
-    Format{"--markdown", &ReportFiles::markdown, render_markdown},
-    Format{"--html", &ReportFiles::html, render_html},
-    Format{"--benchmark-json", &ReportFiles::benchmark_json, render_benchmark_json}};
+    Format{"--json", &ReportFiles::json, render_json, "Write the results"},
+    Format{"--junit", &ReportFiles::junit, render_junit, "Write JUnit XML"},
+    Format{"--markdown", &ReportFiles::markdown, render_markdown,
+           "Write Markdown that fits a pull request comment"},
+    Format{"--html", &ReportFiles::html, render_html, "Write one page with plots"},
+    Format{"--benchmark-json", &ReportFiles::benchmark_json, render_benchmark_json,
+           "Write Google Benchmark's JSON"}};
 
 }  // namespace
 
 bool ReportFiles::any() const {
   return std::any_of(formats.begin(), formats.end(),
                      [this](const Format& format) { return !(this->*format.file).empty(); });
+}
+
+Flags report_flags(ReportFiles& files) {
+  Flags flags;
+  for (const Format& format : formats)
+    flags.push_back(
+        {std::string(format.flag), path_value(files.*format.file), std::string(format.help)});
+  return in_group("Writing", flags);
 }
 
 void check_output_file(std::string_view flag, const std::string& file,

@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include "cmd/cli/interface.hpp"
 #include "cmd/report/report.hpp"
 
 namespace vkdrift {
@@ -17,6 +18,8 @@ struct ReportFiles {
 
   [[nodiscard]] bool any() const;
 };
+
+Flags report_flags(ReportFiles& files);
 
 /// An empty `file` is fine. Any other must be writable and none of `inputs`. Throws UsageError.
 void check_output_file(std::string_view flag, const std::string& file,

@@ -1,7 +1,5 @@
-#include "cmd/commands/rerun.hpp"
-
-#include <fmt/core.h>
-#include <string_view>
+#include <map>
+#include "cmd/commands/run.hpp"
 #include "cmd/text/shell_word.hpp"
 
 namespace vkdrift {
@@ -18,37 +16,35 @@ std::string literal_glob(std::string_view text) {
 
 }  // namespace
 
-std::string rerun_command(const RunOptions& options, const Row& row) {
-  std::string command = shell_word(options.program) + " run";
-  const auto add = [&](std::string_view flag, std::string_view value) {
-    command.append(" ").append(flag).append(" ").append(shell_word(value));
-  };
-  if (!row.config.empty()) command += " " + shell_word(row.config);
-  add("--filter", literal_glob(row.id));
-
+std::string rerun_command(RunOptions options, const Row& row) {
+  Selection& selection = options.selection;
+  options.configs.assign(row.config.empty() ? 0 : 1, row.config);
+  selection.filters = {literal_glob(row.id)};
   // These flags may have made a row that the config itself does not have.
-  const Selection& selection = options.selection;
-  if (!selection.backends.empty()) add("--backend", row.backend);
-  if (!selection.precisions.empty()) add("--precision", row.precision);
-  if (!selection.variants.empty()) add("--variant", row.variant);
+  if (!selection.backends.empty()) selection.backends = {row.backend};
+  if (!selection.precisions.empty()) selection.precisions = {row.precision};
+  if (!selection.variants.empty()) selection.variants = {row.variant};
 
-  for (const std::string& name : selection.emulate) add("--emulate", name);
-  if (selection.profile) add("--profile", selection.profile_file);
-  if (selection.seed != 0) add("--seed", std::to_string(selection.seed));
-  if (!options.device.empty()) add("--device", options.device);
-  for (const std::string& file : options.known_failure_files) add("--known-failures", file);
-  if (options.repeat > 1) add("--repeat", std::to_string(options.repeat));
-  if (options.timeout_seconds != default_timeout_seconds)
-    add("--timeout", fmt::format("{}", options.timeout_seconds));
-  if (options.validation_layers) command += " --validation-layers";
-  if (options.cache.cold) command += " --cold-cache";
-  if (options.no_timing) command += " --no-timing";
+  RunOptions defaults;
+  const Flags unset = run_flags(defaults);
+  const Flags flags = run_flags(options);
+  std::map<int, std::string> by_rank;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const Flag& flag = flags[i];
+    if (flag.rerun_rank == 0 || flag.value.get() == unset[i].value.get()) continue;
+    for (const std::string& word : flag.value.get()) {
+      if (!flag.is_positional()) by_rank[flag.rerun_rank] += " " + flag.name;
+      if (!flag.value.type.empty()) by_rank[flag.rerun_rank] += " " + shell_word(word);
+    }
+  }
+  std::string command = shell_word(options.invocation.program) + " run";
+  for (const auto& part : by_rank) command += part.second;
   return command;
 }
 
-std::string stored_rerun_command(const std::string& program, const Results& results,
+std::string stored_rerun_command(const Invocation& invocation, const Results& results,
                                  const Row& row) {
-  RunOptions options{.program = program, .no_timing = !row.time};
+  RunOptions options{.invocation = invocation, .no_timing = !row.time};
   options.selection = {
       {row.backend}, {row.precision}, {row.variant}, {}, results.origin_of(row).seed, row.emulate};
   if (row.repeats) options.repeat = row.repeats->runs;

@@ -5,7 +5,8 @@
 #include <filesystem>
 #include <iostream>
 #include "cmd/commands/baseline.hpp"
-#include "cmd/commands/rerun.hpp"
+#include "cmd/commands/commands.hpp"
+#include "cmd/commands/flags.hpp"
 #include "cmd/commands/setup.hpp"
 #include "cmd/commands/stored.hpp"
 #include "cmd/engine/memory_need.hpp"
@@ -13,8 +14,6 @@
 #include "cmd/engine/session.hpp"
 #include "cmd/engine/shard.hpp"
 #include "cmd/judge/verdict.hpp"
-#include "cmd/report/changes.hpp"
-#include "cmd/report/sweep.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/platform/signals.hpp"
@@ -192,6 +191,46 @@ class Run {
 
 }  // namespace
 
-ExitCode run_command(const RunOptions& options) { return Run(options).execute(); }
+Flags run_flags(RunOptions& options) {
+  const auto set_cache_size = [&](const std::string& mebibytes) {
+    options.cache.size = whole_number_in(mebibytes, 1, 2048) << 20U;
+  };
+  const Flag configs = Flag{"configs", text_values(options.configs, "PATH"),
+                            "Configs or folders of them (default: embedded suite)"}
+                           .in_rerun(1);
+  const Flags running{
+      validation_flag(options),
+      Flag{"--no-timing", switch_value(options.no_timing), "Only check the results"}.in_rerun(7),
+      Flag{"--known-failures", text_values(options.known_failure_files, "FILE"),
+           "A JSON list of rows that must fail"}
+          .in_rerun(5)};
+  const Flags timing{
+      {"--time-budget", seconds_value(options.sampling.budget_seconds),
+       "For sampling one row (default: 0.15)"},
+      {"--time-interval", percent_value([&](double share) { options.sampling.target = share; }),
+       "Stop once the interval is this tight (default: 0.5 on a GPU, 3 on a processor)"},
+      Flag{"--cold-cache", switch_value(options.cache.cold), "Evict the caches before each sample"}
+          .in_rerun(6),
+      {"--cache-size",
+       {"MIB", set_cache_size},
+       "The last-level cache (default: the processor's, or 64 for a card)"}};
+  const Flag baseline{"--baseline", path_value(options.baseline_file),
+                      "Fail on a regression against these results"};
+  const Flag retries{"--retries", whole_value(options.retries, 0, 100),
+                     "How often suspects are measured again (default: 3)"};
+  const Flag outputs{"--save-outputs", path_value(options.outputs_folder, "FOLDER"),
+                     "Write each row's output as .npy"};
+  return Flags{configs} + row_flags(options) + in_group("Running", running) +
+         Flags{shard_flag(options)} + in_group("Timing", timing) +
+         in_group("Gating", Flags{baseline} +
+                                needing(baseline.name, gate_flags(options.gate) + Flags{retries})) +
+         report_flags(options.reports) + in_group("Writing", {outputs});
+}
+
+Command run_command(const Invocation& invocation) {
+  const auto options = std::make_shared<RunOptions>(RunOptions{invocation});
+  return {"run", "Run every variant; report drift and timings", run_flags(*options),
+          [options] { return Run(*options).execute(); }};
+}
 
 }  // namespace vkdrift

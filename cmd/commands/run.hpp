@@ -1,22 +1,19 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
-
-#include <optional>
 #include "cmd/commands/report_files.hpp"
 #include "cmd/engine/trial.hpp"
 #include "cmd/engine/turns.hpp"
 #include "cmd/judge/regression.hpp"
-#include "cmd/outcome.hpp"
 
 namespace vkdrift {
 
 constexpr double default_timeout_seconds = 600;
 
 struct RunOptions {
-  std::string program;  ///< as it was invoked
-  std::vector<std::string> arguments;
+  Invocation invocation;
   std::vector<std::string> configs;
   Selection selection;
   std::string device;
@@ -35,6 +32,13 @@ struct RunOptions {
   std::string outputs_folder;
 };
 
-ExitCode run_command(const RunOptions& options);
+Flags run_flags(RunOptions& options);
+
+/// A shell command that runs this row of a run and no other, and writes no files.
+std::string rerun_command(RunOptions options, const Row& row);
+
+/// The same from stored results, which may have come from any flags.
+std::string stored_rerun_command(const Invocation& invocation, const Results& results,
+                                 const Row& row);
 
 }  // namespace vkdrift

@@ -42,7 +42,8 @@ WorkerOptions worker_options(const RunOptions& options) {
   } catch (const std::system_error& error) {
     throw UsageError(error.what());
   }
-  return {options.device, options.validation_layers, options.cache, options.outputs_folder, options.reports.json};
+  return {options.device, options.validation_layers, options.cache, options.outputs_folder,
+          options.reports.json};
 }
 
 Results blank_results(const RunOptions& options) {
@@ -53,7 +54,7 @@ Results blank_results(const RunOptions& options) {
                       .threads = available_threads(),
                       .seed = options.selection.seed,
                       .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-                      .arguments = options.arguments};
+                      .arguments = options.invocation.arguments};
   return {.origins = {origin}};
 }
 

@@ -1,9 +1,9 @@
-#include "cmd/commands/shader.hpp"
-
 #include <fmt/format.h>
 #include <iostream>
 #include <limits>
 #include <sstream>
+#include "cmd/commands/commands.hpp"
+#include "cmd/commands/flags.hpp"
 #include "cmd/commands/setup.hpp"
 #include "cmd/report/shader_summary.hpp"
 #include "cmd/text/names.hpp"
@@ -18,6 +18,17 @@
 namespace vkdrift {
 
 namespace {
+
+struct ShaderOptions {
+  std::string op;
+  std::string variant;
+  std::string target = "glsl";
+  std::string precision = "f32";
+  std::vector<std::string> params;  ///< each NAME=VALUE
+  std::string config;               ///< for its shapes, in place of the op's example
+  std::string case_name;
+  std::optional<std::size_t> pass;  ///< from 1
+};
 
 ParamValue parse_param(const Parameter& parameter, std::string_view text) {
   if (!parameter.choices.empty())
@@ -128,9 +139,8 @@ bool print_pass(const Plan& plan, std::size_t index, Target target, ShaderCache&
   return translation.obstacles.empty();
 }
 
-}  // namespace
-
-ExitCode shader_command(const ShaderOptions& options) {
+/// It needs no device, and fails if a shader cannot be translated.
+ExitCode print_shaders(const ShaderOptions& options) {
   const Target target = pick_named("--target", options.target, all_targets);
   const Plan plan = plan_for(options);
   if (plan.passes.empty()) throw UsageError("this case's output is empty, so it runs no shader");
@@ -144,6 +154,34 @@ ExitCode shader_command(const ShaderOptions& options) {
       translated &= print_pass(plan, index, target, cache);
   }
   return translated ? ExitCode::ok : ExitCode::failed;
+}
+
+}  // namespace
+
+Command shader_command() {
+  const auto options = std::make_shared<ShaderOptions>();
+  const Value pass{"N",
+                   [options](const std::string& text) { options->pass = whole_number_in(text); }};
+  const Flags flags{
+      op_flag(options->op),
+      Flag{"variant", text_value(options->variant), "One of its variants", all_variant_names()}
+          .required(),
+      {"--target", text_value(options->target), "glsl (the default), essl, msl, hlsl or spirv",
+       names_of(all_targets)},
+      {"--precision", text_value(options->precision), "f32 (the default), f16-storage or f16",
+       names_of(all_precisions)},
+      Flag{"--param", text_values(options->params, "NAME=VALUE"),
+           "Set one of the variant's parameters"}
+          .with_commas(),
+      {"--config", path_value(options->config, "PATH"),
+       "Take shapes and dtypes from its first case of the op"},
+      {.name = "--case",
+       .value = text_value(options->case_name, "NAME"),
+       .help = "Or from this case",
+       .needs = "--config"},
+      {"--pass", pass, "Only this pass, counted from 1"}};
+  return {"shader", "A variant's shaders: interface, statistics and translated source", flags,
+          [options] { return print_shaders(*options); }};
 }
 
 }  // namespace vkdrift

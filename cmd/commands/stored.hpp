@@ -4,15 +4,14 @@
 #include <vector>
 #include "cmd/commands/report_files.hpp"
 #include "cmd/judge/regression.hpp"
-#include "cmd/outcome.hpp"
 #include "cmd/results/stored_comparison.hpp"
 
 namespace vkdrift {
 
-// The commands that read stored results, and need no device.
+// What the commands that read stored results share. They need no device.
 
 struct StoredOptions {
-  std::string program;  ///< as it was invoked
+  Invocation invocation;
   std::vector<std::string> files;
   std::vector<std::string> filters;
   GateRules gate;
@@ -22,9 +21,14 @@ struct StoredOptions {
 /// Throws UsageError.
 ResultsFile load_results(const std::string& file, StoredComparison* verdicts = nullptr);
 
-/// `files` are the old and the new results.
-ExitCode compare_command(const StoredOptions& options);
-ExitCode report_command(const StoredOptions& options);
-ExitCode merge_command(const StoredOptions& options);
+/// Also checks the files to write. `verdicts` gets those of each file.
+std::vector<ResultsFile> load_all(const StoredOptions& options,
+                                  std::vector<StoredComparison>& verdicts);
+
+Report report_of(const Results& results, const StoredOptions& options);
+
+/// With the command's `own`. It takes that many `files`, or any number.
+Flags stored_flags(StoredOptions& options, std::string files_help, const Flags& own,
+                   int files = -1);
 
 }  // namespace vkdrift

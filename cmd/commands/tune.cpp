@@ -1,17 +1,15 @@
-#include "cmd/commands/tune.hpp"
-
+#include "cmd/diagnose/tune.hpp"
 #include <chrono>
 #include <iostream>
-#include "cmd/commands/report_files.hpp"
+#include "cmd/commands/commands.hpp"
+#include "cmd/commands/flags.hpp"
 #include "cmd/commands/setup.hpp"
 #include "cmd/config/tuned_config.hpp"
-#include "cmd/diagnose/tune.hpp"
 #include "cmd/engine/memory_need.hpp"
 #include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/supervisor.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/terminal.hpp"
-#include "cmd/report/tuning.hpp"
 #include "cmd/results/json.hpp"
 #include "kernels/platform/atomic_file.hpp"
 #include "kernels/platform/signals.hpp"
@@ -19,6 +17,12 @@
 namespace vkdrift {
 
 namespace {
+
+struct TuneOptions {
+  RunOptions rows;  ///< with one config
+  double budget_seconds = 30;
+  std::string output_file;
+};
 
 class TuneCommand {
  public:
@@ -38,6 +42,7 @@ class TuneCommand {
     config_.emplace(cases_.front(), options.output_file);
   }
 
+  /// Fails if some case has no passing candidate.
   ExitCode execute() {
     if (config_ || options_.rows.reports.any()) survive_closed_pipes();
     defer_interrupts();
@@ -107,6 +112,19 @@ class TuneCommand {
 
 }  // namespace
 
-ExitCode tune_command(const TuneOptions& options) { return TuneCommand(options).execute(); }
+Command tune_command(const Invocation& invocation) {
+  const auto options = std::make_shared<TuneOptions>(TuneOptions{{invocation}});
+  RunOptions& rows = options->rows;
+  const Flags flags =
+      Flags{config_flag(rows, "A config; its sweeps are the candidates")} + row_flags(rows) +
+      in_group("Running", {validation_flag(rows),
+                           {"--budget", seconds_value(options->budget_seconds),
+                            "The time for all cases (default: 30)"}}) +
+      in_group("Writing",
+               {{"--json", path_value(rows.reports.json), "Write the finalists' results"},
+                {"--output", path_value(options->output_file), "Write the winners as a config"}});
+  return {"tune", "Search parameters for the fastest variant that passes", flags,
+          [options] { return TuneCommand(*options).execute(); }};
+}
 
 }  // namespace vkdrift

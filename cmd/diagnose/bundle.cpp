@@ -5,7 +5,7 @@
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/engine/workload.hpp"
 #include "cmd/outcome.hpp"
-#include "cmd/report/explanation.hpp"
+#include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/shader/arguments.hpp"
 #include "kernels/shader/cache.hpp"
@@ -100,7 +100,8 @@ class PlanWriter {
 
 }  // namespace
 
-Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool, const std::string& row_config) {
+Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
+                   const std::string& row_config) {
   const Plan plan = std::get<Plan>(plan_for(trial, backend.limits()));
   const Workload workload(std::make_shared<StoredInputs>(trial, pool), pool, &backend);
   Bundle bundle(replayer_files().begin(), replayer_files().end());

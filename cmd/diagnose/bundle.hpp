@@ -13,9 +13,10 @@ namespace vkdrift {
 /// Contents by file name.
 using Bundle = std::map<std::string, std::string>;
 
-/// All that replays a Vulkan row without vkdrift, but README.md. `row_config` is the text of a config
-/// with just that row. Throws UsageError for a row with images.
-Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool, const std::string& row_config);
+/// All that replays a Vulkan row without vkdrift, but README.md. `row_config` is the text of a
+/// config with just that row. Throws UsageError for a row with images.
+Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
+                   const std::string& row_config);
 
 std::string bundle_readme(const Explanation& explanation, const DeviceRecord& device);
 

@@ -14,7 +14,8 @@ void try_instead(const std::string& name, const Case& source, const Variant& var
   trial.source = &source;
   trial.variant = &variant;
   trial.params.clear();
-  const Row row = harness.may_hang(trial) ? Row{.reason = "not tried after a time-out"} : harness.evaluate(trial);
+  const Row row = harness.may_hang(trial) ? Row{.reason = "not tried after a time-out"}
+                                          : harness.evaluate(trial);
   if (row.status == Status::pass || row.status == Status::unexpected_pass)
     explanation.passing.push_back(name);
   if (row.status == Status::error) explanation.errors.push_back(name + ": " + row.reason);
@@ -23,7 +24,8 @@ void try_instead(const std::string& name, const Case& source, const Variant& var
 /// Changes one step's variant at a time.
 void try_other_steps(const Trial& trial, Harness& harness, Explanation& explanation) {
   const Case& source = *trial.source;
-  const auto config = Document::Json::parse(TunedConfig(source, source.config).text({explanation.row}));
+  const auto config =
+      Document::Json::parse(TunedConfig(source, source.config).text({explanation.row}));
   const Steps& steps = source.chain->steps();
   ThreadPool pool;
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -33,7 +35,8 @@ void try_other_steps(const Trial& trial, Harness& harness, Explanation& explanat
       auto& listed = changed["cases"][0]["steps"];
       (listed.is_array() ? listed[i] : listed)["variant"] = variant.name;
       const Case other = load_cases_in(changed, source.config, trial.seed, pool).at(0);
-      try_instead(fmt::format("{} as {}", steps[i].name, variant.name), other, other.op->variants[0], trial, harness, explanation);
+      try_instead(fmt::format("{} as {}", steps[i].name, variant.name), other,
+                  other.op->variants[0], trial, harness, explanation);
     }
   }
 }

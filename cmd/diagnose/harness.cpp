@@ -17,9 +17,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, tool_version, emulated, findings, fu
 
 const Jobs& diagnosis_jobs() {
   static const Jobs jobs{
-      {"trace", [](const Trial& trial, Backend& backend, ThreadPool& pool, const Message&) -> Message { return trace_passes(trial, backend, pool); }},
-      {"bundle", [](const Trial& trial, Backend& backend, ThreadPool& pool, const Message& config) -> Message { return make_bundle(trial, backend, pool, config); }},
-      {"probe", [](const Trial& trial, Backend& backend, ThreadPool&, const Message&) -> Message { return probe_device(backend, trial.emulation); }}};
+      {"trace",
+       [](const Trial& trial, Backend& backend, ThreadPool& pool, const Message&) -> Message {
+         return trace_passes(trial, backend, pool);
+       }},
+      {"bundle",
+       [](const Trial& trial, Backend& backend, ThreadPool& pool,
+          const Message& config) -> Message { return make_bundle(trial, backend, pool, config); }},
+      {"probe", [](const Trial& trial, Backend& backend, ThreadPool&, const Message&) -> Message {
+         return probe_device(backend, trial.emulation);
+       }}};
   return jobs;
 }
 
@@ -27,7 +34,8 @@ Row Harness::evaluate(const Trial& trial, std::size_t runs) {
   const double start = Turns::wall_seconds();
   const double lost = supervisor_.seconds_timed_out();
   Row row = supervisor_.evaluate(trial, {.runs = runs}, timeout_seconds_);
-  if (is_wrong(row)) slowest_wrong_seconds_ = std::max(slowest_wrong_seconds_, Turns::wall_seconds() - start);
+  if (is_wrong(row))
+    slowest_wrong_seconds_ = std::max(slowest_wrong_seconds_, Turns::wall_seconds() - start);
   if (supervisor_.seconds_timed_out() > lost) {
     (trial.variant->is_own ? has_own_hung_ : has_built_in_hung_) = true;
     row.reason += "; --timeout sets the limit";

@@ -85,8 +85,9 @@ ProbeResult ask(Backend& backend, const Emulation& emulation, const Question& qu
   operands.emplace("a", Tensor::filled({DType::f32, {1}}, question.a));
   operands.emplace("b", Tensor::filled({DType::f32, {1}}, question.b));
   const std::string stored = question.needs == "HALVES" ? " stored as half" : "";
-  ProbeResult finding{std::string(question.name), fmt::format("{}{}; a = {:g}, b = {:g}", question.glsl,
-                                                          stored, question.a, question.b)};
+  ProbeResult finding{
+      std::string(question.name),
+      fmt::format("{}{}; a = {:g}, b = {:g}", question.glsl, stored, question.a, question.b)};
   const auto advertised = backend.device().advertised.find(question.advertised);
   if (advertised != backend.device().advertised.end())
     finding.advertised = advertised->first + ": " + advertised->second;

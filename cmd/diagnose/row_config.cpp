@@ -18,7 +18,7 @@ Behaviours behaviours_for_config(Trial trial, Harness& harness) {
 }  // namespace
 
 nlohmann::ordered_json config_of_row(const Trial& trial, const Row& row,
-                                   const std::filesystem::path& target, Harness& harness) {
+                                     const std::filesystem::path& target, Harness& harness) {
   auto config = nlohmann::ordered_json::parse(TunedConfig(*trial.source, target).text({row}));
   config["name"] = row.suite;
   config["description"] = "Seen on " + row.device + ".";
@@ -37,7 +37,8 @@ nlohmann::ordered_json config_of_row(const Trial& trial, const Row& row,
 }
 
 std::vector<Case> load_cases_in(const nlohmann::ordered_json& config,
-                                const std::filesystem::path& target, std::int64_t seed, ThreadPool& pool) {
+                                const std::filesystem::path& target, std::int64_t seed,
+                                ThreadPool& pool) {
   ConfigLoader loader(seed, pool);
   loader.add_text(config.dump(), target);
   return loader.finish();

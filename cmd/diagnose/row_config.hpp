@@ -12,6 +12,7 @@ nlohmann::ordered_json config_of_row(const Trial& trial, const Row& row,
 
 /// Of a config that is in no file. Throws UsageError.
 std::vector<Case> load_cases_in(const nlohmann::ordered_json& config,
-                                const std::filesystem::path& target, std::int64_t seed, ThreadPool& pool);
+                                const std::filesystem::path& target, std::int64_t seed,
+                                ThreadPool& pool);
 
 }  // namespace vkdrift

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include "cmd/measure/rounds.hpp"
-#include "cmd/results/bandwidth_share.hpp"
 
 namespace vkdrift {
 
@@ -66,7 +65,7 @@ bool Session::run_next_heat() {
     Row& row = results_.rows.emplace_back(
         evaluate(trial, {.clock = options_.is_timed ? Effort::Clock::round : Effort::Clock::none,
                          .runs = options_.runs}));
-    set_bandwidth_share(row, results_.device_of(row));
+    results_.set_bandwidth_share(row);
     heat.push_back({trial, &row});
   }
   turns_.sample(heat);

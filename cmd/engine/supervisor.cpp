@@ -62,7 +62,8 @@ Message Supervisor::call(const std::string& job, const Trial& trial, const Messa
                     {"variant", trial.variant->name},
                     {"precision", trial.precision.name},
                     {"params", trial.params}});
-    // The worker reads no config and no shader: a file may have changed, and a pipe is empty by now.
+    // The worker reads no config and no shader: a file may have changed, and a pipe is empty by
+    // now.
     if (key == 0 || worker_->cases.insert(key).second)
       request.update({{"excerpt", excerpt_of(*source)},
                       {"config", source->config},

@@ -25,7 +25,8 @@ class Supervisor {
   Row evaluate(const Trial& trial, const Effort& effort, double timeout_seconds,
                std::size_t number = 0);
 
-  /// Runs one of the worker's jobs, and throws what it threw or ChildLost. The trial may lack a case.
+  /// Runs one of the worker's jobs, and throws what it threw or ChildLost. The trial may lack a
+  /// case.
   Message call(const std::string& job, const Trial& trial, const Message& argument,
                double timeout_seconds);
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 #include "cmd/engine/evaluator.hpp"
-#include "kernels/platform/signals.hpp"
 #include "cmd/measure/calm.hpp"
 #include "cmd/results/results.hpp"
+#include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
 

@@ -45,23 +45,27 @@ class Worker {
     if (job == "bandwidth")
       return measure_copy_bandwidth(backend, evaluator_->timer_for(backend), pool_);
     if (job == "evaluate")
-      return results_to_json({.rows = {evaluate(trial, argument.at("effort"), argument.at("number"))}});
+      return results_to_json(
+          {.rows = {evaluate(trial, argument.at("effort"), argument.at("number"))}});
     return jobs_.at(job)(trial, backend, pool_, argument);
   }
 
   std::string open(const std::vector<BackendKind>& kinds, const WorkerOptions& options) {
     VulkanOptions vulkan{.device = options.device};
     if (options.validation_layers) {
-      vulkan.on_validation_message = [&messages = validation_messages_](const std::string& message) {
+      vulkan.on_validation_message = [&messages =
+                                          validation_messages_](const std::string& message) {
         Progress(0).clear();
         std::cerr << "vkdrift: " << messages.emplace_back(message) << '\n';
       };
     }
-    if (!options.outputs_folder.empty()) outputs_.emplace(options.outputs_folder, options.results_file);
+    if (!options.outputs_folder.empty())
+      outputs_.emplace(options.outputs_folder, options.results_file);
     evaluator_ = std::make_unique<Evaluator>(pool_, options.cache);
     Results results;
     for (const BackendKind kind : kinds) {
-      backends_[kind] = kind == BackendKind::vulkan ? open_vulkan_backend(vulkan) : open_cpu_backend(pool_);
+      backends_[kind] =
+          kind == BackendKind::vulkan ? open_vulkan_backend(vulkan) : open_cpu_backend(pool_);
       const DeviceInfo& device = backends_[kind]->device();
       results.origins[0].devices.push_back({.backend = std::string(name_of(kind)),
                                             .name = device.name,
@@ -74,7 +78,9 @@ class Worker {
   }
 
   Trial trial_in(const Message& request) {
-    Trial trial{.backend = request.at("backend"), .seed = request.at("seed"), .emulation = request.at("emulation")};
+    Trial trial{.backend = request.at("backend"),
+                .seed = request.at("seed"),
+                .emulation = request.at("emulation")};
     if (!request.contains("case")) return trial;
     if (request.contains("shaders")) shaders_->merge(request["shaders"]);
     Case& source = cases_[request["case"]];
@@ -105,7 +111,8 @@ class Worker {
     };
     if (validation_messages_.size() > messages_before) fail(validation_messages_[messages_before]);
     try {
-      if (outputs_ && evaluation.output) row.output_file = outputs_->save(number, *evaluation.output);
+      if (outputs_ && evaluation.output)
+        row.output_file = outputs_->save(number, *evaluation.output);
     } catch (const std::system_error& error) {
       fail(error.what());
     }

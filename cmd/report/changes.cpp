@@ -1,8 +1,7 @@
-#include "cmd/report/changes.hpp"
-
 #include <fmt/core.h>
 #include "cmd/report/phrases.hpp"
 #include "cmd/report/table.hpp"
+#include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {

@@ -1,8 +1,7 @@
-#include "cmd/report/explanation.hpp"
-
 #include <fmt/format.h>
 #include "cmd/report/phrases.hpp"
 #include "cmd/report/table.hpp"
+#include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
@@ -26,10 +25,7 @@ std::string render_stages(const char* kind, const std::vector<StageTrace>& stage
     return size ? fmt::format("{:.3g}", *size) : "?";
   };
   Table table({Align::left, Align::left, Align::right, Align::right, Align::left});
-  table.add({{kind, Tone::faint},
-             {"values", Tone::faint},
-             {"adds", Tone::faint},
-             {"inherits", Tone::faint}});
+  table.add_header({kind, "values", "adds", "inherits"});
   for (const StageTrace& stage : stages)
     table.add({{stage.name},
                {range_of(stage)},

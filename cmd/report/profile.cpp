@@ -1,9 +1,8 @@
-#include "cmd/report/profile.hpp"
-
 #include <fmt/format.h>
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/report/table.hpp"
+#include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
@@ -41,11 +40,7 @@ std::vector<std::pair<std::string, std::string>> facts_of(const Profile& profile
 std::string render_profile(const Profile& profile, const Palette& palette) {
   using enum Align;
   Table findings({left, right, left, left, left});
-  findings.add({{"question", Tone::faint},
-                {"gives", Tone::faint},
-                {""},
-                {"expression", Tone::faint},
-                {"advertised", Tone::faint}});
+  findings.add_header({"question", "gives", "", "expression", "advertised"});
   for (const ProbeResult& finding : profile.findings)
     findings.add({{finding.name},
                   {value_of(finding)},
@@ -54,11 +49,7 @@ std::string render_profile(const Profile& profile, const Palette& palette) {
                   {finding.advertised, Tone::faint}});
 
   Table functions({left, left, right, right, left});
-  functions.add({{"function", Tone::faint},
-                 {"from", Tone::faint},
-                 {"worst error", Tone::faint},
-                 {"at", Tone::faint},
-                 {"Vulkan allows", Tone::faint}});
+  functions.add_header({"function", "from", "worst error", "at", "Vulkan allows"});
   for (const FunctionError& function : profile.functions) {
     const bool is_beyond = function.worst > function.allowed.value_or(HUGE_VAL);
     functions.add(

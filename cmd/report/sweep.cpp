@@ -1,9 +1,8 @@
-#include "cmd/report/sweep.hpp"
-
 #include <fmt/core.h>
 #include <algorithm>
 #include "cmd/report/phrases.hpp"
 #include "cmd/report/table.hpp"
+#include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {

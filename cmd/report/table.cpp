@@ -18,6 +18,11 @@ void Table::add(std::vector<Cell> line) {
   lines_.push_back(std::move(line));
 }
 
+void Table::add_header(const std::vector<std::string>& titles) {
+  std::vector<Cell>& line = lines_.emplace_back();
+  for (const std::string& title : titles) line.push_back({title, Tone::faint});
+}
+
 std::string Table::render(const Palette& palette) const {
   std::vector<std::size_t> widths(alignments_.size());
   for (const std::vector<Cell>& line : lines_) {

@@ -22,6 +22,7 @@ class Table {
 
   /// A line may have fewer cells than there are columns.
   void add(std::vector<Cell> line);
+  void add_header(const std::vector<std::string>& titles);
 
   [[nodiscard]] std::string render(const Palette& palette) const;
 

@@ -7,11 +7,9 @@
 #include <cmath>
 
 #include "cmd/measure/rounds.hpp"
-#include "cmd/report/changes.hpp"
 #include "cmd/report/matrix.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
-#include "cmd/report/sweep.hpp"
 #include "cmd/report/table.hpp"
 #include "cmd/text/plain_text.hpp"
 
@@ -104,12 +102,10 @@ std::string render_warnings(std::span<const Row> rows, const Palette& palette) {
 std::string render_case(std::span<const Row> rows, const Palette& palette) {
   using enum Align;
   Table table({left, left, left, right, right, right, right, right, right, right, left});
-  std::vector<Cell> header{{""}, {"variant"}, {"status"}, {"max ULP"}, {"of bound"}};
-  if (std::any_of(rows.begin(), rows.end(), [](const Row& row) { return row.time.has_value(); })) {
-    header.insert(header.end(), {{"time"}, {"+/- "}, {"GB/s"}, {"of copy"}, {"ratio"}});
-  }
-  for (Cell& cell : header) cell.tone = Tone::faint;
-  table.add(std::move(header));
+  std::vector<std::string> header{"", "variant", "status", "max ULP", "of bound"};
+  if (std::ranges::any_of(rows, [](const Row& row) { return row.time.has_value(); }))
+    header.insert(header.end(), {"time", "+/- ", "GB/s", "of copy", "ratio"});
+  table.add_header(header);
   for (const Group& group : groups_of(rows)) {
     const bool has_rival_device = std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
       return row.backend == group[0]->backend && row.device != group[0]->device;

@@ -6,9 +6,11 @@
 
 #include "cmd/report/console.hpp"
 #include "cmd/report/report.hpp"
-#include "cmd/results/results.hpp"
+#include "cmd/results/explanation.hpp"
+#include "cmd/results/profile.hpp"
+#include "cmd/results/tuning.hpp"
 
-// A run as text: the devices, a table per case, and the ending.
+// What the commands print. A run is its devices, a table per case, and the ending.
 
 namespace vkdrift {
 
@@ -31,5 +33,23 @@ std::string render_matrix(const Results& results, const Palette& palette);
 
 /// What `run` printed, from its results.
 std::string render_stored(const Report& report, const Palette& palette);
+
+/// The rows that changed, what was not gated, and the counts.
+std::string render_changes(const Report& report, const Comparison& comparison,
+                           const Palette& palette);
+
+/// Which passing variant is fastest over which points of one swept case. Empty unless there are
+/// several points and timings.
+std::string render_sweep(std::span<const Row> rows, const Palette& palette);
+
+/// What became of the candidates, and the finalists' speed beside their drift.
+std::string render_tuning(const Tuning& tuning, const Palette& palette);
+
+std::string render_explanation(const Explanation& explanation, const Palette& palette);
+
+std::string render_profile(const Profile& profile, const Palette& palette);
+/// Only where they differ, side by side.
+std::string render_profile_differences(const Profile& one, const Profile& other,
+                                       const Palette& palette);
 
 }  // namespace vkdrift

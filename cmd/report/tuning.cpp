@@ -1,5 +1,3 @@
-#include "cmd/report/tuning.hpp"
-
 #include <fmt/format.h>
 #include <algorithm>
 #include "cmd/judge/trade_off.hpp"
@@ -35,10 +33,7 @@ std::string render_counts(const Tuning& tuning) {
 std::string render_finalists(const std::vector<Row>& rows, const Palette& palette) {
   using enum Align;
   Table table({left, right, right, right, right, right, left});
-  std::vector<Cell> header{{"variant"},   {"time"},    {"ratio"},
-                           {"RMS error"}, {"max ULP"}, {"of bound"}};
-  for (Cell& cell : header) cell.tone = Tone::faint;
-  table.add(std::move(header));
+  table.add_header({"variant", "time", "ratio", "RMS error", "max ULP", "of bound"});
   const std::vector<std::size_t> front = trade_off_front(rows);
   const double fastest = passing_time(rows.front());
   for (const std::size_t i : by_speed(rows)) {

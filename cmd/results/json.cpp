@@ -22,7 +22,8 @@ std::string one_per_line(const std::vector<Item>& items) {
   for (const Item& item : items) {
     text += text.size() == 1 ? "\n    " : ",\n    ";
     if constexpr (std::is_same_v<Item, RowChange>) {
-      text += dump(to_stored(StoredChange{item, {.id = item.row().id, .device = item.row().device}}));
+      text +=
+          dump(to_stored(StoredChange{item, {.id = item.row().id, .device = item.row().device}}));
     } else {
       text += dump(to_stored(item));
     }
@@ -47,11 +48,12 @@ Json parse_taking_rows(const JsonText& text, std::vector<Row>& rows, Mistakes& m
     if (!is_in_rows || depth != 2 || !ends_item) return true;
     if (rows.size() == most_rows)
       throw StoredError(".results",
-                         fmt::format("it is above the limit of {} rows; split the run", most_rows));
+                        fmt::format("it is above the limit of {} rows; split the run", most_rows));
     try {
       if (!mistakes.is_full()) read_stored(parsed, rows.emplace_back());
     } catch (const StoredError& error) {
-      mistakes.add(mistake_at(fmt::format(".results[{}]{}", rows.size() - 1, error.path), error.what()));
+      mistakes.add(
+          mistake_at(fmt::format(".results[{}]{}", rows.size() - 1, error.path), error.what()));
     }
     return false;
   });
@@ -63,9 +65,8 @@ void check_kind(const Json& json) {
   std::int64_t version = 0;
   Keys::reading(json).required("version", version);
   if (version != results_version)
-    throw StoredError(
-        ".version",
-        fmt::format("this release reads only version {}; upgrade vkdrift", results_version));
+    throw StoredError(".version", fmt::format("this release reads only version {}; upgrade vkdrift",
+                                              results_version));
 }
 
 void check_rows(const Results& results, Mistakes& mistakes) {
@@ -95,7 +96,8 @@ void read_rest(Json json, Results& results, StoredComparison* verdicts) {
     verdicts->add(std::move(changes), caveats);
   }
   const bool is_merged = json.contains("origins");
-  for (const char* key : {"version", "origins", "results", "comparison", "caveats"}) json.erase(key);
+  for (const char* key : {"version", "origins", "results", "comparison", "caveats"})
+    json.erase(key);
   Origin top;
   read_stored(json, top);
   if (!is_merged) results.origins[0] = top;

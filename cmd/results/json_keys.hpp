@@ -62,7 +62,8 @@ class Keys {
 
   template <typename T>
   void required(const std::string& key, T& value) {
-    if (in_ != nullptr && !in_->contains(key)) throw StoredError("", fmt::format(R"("{}" is missing)", key));
+    if (in_ != nullptr && !in_->contains(key))
+      throw StoredError("", fmt::format(R"("{}" is missing)", key));
     always(key, value);
   }
 
@@ -120,11 +121,14 @@ void read_scalar(const StoredJson& json, T& value) {
   } else if constexpr (std::is_integral_v<T>) {
     // Some scripts write every number with a point.
     const double real = json.is_number_float() ? json.get<double>() : 0.5;
-    const bool is_integer = std::is_signed_v<T> ? json.is_number_integer() : json.is_number_unsigned();
-    expect_stored(is_integer || (std::trunc(real) == real && real < 0x1p53 && real >= 0), json, "a whole number");
+    const bool is_integer =
+        std::is_signed_v<T> ? json.is_number_integer() : json.is_number_unsigned();
+    expect_stored(is_integer || (std::trunc(real) == real && real < 0x1p53 && real >= 0), json,
+                  "a whole number");
     value = json.get<T>();
   } else {
-    expect_stored(json.is_number() || json == "nan" || json == "inf" || json == "-inf", json, "a number");
+    expect_stored(json.is_number() || json == "nan" || json == "inf" || json == "-inf", json,
+                  "a number");
     value = json.is_string() ? std::stod(json.get<std::string>()) : json.get<double>();
   }
 }
@@ -137,7 +141,8 @@ void read_items(const StoredJson& json, T& items) {
   } else if constexpr (is_stored_by_name<typename T::value_type>) {
     expect_stored(json.is_object(), json, "an object");
     for (const auto& item : json.items())
-      Keys::reading(json).always(item.key(), items.emplace_back(typename T::value_type{item.key()}));
+      Keys::reading(json).always(item.key(),
+                                 items.emplace_back(typename T::value_type{item.key()}));
   } else {
     if constexpr (requires { items.clear(); }) {
       expect_stored(json.is_array(), json, "a list");
@@ -173,7 +178,8 @@ void read_stored(const StoredJson& json, T& value) {
     Keys keys = Keys::reading(json);
     declare(keys, value);
     if constexpr (requires { after_reading(json, value); }) after_reading(json, value);
-    if constexpr (requires { value.other_keys; }) find_other_keys(json, to_stored(value), value.other_keys);
+    if constexpr (requires { value.other_keys; })
+      find_other_keys(json, to_stored(value), value.other_keys);
   }
 }
 

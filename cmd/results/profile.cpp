@@ -58,7 +58,8 @@ Profile load_profile(const std::string& file) {
     const JsonText text(read_whole_file(file, 1U << 20U));
     text.repeated_keys().throw_if_any();
     const StoredJson json = StoredJson::parse(text.strict());
-    if (!json.contains("findings")) throw StoredError("", "it has no findings; name a file that `probe --json` wrote");
+    if (!json.contains("findings"))
+      throw StoredError("", "it has no findings; name a file that `probe --json` wrote");
     Profile profile;
     read_stored(json, profile);
     return profile;

@@ -65,7 +65,8 @@ inline void declare(Keys& keys, Drift& drift) {
 }
 
 inline void after_reading(const StoredJson& /*json*/, Drift& drift) {
-  if (drift.ulp_histogram.size() > ulp_bins) throw StoredError(".ulp_histogram", "it has too many bins");
+  if (drift.ulp_histogram.size() > ulp_bins)
+    throw StoredError(".ulp_histogram", "it has too many bins");
 }
 
 inline void declare(Keys& keys, Round& round) {

@@ -37,6 +37,11 @@ bool Results::was_interrupted() const {
                      [](const Origin& origin) { return origin.interrupted; });
 }
 
+void Results::set_bandwidth_share(Row& row) const {
+  const double copy = device_of(row).copy_gb_per_s.value_or(0);
+  if (row.time && copy > 0) row.time->bandwidth_share = row.time->gb_per_s / copy;
+}
+
 bool is_processor(const DeviceRecord& device) {
   if (!device.type.empty()) return device.type == "cpu";
   return device.backend == "cpu" || device.name.starts_with("llvmpipe") ||

@@ -23,9 +23,8 @@ void StoredComparison::join(const StoredComparison& other) {
 void StoredComparison::give_way_to(const Results& later) {
   for (const Row& row : later.rows) changes_.erase({row.id, row.device});
   if (later.origins.at(0).shard) return;
-  std::erase_if(changes_, [](const auto& entry) {
-    return entry.second.presence == Presence::missing;
-  });
+  std::erase_if(changes_,
+                [](const auto& entry) { return entry.second.presence == Presence::missing; });
   caveats_.clear();
 }
 
@@ -38,8 +37,7 @@ std::optional<Comparison> StoredComparison::applied_to(const Results& results) c
   Comparison comparison{.caveats = caveats_};
   for (const Row& row : results.rows) {
     const auto found = changes_.find({row.id, row.device});
-    const bool is_known =
-        found != changes_.end() && found->second.presence != Presence::missing;
+    const bool is_known = found != changes_.end() && found->second.presence != Presence::missing;
     comparison.rows.push_back(is_known ? RowChange(found->second) : RowChange{.skips_drift = true});
     comparison.rows.back().after = &row;
   }

@@ -104,7 +104,8 @@ ChildProcess::ChildProcess() {
   fcntl(socket_, F_SETFD, FD_CLOEXEC);
   std::array<std::string, 3> words{"vkdrift", std::string(child_flag), std::to_string(ends[1])};
   std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
-  const int error = posix_spawn(&pid_, own_executable(), nullptr, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawn(&pid_, own_executable(), nullptr, nullptr, arguments.data(), environ);
   close(ends[1]);
   if (error == 0) return;
   close(socket_);
@@ -152,6 +153,11 @@ bool ChildProcess::finish(double timeout_seconds) {
   return reap() == 0;
 }
 
+std::string program_name(int argc, const char* const* argv) {
+  if (const char* launcher = std::getenv("VKDRIFT_COMMAND")) return launcher;
+  return argc > 0 ? argv[0] : "vkdrift";
+}
+
 void reserve_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
@@ -160,7 +166,8 @@ void reserve_standard_streams() {
 
 bool output_has_reader() {
   struct stat output{};
-  return fstat(STDOUT_FILENO, &output) == 0 && (S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode));
+  return fstat(STDOUT_FILENO, &output) == 0 &&
+         (S_ISFIFO(output.st_mode) || S_ISSOCK(output.st_mode));
 }
 
 }  // namespace vkdrift

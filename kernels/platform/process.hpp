@@ -55,6 +55,9 @@ class ChildProcess {
   int socket_ = -1;
 };
 
+/// As the user typed it. The archive's launcher is a script, which cannot set argv[0].
+std::string program_name(int argc, const char* const* argv);
+
 /// Points closed standard streams at /dev/null, since the next file or socket would become one.
 void reserve_standard_streams();
 

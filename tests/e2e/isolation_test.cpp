@@ -84,11 +84,13 @@ TEST_CASE_FIXTURE(WithEndlessRow, "the worker does not outlive a tool that is ki
   CHECK(run_and("kill -KILL $tool").exit_code == 137);
 }
 
-TEST_CASE_FIXTURE(WithEndlessRow, "a new worker needs neither the config, the shaders nor the binary") {
+TEST_CASE_FIXTURE(WithEndlessRow,
+                  "a new worker needs neither the config, the shaders nor the binary") {
   write_shader(add_buffers, "if (i < y.length()) y[i] = SUM;", "sound.comp");
   write("sum.glsl", "#define SUM a[i] + b[i]\n");
   auto config = nlohmann::json::parse(read_file(path() / "c.json"));
-  config["cases"][2]["variants"] = {{"name", "sound"}, {"shader", (path() / "sound.comp").string()}};
+  config["cases"][2]["variants"] = {{"name", "sound"},
+                                    {"shader", (path() / "sound.comp").string()}};
   write("c.json", config.dump());
   const Finished run = shell(R"sh(sed -i '1a #include "sum.glsl"' sound.comp
       sed -i "s|\"mine.comp|\"$PWD/mine.comp|" c.json
@@ -107,11 +109,14 @@ TEST_CASE_FIXTURE(OwnShader, "closed standard streams and a reader that leaves c
   write_shader(add_buffers, "if (i < y.length()) y[i] = a[i] - b[i];");
   write_config();
   for (const char* ending : {">&-", "<&- >&- 2>&-"}) {
-    CHECK(shell(fmt::format("rm -f r.json; vkdrift run c.json --no-timing --json r.json {}", ending)).exit_code == 1);
+    CHECK(
+        shell(fmt::format("rm -f r.json; vkdrift run c.json --no-timing --json r.json {}", ending))
+            .exit_code == 1);
     CHECK(nlohmann::json::parse(read_file(path() / "r.json"))["results"][0]["status"] == "fail");
     CHECK(shell(fmt::format("vkdrift explain c.json {}", ending)).exit_code == 1);
   }
-  CHECK(shell("vkdrift shrink c.json --output small.json | true; test -s small.json").exit_code == 0);
+  CHECK(shell("vkdrift shrink c.json --output small.json | true; test -s small.json").exit_code ==
+        0);
 }
 
 /// Its shader is wrong, and runs for many minutes if `a` has fewer than `least` elements.
@@ -120,8 +125,10 @@ struct WithHang : OwnShader {
     write_shader(add_buffers, R"(float x = a[i % a.length()];
         for (int n = 0; n < 60000 && x != 9 && gl_NumWorkGroups.y > 1; ++n) x = sin(x);
         y[i % a.length()] = x;)");
-    write_config(fmt::format(R"("dispatch": ["a.count < {0} ? 65535 : 1", "a.count < {0} ? 4096 : 1"])", least),
-                 R"("op": "add", "sweep": {"n": [40, 50, 60]}, "inputs": {
+    write_config(
+        fmt::format(R"("dispatch": ["a.count < {0} ? 65535 : 1", "a.count < {0} ? 4096 : 1"])",
+                    least),
+        R"("op": "add", "sweep": {"n": [40, 50, 60]}, "inputs": {
         "a": {"dtype": "f32", "shape": ["n"], "fill": 1}, "b": {"dtype": "f32", "shape": ["n"], "fill": 1}})");
   }
 };

@@ -104,9 +104,11 @@ Json by_row(Json results) {
 }
 
 TEST_CASE_FIXTURE(Workspace, "results that are merged and written again lose no key") {
-  for (const char* file : {"tests/fixtures/results-v1.json", "results/h100.json", "results/drift-baseline.json"}) {
+  for (const char* file :
+       {"tests/fixtures/results-v1.json", "results/h100.json", "results/drift-baseline.json"}) {
     write("old.json", read_file(file));
-    check_nothing_lost(by_row(Json::parse(read_file(file))), by_row(results_of(*this, "vkdrift merge old.json")));
+    check_nothing_lost(by_row(Json::parse(read_file(file))),
+                       by_row(results_of(*this, "vkdrift merge old.json")));
   }
 }
 

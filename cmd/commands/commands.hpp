@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cmd/cli/interface.hpp"
+
+// Each command is in the file of its name, with its flags.
+
+namespace vkdrift {
+
+Command run_command(const Invocation& invocation);
+Command compare_command(const Invocation& invocation);
+Command report_command(const Invocation& invocation);
+Command merge_command(const Invocation& invocation);
+Command probe_command();
+Command explain_command();
+Command shrink_command();
+Command repro_command();
+Command list_command();
+Command devices_command();
+Command init_command();
+Command tune_command(const Invocation& invocation);
+Command shader_command();
+Command generate_command();
+
+/// In the order of the help.
+inline Interface all_commands(const Invocation& invocation) {
+  return {run_command(invocation),
+          compare_command(invocation),
+          report_command(invocation),
+          merge_command(invocation),
+          probe_command(),
+          explain_command(),
+          shrink_command(),
+          repro_command(),
+          list_command(),
+          devices_command(),
+          init_command(),
+          tune_command(invocation),
+          shader_command(),
+          generate_command()};
+}
+
+}  // namespace vkdrift
