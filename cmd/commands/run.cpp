@@ -120,10 +120,10 @@ class Run {
     }
     print(render_devices(results_.devices(), palette_));
     if (baseline_) narrow_baseline(*baseline_, options_, trials_, own_, results_.devices());
-    while (session.run_next_heat()) print_finished(false);
+    while (session.run_next_group()) print_finished(false);
     // Whoever only reads the table is better served by a flag than by a wait.
     if (baseline_ || options_.reports.any())
-      print_again("Timed again, since the machine was busy:", session.wait_for_calm());
+      print_again("Timed again, since the machine was busy:", session.wait_for_quiet_rounds());
     if (baseline_) confirm_suspects(session, *baseline_);
     return session.finish();
   }
@@ -133,14 +133,14 @@ class Run {
       const Comparison comparison = compare_results(baseline, results_, options_.gate);
       const auto suspects = places_in(comparison, &TimeChange::is_suspect);
       if (suspects.empty()) return;
-      if (attempt == 1) session.expect_calm_of_baseline(comparison);
+      if (attempt == 1) session.use_noise_level_of_baseline(comparison);
       print(fmt::format("Measuring {} suspect{} again ({} of {}).\n", suspects.size(),
                         suspects.size() == 1 ? "" : "s", attempt, options_.retries));
       session.measure_afresh(suspects, attempt);
     }
     if (options_.retries > 0)
-      session.outwait_slow_spell(
-          places_in(compare_results(baseline, results_, options_.gate), &TimeChange::is_excused));
+      session.wait_out_slow_period(places_in(compare_results(baseline, results_, options_.gate),
+                                             &TimeChange::is_within_allowance));
   }
 
   /// The cases since the last call, and each sweep that they complete. Unless the run is over, a

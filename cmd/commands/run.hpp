@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 #include "cmd/commands/report_files.hpp"
+#include "cmd/engine/interleaver.hpp"
 #include "cmd/engine/trial.hpp"
-#include "cmd/engine/turns.hpp"
 #include "cmd/judge/regression.hpp"
 
 namespace vkdrift {

@@ -1,5 +1,4 @@
 #include "cmd/diagnose/tune.hpp"
-#include <chrono>
 #include <iostream>
 #include "cmd/commands/commands.hpp"
 #include "cmd/commands/flags.hpp"
@@ -50,12 +49,11 @@ class TuneCommand {
       Supervisor supervisor(trials_, worker_options(options_.rows));
       results_.origins[0].devices = supervisor.devices();
       std::cout << render_devices(supervisor.devices(), palette_);
-      const std::vector<Contest> contests = contests_of(trials_);
-      for (std::size_t i = 0; i < contests.size(); ++i) {
-        // Time that one contest leaves goes to the rest.
-        const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
-        hold(supervisor, contests[i],
-             (options_.budget_seconds - spent.count()) / static_cast<double>(contests.size() - i));
+      const std::vector<CandidateSet> sets = candidate_sets_of(trials_);
+      for (std::size_t i = 0; i < sets.size(); ++i) {
+        // Time that one set leaves goes to the rest.
+        const double left = options_.budget_seconds - (wall_seconds() - start_);
+        tune_set(supervisor, sets[i], left / static_cast<double>(sets.size() - i));
       }
       if (!supervisor.finish()) exit_code_ = ExitCode::environment;
     } catch (const Interrupted&) {
@@ -68,8 +66,8 @@ class TuneCommand {
   }
 
  private:
-  void hold(Supervisor& supervisor, Contest contest, double budget_seconds) {
-    const Progress progress(contest.end - contest.begin);
+  void tune_set(Supervisor& supervisor, CandidateSet set, double budget_seconds) {
+    const Progress progress(set.end - set.begin);
     std::size_t screened = 0;
     const auto evaluate = [&](std::size_t trial, const Effort& effort, double timeout_seconds) {
       if (effort.clock == Effort::Clock::glance) ++screened;
@@ -77,7 +75,7 @@ class TuneCommand {
       return supervisor.evaluate(trials_[trial], effort, timeout_seconds);
     };
     const Tuning tuning =
-        tune(trials_, contest, supervisor.devices(),
+        tune(trials_, set, supervisor.devices(),
              {budget_seconds, options_.rows.timeout_seconds, options_.rows.repeat}, evaluate);
     progress.clear();
     std::cout << render_tuning(tuning, palette_) << std::flush;
@@ -100,7 +98,7 @@ class TuneCommand {
   }
 
   const TuneOptions& options_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double start_ = wall_seconds();
   std::vector<Case> cases_;
   std::vector<Trial> trials_;
   std::optional<TunedConfig> config_;

@@ -21,7 +21,7 @@ std::vector<ParamValue> range_of(const Parameter& parameter) {
 }
 
 /// A variant that a user's shader is only compared with.
-bool is_yardstick(const Trial& trial) {
+bool is_for_comparison(const Trial& trial) {
   const Case& source = *trial.source;
   if (source.reference)
     return source.reference->variant == trial.variant && source.own_variants.size() > 1;
@@ -42,16 +42,16 @@ std::vector<Params> points_around(const Trial& trial) {
 
 }  // namespace
 
-std::vector<Contest> contests_of(const std::vector<Trial>& trials) {
+std::vector<CandidateSet> candidate_sets_of(const std::vector<Trial>& trials) {
   const auto key = [&](std::size_t i) {
     return std::tie(trials[i].source, trials[i].backend, trials[i].precision);
   };
-  std::vector<Contest> contests;
+  std::vector<CandidateSet> sets;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    if (i == 0 || key(i) != key(i - 1)) contests.push_back({i, i});
-    ++contests.back().end;
+    if (i == 0 || key(i) != key(i - 1)) sets.push_back({i, i});
+    ++sets.back().end;
   }
-  return contests;
+  return sets;
 }
 
 std::vector<Trial> candidates_of(const std::vector<Case>& cases, const Selection& selection) {
@@ -61,7 +61,8 @@ std::vector<Trial> candidates_of(const std::vector<Case>& cases, const Selection
   }
   std::vector<Trial> widened;
   for (const Trial& trial : expand_trials(cases, selection)) {
-    if (is_yardstick(trial) && selection.variants.empty() && selection.filters.empty()) continue;
+    if (is_for_comparison(trial) && selection.variants.empty() && selection.filters.empty())
+      continue;
     const bool is_swept = listed_points[{trial.source, trial.variant}] > 1;
     for (Params& point : is_swept ? std::vector{trial.params} : points_around(trial)) {
       Trial& candidate = widened.emplace_back(trial);

@@ -4,7 +4,7 @@
 #include "cmd/diagnose/probe.hpp"
 #include "cmd/diagnose/tracer.hpp"
 #include "cmd/engine/protocol.hpp"
-#include "cmd/engine/turns.hpp"
+#include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
 
@@ -31,11 +31,11 @@ const Jobs& diagnosis_jobs() {
 }
 
 Row Harness::evaluate(const Trial& trial, std::size_t runs) {
-  const double start = Turns::wall_seconds();
+  const double start = wall_seconds();
   const double lost = supervisor_.seconds_timed_out();
   Row row = supervisor_.evaluate(trial, {.runs = runs}, timeout_seconds_);
   if (is_wrong(row))
-    slowest_wrong_seconds_ = std::max(slowest_wrong_seconds_, Turns::wall_seconds() - start);
+    slowest_wrong_seconds_ = std::max(slowest_wrong_seconds_, wall_seconds() - start);
   if (supervisor_.seconds_timed_out() > lost) {
     (trial.variant->is_own ? has_own_hung_ : has_built_in_hung_) = true;
     row.reason += "; --timeout sets the limit";

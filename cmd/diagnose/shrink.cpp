@@ -8,8 +8,8 @@
 #include "cmd/diagnose/reductions.hpp"
 #include "cmd/diagnose/row_config.hpp"
 #include "cmd/engine/own_variants.hpp"
-#include "cmd/engine/turns.hpp"
 #include "cmd/outcome.hpp"
+#include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
 
@@ -70,7 +70,7 @@ class Shrinker {
 
   /// Nothing unless it is a valid case that fails in the same way.
   std::optional<Attempt> attempt(const Json& json) {
-    if (result_.tries > 0 && Turns::wall_seconds() - start_ > options_.budget_seconds)
+    if (result_.tries > 0 && wall_seconds() - start_ > options_.budget_seconds)
       result_.spent_limit = "--budget";
     if (harness_.is_out_of_time()) result_.spent_limit = "--timeout";
     if (is_stopped()) return std::nullopt;
@@ -191,7 +191,7 @@ class Shrinker {
   Shrunk result_;
   std::map<std::string, std::string> remarks_;  ///< by axis or key
   std::set<std::string> refused_;               ///< cases that were tried in vain
-  double start_ = Turns::wall_seconds();
+  double start_ = wall_seconds();
 };
 
 }  // namespace

@@ -1,9 +1,8 @@
 #include "cmd/diagnose/tune.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include "cmd/diagnose/search.hpp"
-#include "cmd/engine/turns.hpp"
+#include "cmd/engine/interleaver.hpp"
 #include "cmd/judge/trade_off.hpp"
 
 namespace vkdrift {
@@ -19,12 +18,12 @@ constexpr double most_final_seconds = 1;
 
 class Tuner {
  public:
-  Tuner(const std::vector<Trial>& trials, Contest contest, const TuneLimits& limits,
+  Tuner(const std::vector<Trial>& trials, CandidateSet set, const TuneLimits& limits,
         const EvaluateTrial& evaluate)
-      : trials_(trials), contest_(contest), limits_(limits), evaluate_(evaluate) {}
+      : trials_(trials), set_(set), limits_(limits), evaluate_(evaluate) {}
 
   Tuning run(const std::vector<DeviceRecord>& devices) {
-    tuning_.candidates = contest_.end - contest_.begin;
+    tuning_.candidates = set_.end - set_.begin;
     screen();
     hold_final(choose_finalists(), devices);
     tuning_.seconds = elapsed();
@@ -32,13 +31,11 @@ class Tuner {
   }
 
  private:
-  [[nodiscard]] double elapsed() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  [[nodiscard]] double elapsed() const { return wall_seconds() - start_; }
 
   void screen() {
     std::vector<SearchPoint> points;
-    for (std::size_t i = contest_.begin; i < contest_.end; ++i)
+    for (std::size_t i = set_.begin; i < set_.end; ++i)
       points.push_back({std::string(trials_[i].variant->name), trials_[i].params});
     Search search(points);
     double best = HUGE_VAL;
@@ -51,9 +48,9 @@ class Tuner {
                                  : limits_.timeout_seconds;
       const double before = elapsed();
       const Row& row = tuning_.tried.emplace_back(
-          evaluate_(contest_.begin + *point,
+          evaluate_(set_.begin + *point,
                     {.clock = Effort::Clock::glance, .cutoff_ns = best * cutoff_ratio}, timeout));
-      trial_of_tried_.push_back(contest_.begin + *point);
+      trial_of_tried_.push_back(set_.begin + *point);
       if (row.status == Status::pass) slowest_pass_ = std::max(slowest_pass_, elapsed() - before);
       best = std::min(best, passing_time(row));
       if (row.status != Status::skipped) {
@@ -85,25 +82,25 @@ class Tuner {
     };
     std::vector<Row>& rows = tuning_.finalists;
     rows.resize(finalists.size());
-    std::vector<Entrant> entrants;
+    std::vector<TimedRow> timed_rows;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       // Twice at least, for a fault that shows only now and then.
       rows[i] = evaluate(finalists[i], {.clock = Effort::Clock::round,
                                         .runs = std::max<std::size_t>(limits_.runs, 2)});
-      if (rows[i].status == Status::pass) entrants.push_back({finalists[i], &rows[i]});
+      if (rows[i].status == Status::pass) timed_rows.push_back({finalists[i], &rows[i]});
     }
     const double each = (limits_.budget_seconds - elapsed()) / static_cast<double>(rows.size());
-    Turns(evaluate, devices, {.budget_seconds = std::min(each, most_final_seconds)})
-        .sample(entrants);
+    Interleaver(evaluate, devices, {.budget_seconds = std::min(each, most_final_seconds)})
+        .sample(timed_rows);
     std::stable_sort(rows.begin(), rows.end(),
                      [](const Row& a, const Row& b) { return passing_time(a) < passing_time(b); });
   }
 
   const std::vector<Trial>& trials_;
-  Contest contest_;
+  CandidateSet set_;
   const TuneLimits& limits_;
   const EvaluateTrial& evaluate_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double start_ = wall_seconds();
   double slowest_pass_ = 0;
   std::vector<std::size_t> trial_of_tried_;
   Tuning tuning_;
@@ -111,10 +108,10 @@ class Tuner {
 
 }  // namespace
 
-Tuning tune(const std::vector<Trial>& trials, Contest contest,
+Tuning tune(const std::vector<Trial>& trials, CandidateSet set,
             const std::vector<DeviceRecord>& devices, const TuneLimits& limits,
             const EvaluateTrial& evaluate) {
-  return Tuner(trials, contest, limits, evaluate).run(devices);
+  return Tuner(trials, set, limits, evaluate).run(devices);
 }
 
 }  // namespace vkdrift

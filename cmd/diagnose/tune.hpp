@@ -17,9 +17,9 @@ struct TuneLimits {
 using EvaluateTrial =
     std::function<Row(std::size_t trial, const Effort& effort, double timeout_seconds)>;
 
-/// Screens candidates until most of the budget is spent, and then measures the best in turns. It
+/// Screens candidates until most of the budget is spent, and then times the best, interleaved. It
 /// overruns the budget only to find one that passes, and for the least rounds of the final.
-Tuning tune(const std::vector<Trial>& trials, Contest contest,
+Tuning tune(const std::vector<Trial>& trials, CandidateSet set,
             const std::vector<DeviceRecord>& devices, const TuneLimits& limits,
             const EvaluateTrial& evaluate);
 

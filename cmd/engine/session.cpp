@@ -15,10 +15,11 @@ Session::Session(const std::vector<Trial>& trials, std::span<const std::size_t> 
       results_(results),
       show_(std::move(show)),
       supervisor_(trials, worker),
-      turns_([this](std::size_t trial, const Effort& effort) { return evaluate(trial, effort); },
-             supervisor_.devices(), options.sampling) {
+      interleaver_(
+          [this](std::size_t trial, const Effort& effort) { return evaluate(trial, effort); },
+          supervisor_.devices(), options.sampling) {
   results_.origins[0].devices = supervisor_.devices();
-  // Entrants point at rows.
+  // The interleaver points at rows.
   results_.rows.reserve(own.size());
 }
 
@@ -42,9 +43,10 @@ std::vector<std::string> Session::measure_bandwidth() {
   return troubles;
 }
 
-// A shared machine changes its pace every few seconds. The longer a heat, the more alike the mix of
-// moments that its rows meet; but its inputs must stay in the worker, and the table waits for it.
-std::size_t Session::heat_size(std::span<const std::size_t> trials) const {
+// A shared machine changes its pace every few seconds. The larger a group, the more alike the mix
+// of moments that its rows meet; but its inputs must stay in the worker, and the table waits for
+// it.
+std::size_t Session::group_size(std::span<const std::size_t> trials) const {
   constexpr std::size_t enough_rows = 64;
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -58,56 +60,58 @@ std::size_t Session::heat_size(std::span<const std::size_t> trials) const {
   return trials.size();
 }
 
-bool Session::run_next_heat() {
+bool Session::run_next_group() {
   const auto rest = own_.subspan(results_.rows.size());
-  std::vector<Entrant> heat;
-  for (const std::size_t trial : rest.first(heat_size(rest))) {
+  std::vector<TimedRow> group;
+  for (const std::size_t trial : rest.first(group_size(rest))) {
     Row& row = results_.rows.emplace_back(
         evaluate(trial, {.clock = options_.is_timed ? Effort::Clock::round : Effort::Clock::none,
                          .runs = options_.runs}));
     results_.set_bandwidth_share(row);
-    heat.push_back({trial, &row});
+    group.push_back({trial, &row});
   }
-  turns_.sample(heat);
-  first_pass_seconds_ = Turns::wall_seconds() - start_;
-  return !heat.empty();
+  interleaver_.sample(group);
+  first_pass_seconds_ = wall_seconds() - start_;
+  return !group.empty();
 }
 
-void Session::add_rounds(AddRounds add, std::span<const std::size_t> places, std::size_t more,
-                         double seconds) {
-  const double start = Turns::wall_seconds();
+void Session::add_rounds(std::span<const std::size_t> places, std::size_t more, double seconds,
+                         bool is_spread) {
+  const double start = wall_seconds();
   std::vector<std::size_t> trials;
-  std::vector<Entrant> entrants;
+  std::vector<TimedRow> rows;
   for (const std::size_t place : places) {
     trials.push_back(own_[place]);
-    entrants.push_back({own_[place], &results_.rows[place]});
+    rows.push_back({own_[place], &results_.rows[place]});
   }
   for (std::size_t done = 0; done < places.size();) {
-    const std::size_t size = heat_size(std::span(trials).subspan(done));
-    const double share = static_cast<double>(done + size) / static_cast<double>(places.size());
-    (turns_.*add)(std::span(entrants).subspan(done, size), more, start + share * seconds);
-    done += size;
+    const auto group = std::span(rows).subspan(done, group_size(std::span(trials).subspan(done)));
+    done += group.size();
+    const double end =
+        start + static_cast<double>(done) / static_cast<double>(rows.size()) * seconds;
+    is_spread ? interleaver_.spread_quiet_rounds(group, more, end)
+              : interleaver_.add_quiet_rounds(group, more, end);
   }
 }
 
-double Session::patience_seconds() const {
+double Session::wait_budget_seconds() const {
   return std::max(200 * options_.sampling.budget_seconds, first_pass_seconds_ / 2);
 }
 
-std::vector<std::size_t> Session::wait_for_calm() {
+std::vector<std::size_t> Session::wait_for_quiet_rounds() {
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < results_.rows.size(); ++i) {
-    if (turns_.lacks_calm(results_.rows[i])) places.push_back(i);
+    if (interleaver_.lacks_quiet_rounds(results_.rows[i])) places.push_back(i);
   }
-  add_rounds(&Turns::add_calm_rounds, places, 0, patience_seconds());
+  add_rounds(places, 0, wait_budget_seconds());
   return places;
 }
 
-void Session::expect_calm_of_baseline(const Comparison& comparison) {
+void Session::use_noise_level_of_baseline(const Comparison& comparison) {
   for (const RowChange& change : comparison.rows) {
     if (!change.time || !is_processor(results_.device_of(*change.after))) continue;
     const std::optional<Timing>& earlier = change.before->time;
-    if (earlier) turns_.recall(change.after->backend, *earlier);
+    if (earlier) interleaver_.observe_baseline(change.after->backend, *earlier);
   }
 }
 
@@ -117,23 +121,24 @@ void Session::measure_afresh(std::span<const std::size_t> places, std::size_t at
   const bool has_processor = std::ranges::any_of(places, [&](std::size_t place) {
     return is_processor(results_.device_of(results_.rows[place]));
   });
-  const double seconds = patience_seconds() / 5;
+  const double seconds = wait_budget_seconds() / 5;
   if (attempt > 1 && has_processor) {
     // Some 10 s more each time: a placement of the cores seldom outlasts that.
     const double spread = 70 * options_.sampling.budget_seconds * static_cast<double>(attempt - 1);
-    add_rounds(&Turns::spread_calm_rounds, places, more, std::max(seconds, spread));
+    add_rounds(places, more, std::max(seconds, spread), true);
   } else {
-    add_rounds(&Turns::add_calm_rounds, places, more, seconds);
+    add_rounds(places, more, seconds);
   }
 }
 
-void Session::outwait_slow_spell(std::vector<std::size_t> places) {
+void Session::wait_out_slow_period(std::vector<std::size_t> places) {
   std::erase_if(places, [&](std::size_t place) {
     const Row& row = results_.rows[place];
-    return !is_processor(results_.device_of(row)) || !turns_.lacks_calm(row);
+    return !is_processor(results_.device_of(row)) || !interleaver_.lacks_quiet_rounds(row);
   });
-  // Some 90 s: on a busy host, few slow spells lasted much longer than that and the tries together.
-  add_rounds(&Turns::add_calm_rounds, places, 0, 600 * options_.sampling.budget_seconds);
+  // Some 90 s: on a busy host, few slow periods lasted much longer than that and the tries
+  // together.
+  add_rounds(places, 0, 600 * options_.sampling.budget_seconds);
 }
 
 }  // namespace vkdrift

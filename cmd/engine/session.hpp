@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 #include <vector>
+#include "cmd/engine/interleaver.hpp"
 #include "cmd/engine/supervisor.hpp"
-#include "cmd/engine/turns.hpp"
 #include "cmd/results/comparison.hpp"
 
 namespace vkdrift {
@@ -29,30 +29,30 @@ class Session {
 
   /// Returns what went wrong. Rows with smaller tensors may run all the same.
   std::vector<std::string> measure_bandwidth();
-  /// Adds the next rows that are timed in turns, a heat. False once there are none.
-  bool run_next_heat();
+  /// Adds the next group of rows, whose rounds are interleaved. False once there are none.
+  bool run_next_group();
   /// Goes back for a while to the rows that met a busy machine too often. Returns their places.
-  std::vector<std::size_t> wait_for_calm();
-  /// A processor that is slow throughout a run looks calm to it. From now on it must be as calm as
-  /// the baseline found it.
-  void expect_calm_of_baseline(const Comparison& comparison);
+  std::vector<std::size_t> wait_for_quiet_rounds();
+  /// A processor that is slow throughout a run looks quiet to it. From now on it must be as quiet
+  /// as the baseline found it.
+  void use_noise_level_of_baseline(const Comparison& comparison);
   /// Adds rounds from a new worker to the rows at these places. On a processor, each attempt after
   /// the first spreads them over a longer time.
   void measure_afresh(std::span<const std::size_t> places, std::size_t attempt);
-  /// Waits much longer, for those of these rows that ran on a processor and still lack calm rounds.
-  void outwait_slow_spell(std::vector<std::size_t> places);
+  /// Waits much longer, for those of these rows that ran on a processor and still lack quiet
+  /// rounds.
+  void wait_out_slow_period(std::vector<std::size_t> places);
   /// Closes the devices, and returns whether that went without a fault.
   bool finish() { return supervisor_.finish(); }
 
  private:
   Row evaluate(std::size_t trial, const Effort& effort);
-  /// How many of these trials, from the first on, make a heat.
-  [[nodiscard]] std::size_t heat_size(std::span<const std::size_t> trials) const;
-  [[nodiscard]] double patience_seconds() const;
-  using AddRounds = decltype(&Turns::add_calm_rounds);
-  /// Heat by heat, each with its share of the time.
-  void add_rounds(AddRounds add, std::span<const std::size_t> places, std::size_t more,
-                  double seconds);
+  /// How many of these trials, from the first on, make a group.
+  [[nodiscard]] std::size_t group_size(std::span<const std::size_t> trials) const;
+  [[nodiscard]] double wait_budget_seconds() const;
+  /// Group by group, each with its share of the time.
+  void add_rounds(std::span<const std::size_t> places, std::size_t more, double seconds,
+                  bool is_spread = false);
 
   const std::vector<Trial>& trials_;
   std::span<const std::size_t> own_;
@@ -60,8 +60,8 @@ class Session {
   Results& results_;
   ShowProgress show_;
   Supervisor supervisor_;
-  Turns turns_;
-  double start_ = Turns::wall_seconds();
+  Interleaver interleaver_;
+  double start_ = wall_seconds();
   double first_pass_seconds_ = 0;
 };
 

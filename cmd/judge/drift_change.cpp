@@ -23,17 +23,17 @@ DriftRange range_of(const Drift& drift) {
   return drift.range.value_or(DriftRange{{drift.max_abs, drift.max_abs}, {drift.rms, drift.rms}});
 }
 
-/// Even the best new run must be worse than the worst old one, and by more than luck.
-std::string growth_beyond_luck(const Drift& before, const Drift& after, double threshold) {
+/// Even the best new run must be worse than the worst old one, and by more than chance.
+std::string growth_beyond_noise(const Drift& before, const Drift& after, double threshold) {
   const auto& bins = after.ulp_histogram;
   const auto inexact = static_cast<double>(
       bins.empty() ? after.elements
                    : std::accumulate(bins.begin() + 1, bins.end(), std::size_t{0}));
   // A few sums may all have come out well in the baseline, and in every run if threads kept step.
   if (inexact < 32 && after.elements > 0 && after.bound_used < 0.5) return "";
-  const double luck = 1 + threshold + (inexact > 0 ? 8 / std::sqrt(inexact) : 1);
+  const double margin = 1 + threshold + (inexact > 0 ? 8 / std::sqrt(inexact) : 1);
   const auto limit = [&](const std::array<double, 2>& old) {
-    return (old[1] + 2 * (old[1] - old[0])) * luck;
+    return (old[1] + 2 * (old[1] - old[0])) * margin;
   };
   const DriftRange from = range_of(before);
   const DriftRange to = range_of(after);
@@ -51,7 +51,7 @@ std::string drift_growth(const Row& before, const Row& after, double threshold) 
   const Drift& from = *before.drift;
   const Drift& to = *after.drift;
   if (is_order_dependent(before, from) || is_order_dependent(after, to))
-    return growth_beyond_luck(from, to, threshold);
+    return growth_beyond_noise(from, to, threshold);
   const auto grew = [&](double old, double now) { return now > old * (1 + threshold); };
   if (grew(from.max_ulp, to.max_ulp)) return describe("max ULP", from.max_ulp, to.max_ulp);
   if (grew(from.max_abs, to.max_abs))

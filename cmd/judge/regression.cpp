@@ -97,7 +97,7 @@ class Gate {
 
  private:
   /// The rows whose times are gated on one device.
-  struct Contest {
+  struct TimedRows {
     bool is_processor = false;
     std::vector<RowChange*> changes;
     std::vector<TimePair> times;
@@ -149,11 +149,10 @@ class Gate {
     } else if (old.time->cold_cache != now.time->cold_cache) {
       ++caveats_["times are not gated between a cold cache and a warm one"];
     } else if (can_compare(*old.time, *now.time)) {
-      Contest& contest = timed_[machine];
-      contest.is_processor = is_processor(after_.device_of(now));
-      contest.changes.push_back(&change);
-      contest.times.push_back(
-          {{*old.time, contest.is_processor}, {*now.time, contest.is_processor}});
+      TimedRows& timed = timed_[machine];
+      timed.is_processor = is_processor(after_.device_of(now));
+      timed.changes.push_back(&change);
+      timed.times.push_back({{*old.time, timed.is_processor}, {*now.time, timed.is_processor}});
       const std::string& old_driver = before_.device_of(old).driver;
       const std::string& driver = after_.device_of(now).driver;
       if (old_driver != driver)
@@ -164,22 +163,22 @@ class Gate {
   void judge_times() {
     std::size_t tests = 0;
     for (const auto& entry : timed_) tests += entry.second.times.size();
-    for (const auto& [machine, contest] : timed_) {
+    for (const auto& [machine, timed] : timed_) {
       const TimeStandard standard{.threshold = rules_.time_threshold.value_or(
-                                      contest.is_processor ? processor_threshold : gpu_threshold),
+                                      timed.is_processor ? processor_threshold : gpu_threshold),
                                   .tail = rules_.alpha / static_cast<double>(tests),
-                                  .scatter = scatter_of(contest.times),
-                                  .machine = median_machine(contest.times),
-                                  .is_processor = contest.is_processor};
-      for (std::size_t i = 0; i < contest.times.size(); ++i)
-        contest.changes[i]->time = judge_time(contest.times[i], standard);
+                                  .scatter = scatter_of(timed.times),
+                                  .machine = median_machine(timed.times),
+                                  .is_processor = timed.is_processor};
+      for (std::size_t i = 0; i < timed.times.size(); ++i)
+        timed.changes[i]->time = judge_time(timed.times[i], standard);
     }
   }
 
   const Results& before_;
   const Results& after_;
   const GateRules& rules_;
-  std::map<std::string, Contest> timed_;        ///< by machine
+  std::map<std::string, TimedRows> timed_;      ///< by machine
   std::map<std::string, std::size_t> caveats_;  ///< with the rows that each is about
 };
 

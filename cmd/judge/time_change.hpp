@@ -28,9 +28,9 @@ struct LogTime {
   double median = 0;
   double standard_error = 0;  ///< from how the rounds differ
   std::optional<double> calibration;
-  /// How much faster than in its calm rounds it ran. Cores that share a cache slow the calibration,
-  /// and speed a kernel that hands data between them.
-  double luck = 0;
+  /// How much faster than in its quiet rounds it ran. Cores that share a cache slow the
+  /// calibration, and speed a kernel that hands data between them.
+  double noise_gain = 0;
   double floor_ns = 0;
   std::size_t rounds_taken = 0;
 };

@@ -21,7 +21,7 @@ std::vector<std::size_t> by_speed(const std::vector<Row>& rows) {
 }
 
 std::vector<std::size_t> trade_off_front(const std::vector<Row>& rows) {
-  // Less than this is the luck of the data.
+  // Less than this is noise from the choice of data.
   constexpr double clear_gain = 0.8;
   std::vector<std::size_t> front;
   double least = HUGE_VAL;

@@ -23,7 +23,7 @@ struct TimeChange {
   std::array<double, 2> interval{};  ///< of the ratio, with all corrections
   double machine = 1;                ///< the same ratio for the calibration workload
   bool is_suspect = false;           ///< slower, or perhaps so
-  bool is_excused = false;           ///< a suspect that is slower as measured, on a slower machine
+  bool is_within_allowance = false;  ///< a suspect that is slower as measured, on a slower machine
 };
 
 enum class Presence : std::uint8_t { both, added, missing, newly_skipped };

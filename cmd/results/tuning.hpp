@@ -9,7 +9,7 @@ namespace vkdrift {
 struct Tuning {
   std::size_t candidates = 0;
   double seconds = 0;
-  std::vector<Row> tried;      ///< each with the time of a glance, if it ran
+  std::vector<Row> tried;      ///< each with a quick estimate of its time, if it ran
   std::vector<Row> finalists;  ///< measured in full; those that pass come first, by speed
 
   [[nodiscard]] const Row* winner() const {

@@ -11,7 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #include <array>
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <functional>
@@ -54,16 +53,14 @@ std::optional<std::string> receive_message(int socket, const Wait& wait) {
 }
 
 Wait wait_at_most(int socket, double seconds) {
-  return [socket, seconds, start = std::chrono::steady_clock::now()] {
+  return [socket, seconds, start = wall_seconds()] {
     // In short steps, since a signal may come just before the poll.
     constexpr int step_ms = 50;
     pollfd watched{.fd = socket, .events = POLLIN};
     while (poll(&watched, 1, step_ms) <= 0) {
       if (was_interrupted()) throw Interrupted();
-      if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() >
-          seconds) {
+      if (wall_seconds() - start > seconds)
         throw ChildTimedOut(fmt::format("timed out after {:g} s", seconds));
-      }
     }
   };
 }

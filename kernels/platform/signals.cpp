@@ -34,6 +34,10 @@ void obey_interrupt() {
   std::raise(noted_signal);
 }
 
+double wall_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 void sleep_for(double seconds) {
   constexpr double step = 0.1;
   while (seconds > 0) {

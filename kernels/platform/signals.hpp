@@ -19,6 +19,9 @@ void obey_interrupt();
 /// Unwinds from a wait. No std::exception, so that nothing takes it for a failure.
 struct Interrupted {};
 
+/// Since some fixed moment.
+double wall_seconds();
+
 /// Sleeps, or throws Interrupted.
 void sleep_for(double seconds);
 

@@ -49,7 +49,8 @@ TEST_CASE("a built-in variant gets ranges for what its config leaves open") {
         2);
 }
 
-TEST_CASE("only a candidate that passes again in the final wins, and the finalists take turns") {
+TEST_CASE(
+    "only a candidate that passes again in the final wins, and the finalists are interleaved") {
   const auto cases =
       sum_with(R"({"name": "staged", "params": {"workgroup_size": [1, 2, 3, 4, 5, 6, 7, 8]}})");
   const std::vector<Trial> trials = candidates_of(cases, {});
@@ -65,7 +66,7 @@ TEST_CASE("only a candidate that passes again in the final wins, and the finalis
     row.status = trial == 0 || (trial == 1 && !final_turns.empty()) ? Status::fail : Status::pass;
     return row;
   };
-  const Tuning tuning = tune(trials, contests_of(trials).at(0), {{.backend = "vulkan"}},
+  const Tuning tuning = tune(trials, candidate_sets_of(trials).at(0), {{.backend = "vulkan"}},
                              {.budget_seconds = 1e9}, evaluate);
   CHECK(tuning.tried.size() == 8);
   REQUIRE(tuning.winner() != nullptr);
@@ -75,7 +76,7 @@ TEST_CASE("only a candidate that passes again in the final wins, and the finalis
   CHECK(final_turns == std::vector<std::size_t>{1, 2, 3, 4, 7, 7, 4, 3, 2, 2, 3, 4, 7});
 }
 
-TEST_CASE("a glance drops a slow candidate unchecked") {
+TEST_CASE("a quick estimate drops a slow candidate unchecked") {
   const auto cases = sum_with(R"("staged")");
 
   const Row row = Evaluator(pool())

@@ -42,30 +42,30 @@ TEST_CASE("a slower machine is not slower code, and a faster one hides nothing")
   CHECK(verdict(timed(100, 1500), timed(100)) == "inconclusive");
 }
 
-TEST_CASE("only a row that a slower machine keeps from failing is worth a wait for calm") {
-  const auto is_excused = [](const Row& after) {
+TEST_CASE("only a row that a slower machine keeps from failing is worth a wait for quiet rounds") {
+  const auto is_within_allowance = [](const Row& after) {
     const Results old = results_with({timed(100)});
     const Results now = results_with({after});
-    return required(compare_results(old, now, {}).rows.at(0).time).is_excused;
+    return required(compare_results(old, now, {}).rows.at(0).time).is_within_allowance;
   };
-  CHECK(is_excused(timed(130, 1500)));
-  CHECK(!is_excused(timed(150, 1500)));
-  CHECK(!is_excused(timed(225, 1500)));
-  CHECK(!is_excused(timed(100)));
+  CHECK(is_within_allowance(timed(130, 1500)));
+  CHECK(!is_within_allowance(timed(150, 1500)));
+  CHECK(!is_within_allowance(timed(225, 1500)));
+  CHECK(!is_within_allowance(timed(100)));
 }
 
 /// So many rounds, each of this time beside this calibration.
-struct Spell {
+struct Period {
   std::size_t rounds;
   double ns;
   double calibration_ns;
 };
 
-Row with_spells(const std::vector<Spell>& spells, std::size_t dropped = 0) {
-  Timing time{.median_ns = spells.back().ns, .rounds_dropped = dropped};
-  for (const Spell& spell : spells) {
-    time.rounds.insert(time.rounds.end(), spell.rounds, {4, spell.calibration_ns});
-    time.samples_ns.insert(time.samples_ns.end(), 4 * spell.rounds, spell.ns);
+Row with_periods(const std::vector<Period>& periods, std::size_t dropped = 0) {
+  Timing time{.median_ns = periods.back().ns, .rounds_dropped = dropped};
+  for (const Period& period : periods) {
+    time.rounds.insert(time.rounds.end(), period.rounds, {4, period.calibration_ns});
+    time.samples_ns.insert(time.samples_ns.end(), 4 * period.rounds, period.ns);
   }
   Row row = timed(100);
   row.time = time;
@@ -79,15 +79,16 @@ bool fails_on_a_processor(const std::vector<Row>& before, const std::vector<Row>
   return compare_results(old, now, {}).fails();
 }
 
-TEST_CASE("on a processor, a long wait for calm rounds hides no slowdown") {
-  CHECK(fails_on_a_processor({timed(100)}, {with_spells({{6, 150, 1000}, {18, 180, 1300}}, 200)}));
-  CHECK(fails_on_a_processor({timed(100)}, {with_spells({{6, 150, 1000}, {66, 180, 1300}}, 600)}));
-  CHECK(!fails_on_a_processor({timed(100)}, {with_spells({{6, 100, 1000}, {66, 150, 1300}}, 600)}));
+TEST_CASE("on a processor, a long wait for quiet rounds hides no slowdown") {
+  CHECK(fails_on_a_processor({timed(100)}, {with_periods({{6, 150, 1000}, {18, 180, 1300}}, 200)}));
+  CHECK(fails_on_a_processor({timed(100)}, {with_periods({{6, 150, 1000}, {66, 180, 1300}}, 600)}));
+  CHECK(
+      !fails_on_a_processor({timed(100)}, {with_periods({{6, 100, 1000}, {66, 150, 1300}}, 600)}));
 }
 
-TEST_CASE("a suspect that found calm moments is not excused by rows that found none") {
+TEST_CASE("a suspect that found quiet moments gets no allowance from rows that found none") {
   std::vector before{timed(100)};
-  std::vector after{with_spells({{24, 150, 1000}}, 100)};
+  std::vector after{with_periods({{24, 150, 1000}}, 100)};
   for (int i = 0; i < 10; ++i) {
     before.push_back(made_up_row(std::to_string(i), "v", 100));
     after.push_back(made_up_row(std::to_string(i), "v", 130, 1300));
@@ -97,29 +98,29 @@ TEST_CASE("a suspect that found calm moments is not excused by rows that found n
 
 TEST_CASE("on a host that changes speed, a long-tried suspect is neither hidden nor framed") {
   // The other rows scatter by enough for the widest allowance.
-  const auto fails = [](const Spell& baseline, const Spell& suspect) {
-    std::vector before{with_spells({baseline})};
-    std::vector after{with_spells({suspect}, 200)};
+  const auto fails = [](const Period& baseline, const Period& suspect) {
+    std::vector before{with_periods({baseline})};
+    std::vector after{with_periods({suspect}, 200)};
     for (int i = 0; i < 11; ++i) {
       before.push_back(made_up_row(std::to_string(i), "v", 100));
       after.push_back(made_up_row(std::to_string(i), "v", 95 + i));
     }
     return fails_on_a_processor(before, after);
   };
-  const Spell in_a_slow_spell{8, 130, 1300};
-  CHECK(fails(in_a_slow_spell, {24, 160, 1000}));
-  CHECK(!fails(in_a_slow_spell, {24, 140, 1000}));
-  CHECK(!fails(in_a_slow_spell, {24, 100, 1000}));
+  const Period in_a_slow_period{8, 130, 1300};
+  CHECK(fails(in_a_slow_period, {24, 160, 1000}));
+  CHECK(!fails(in_a_slow_period, {24, 140, 1000}));
+  CHECK(!fails(in_a_slow_period, {24, 100, 1000}));
 
-  const Spell in_a_fast_spell{8, 100, 1000};
-  CHECK(fails(in_a_fast_spell, {24, 170, 1180}));
-  CHECK(!fails(in_a_fast_spell, {24, 140, 1180}));
+  const Period in_a_fast_period{8, 100, 1000};
+  CHECK(fails(in_a_fast_period, {24, 170, 1180}));
+  CHECK(!fails(in_a_fast_period, {24, 140, 1180}));
 }
 
-TEST_CASE("a baseline that a disturbance made faster is held to its calm rounds") {
-  const Row lucky = with_spells({{12, 70, 1200}, {12, 100, 1000}});
-  CHECK(!fails_on_a_processor({lucky}, {timed(100)}));
-  CHECK(fails_on_a_processor({lucky}, {timed(150)}));
+TEST_CASE("a baseline that a disturbance made faster is held to its quiet rounds") {
+  const Row disturbed = with_periods({{12, 70, 1200}, {12, 100, 1000}});
+  CHECK(!fails_on_a_processor({disturbed}, {timed(100)}));
+  CHECK(fails_on_a_processor({disturbed}, {timed(150)}));
 }
 
 TEST_CASE("few samples, or rounds that disagree, are inconclusive") {

@@ -1,4 +1,4 @@
-#include "cmd/measure/calm.hpp"
+#include "cmd/measure/noise.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -6,25 +6,25 @@
 
 namespace vkdrift {
 
-void CalmGauge::observe(const Round& round) {
+void NoiseGauge::observe(const Round& round) {
   sorted_ns_.insert(std::upper_bound(sorted_ns_.begin(), sorted_ns_.end(), round.calibration_ns),
                     round.calibration_ns);
 }
 
-bool CalmGauge::is_calm(const Round& round) const {
-  // Not the very least, which may be luck.
+bool NoiseGauge::is_quiet(const Round& round) const {
+  // Not the very least, which may be an outlier.
   return sorted_ns_.empty() || round.calibration_ns <= slack_ * sorted_ns_[sorted_ns_.size() / 32];
 }
 
-std::size_t CalmGauge::calm_rounds(const Timing& time) const {
+std::size_t NoiseGauge::quiet_rounds(const Timing& time) const {
   return std::count_if(time.rounds.begin(), time.rounds.end(),
-                       [this](const Round& round) { return is_calm(round); });
+                       [this](const Round& round) { return is_quiet(round); });
 }
 
-void CalmGauge::sift(Timing& time) const {
+void NoiseGauge::drop_noisy_rounds(Timing& time) const {
   if (time.rounds.empty()) return;
   set_flag(time, TimeFlag::busy_machine,
-           calm_rounds(time) < std::min(fewest_rounds, time.rounds.size()));
+           quiet_rounds(time) < std::min(fewest_rounds, time.rounds.size()));
   const std::vector<RoundView> views = rounds_of(time);
   const std::size_t tenth = (views.size() + time.rounds_dropped) / 10;
   std::vector<bool> is_kept(views.size());
@@ -44,7 +44,7 @@ void CalmGauge::sift(Timing& time) const {
   std::vector<Round> rounds;
   for (std::size_t i = 0; i < views.size(); ++i) {
     const Round round{views[i].samples_ns.size(), views[i].calibration_ns};
-    if (!is_kept[i] && !is_calm(round)) continue;
+    if (!is_kept[i] && !is_quiet(round)) continue;
     rounds.push_back(round);
     samples.insert(samples.end(), views[i].samples_ns.begin(), views[i].samples_ns.end());
   }

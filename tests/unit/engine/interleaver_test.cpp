@@ -1,4 +1,4 @@
-#include "cmd/engine/turns.hpp"
+#include "cmd/engine/interleaver.hpp"
 #include <algorithm>
 #include "cmd/measure/rounds.hpp"
 #include "tests/support/cases.hpp"
@@ -16,8 +16,8 @@ struct Simulation {
 
   void sample(std::size_t count) {
     rows.reserve(count);
-    for (std::size_t i = 0; i < count; ++i) entrants.push_back({i, &rows.emplace_back(round(i))});
-    turns.sample(entrants);
+    for (std::size_t i = 0; i < count; ++i) timed_rows.push_back({i, &rows.emplace_back(round(i))});
+    interleaver.sample(timed_rows);
   }
 
   Row round(std::size_t trial) {
@@ -41,16 +41,16 @@ struct Simulation {
   std::vector<std::size_t> order;
   double rested = 0;
   std::vector<Row> rows;
-  std::vector<Entrant> entrants;
-  Turns turns{[this](std::size_t trial, const Effort&) { return round(trial); },
-              {{.backend = "cpu"}},
-              {.budget_seconds = 0.195},
-              [this] { return now(); },
-              [this](double seconds) { rested += seconds; }};
+  std::vector<TimedRow> timed_rows;
+  Interleaver interleaver{[this](std::size_t trial, const Effort&) { return round(trial); },
+                          {{.backend = "cpu"}},
+                          {.budget_seconds = 0.195},
+                          [this] { return now(); },
+                          [this](double seconds) { rested += seconds; }};
 };
 
 TEST_CASE_FIXTURE(Simulation,
-                  "rows take turns until each is tight or out of budget, and say which") {
+                  "rows are interleaved until each is tight or out of budget, and say which") {
   model = [&](std::size_t trial) {
     return Reading{trial == 1 ? 100.0 + static_cast<double>(order.size() * 37 % 50) : 100};
   };
@@ -70,35 +70,36 @@ TEST_CASE_FIXTURE(Simulation, "rounds from a busy machine are dropped") {
 }
 
 TEST_CASE_FIXTURE(Simulation,
-                  "a row that met only a busy machine says so, until it gets calm rounds") {
+                  "a row that met only a busy machine says so, until it gets quiet rounds") {
   bool is_busy = true;
   model = [&](std::size_t trial) { return trial == 0 && is_busy ? Reading{190, 2} : Reading{}; };
   sample(2);
-  CHECK((has(TimeFlag::busy_machine) && turns.lacks_calm(rows[0]) && !turns.lacks_calm(rows[1])));
-  turns.add_calm_rounds(entrants, 4, 1);
+  CHECK((has(TimeFlag::busy_machine) && interleaver.lacks_quiet_rounds(rows[0]) &&
+         !interleaver.lacks_quiet_rounds(rows[1])));
+  interleaver.add_quiet_rounds(timed_rows, 4, 1);
   CHECK(has(TimeFlag::busy_machine));
   is_busy = false;
-  turns.add_calm_rounds(entrants, 4, 9);
+  interleaver.add_quiet_rounds(timed_rows, 4, 9);
   CHECK((!has(TimeFlag::busy_machine) && time(0).median_ns == 100));
 }
 
 TEST_CASE_FIXTURE(Simulation,
-                  "spread rounds outlast a slow spell that the calibration cannot see") {
+                  "spread rounds outlast a slow period that the calibration cannot see") {
   model = [&](std::size_t) { return Reading{now() < 3 ? 190.0 : 100}; };
   sample(1);
-  turns.spread_calm_rounds(entrants, 18, 10);
+  interleaver.spread_quiet_rounds(timed_rows, 18, 10);
   CHECK(time(0).rounds.size() == least_rounds + 18);
   CHECK(std::ranges::count(time(0).samples_ns, 100) == 12);
   CHECK(now() <= 10);
 }
 
 TEST_CASE_FIXTURE(Simulation,
-                  "a run that is slow throughout waits for the calm of an earlier one") {
+                  "a run that is slow throughout waits for rounds as quiet as an earlier one's") {
   model = [&](std::size_t) { return order.size() % 50 == 49 ? Reading{} : Reading{130, 1.3}; };
   sample(1);
-  CHECK(!turns.lacks_calm(rows[0]));
-  turns.recall("cpu", {.rounds = std::vector(24, Round{1, 1})});
-  turns.add_calm_rounds(entrants, least_rounds, 9);
+  CHECK(!interleaver.lacks_quiet_rounds(rows[0]));
+  interleaver.observe_baseline("cpu", {.rounds = std::vector(24, Round{1, 1})});
+  interleaver.add_quiet_rounds(timed_rows, least_rounds, 9);
   CHECK(std::ranges::count(time(0).samples_ns, 100) == least_rounds);
 }
 

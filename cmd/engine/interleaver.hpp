@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 #include "cmd/engine/evaluator.hpp"
-#include "cmd/measure/calm.hpp"
+#include "cmd/measure/noise.hpp"
 #include "cmd/results/results.hpp"
 #include "kernels/platform/signals.hpp"
 
@@ -19,48 +19,45 @@ struct SamplingRule {
 };
 
 /// A row with the place of its trial.
-struct Entrant {
+struct TimedRow {
   std::size_t trial = 0;
   Row* row = nullptr;
 };
 
-/// Adds rounds to timed rows. Rows take turns, so that a change in the device's clock or load falls
+/// Adds rounds to timed rows, interleaved so that a change in the device's clock or load falls
 /// on all alike. A round that goes wrong makes its row an error.
-class Turns {
+class Interleaver {
  public:
   using Evaluate = std::function<Row(std::size_t trial, const Effort& effort)>;
   using Clock = std::function<double()>;  ///< in seconds
   using Rest = std::function<void(double seconds)>;
 
-  Turns(Evaluate evaluate, const std::vector<DeviceRecord>& devices, SamplingRule rule,
-        Clock clock = wall_seconds, Rest take_rest = sleep_for);
+  Interleaver(Evaluate evaluate, const std::vector<DeviceRecord>& devices, SamplingRule rule,
+              Clock clock = wall_seconds, Rest take_rest = sleep_for);
 
   /// For rows that have their first round: until each is tight or has spent its budget.
-  void sample(std::span<const Entrant> rows);
-  /// Whether a row has too few rounds from a calm machine, by all that is known of it now.
-  [[nodiscard]] bool lacks_calm(const Row& row) const;
-  /// Counts another run's rounds as evidence of how calm this back end can be.
-  void recall(const std::string& backend, const Timing& earlier);
-  /// Until each row has `more` calm rounds than now and enough in all, or the clock passes
-  /// `deadline`.
-  /// Each that wants a round gets one even so.
-  void add_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline);
+  void sample(std::span<const TimedRow> rows);
+  /// Whether a row has too few rounds from a quiet machine, by all that is known of it now.
+  [[nodiscard]] bool lacks_quiet_rounds(const Row& row) const;
+  /// Counts another run's rounds as evidence of how quiet this back end can be.
+  void observe_baseline(const std::string& backend, const Timing& earlier);
+  /// Until each row has `more` quiet rounds than now and enough in all, or the clock passes
+  /// `deadline`. Each that wants a round gets one even so.
+  void add_quiet_rounds(std::span<const TimedRow> rows, std::size_t more, double deadline);
   /// The same in bursts until `deadline`, with the cores idle in between. A host moves only idle
   /// virtual cores, and how near they lie can halve a time without showing in the calibration.
-  void spread_calm_rounds(std::span<const Entrant> rows, std::size_t more, double deadline);
-
-  static double wall_seconds();
+  void spread_quiet_rounds(std::span<const TimedRow> rows, std::size_t more, double deadline);
 
  private:
   struct Device {
-    CalmGauge gauge;
+    NoiseGauge gauge;
     double target;
   };
 
-  void add_round(const Entrant& entrant);
-  [[nodiscard]] std::size_t calm_rounds(const Row& row) const;
+  void add_round(const TimedRow& timed);
+  [[nodiscard]] std::size_t quiet_rounds(const Row& row) const;
   [[nodiscard]] bool is_tight(const Row& row) const;
-  void conclude(Row& row) const;
+  void set_summary(Row& row) const;
 
   Evaluate evaluate_;
   SamplingRule rule_;
