@@ -38,12 +38,9 @@ add_custom_target(version BYPRODUCTS generated/version.cpp VERBATIM
   COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} -DSOURCE=${PROJECT_SOURCE_DIR}
           -P ${PROJECT_SOURCE_DIR}/.make/version.cmake)
 
-# Of an inline function's copies the linker keeps the first, so the most optimised objects lead.
-set(kernel_sources ${sources})
-list(FILTER kernel_sources INCLUDE REGEX "^kernels/")
-list(FILTER sources INCLUDE REGEX "^cmd/")
-add_objects(kernels .make/kernels.hpp ${kernel_sources})
-add_objects(cmd .make/core.hpp ${sources})
+# Of an inline function's copies the linker keeps the first, so the kernels lead and the tests are last.
+add_part(kernels .make/kernels.hpp "own|platform|shader|vulkan")
+add_part(cmd .make/core.hpp "cli|commands|config|diagnose|report|results")
 
 add_library(generated OBJECT ${embedded} ${PROJECT_BINARY_DIR}/generated/version.cpp)
 set_target_properties(generated PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -30,11 +30,15 @@ function(group_sources)
   endforeach()
 endfunction()
 
-# add_objects(TARGET PRECOMPILED_HEADER SOURCE...) compiles them, and appends to `objects`.
-function(add_objects target header)
+function(add_unity_library target)
   group_sources(${ARGN})
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# add_objects(TARGET PRECOMPILED_HEADER SOURCE...) compiles them, and appends to `objects`.
+function(add_objects target header)
+  add_unity_library(${target} ${ARGN})
   if(NOT JOIN)
     # Without the project's own headers, so that a missing include shows.
     set(header .make/common.hpp)
@@ -50,6 +54,25 @@ function(add_objects target header)
       COMMAND ${CMAKE_CXX_COMPILER} ${flags} $<TARGET_PROPERTY:${target},COMPILE_OPTIONS> -w
               -c ${pch} -o ${target}-pch.o)
     list(APPEND objects ${PROJECT_BINARY_DIR}/${target}-pch.o)
+  endif()
+  set(objects ${objects} PARENT_SCOPE)
+endfunction()
+
+# add_part(FOLDER PRECOMPILED_HEADER PLUMBING) compiles the `sources` in FOLDER. Those in the
+# subfolders that match PLUMBING have no hot loops, so by default g++ optimises them less.
+function(add_part folder header plumbing)
+  list(FILTER sources INCLUDE REGEX "^${folder}/")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS MATCHES " -O2$")
+    set(light ${sources})
+    list(FILTER light INCLUDE REGEX "^${folder}/(${plumbing})/")
+    list(REMOVE_ITEM sources ${light})
+  endif()
+  add_objects(${folder} ${header} ${sources})
+  if(light)
+    add_unity_library(${folder}-plumbing ${light})
+    target_compile_options(${folder}-plumbing PRIVATE -O1)
+    target_precompile_headers(${folder}-plumbing REUSE_FROM ${folder})
+    list(APPEND objects $<TARGET_OBJECTS:${folder}-plumbing>)
   endif()
   set(objects ${objects} PARENT_SCOPE)
 endfunction()

@@ -1,13 +1,12 @@
 #include "cmd/report/console.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
 #include <iostream>
 #include "cmd/text/plain_text.hpp"
+#include "kernels/platform/terminal.hpp"
 
 namespace vkdrift {
 namespace {
@@ -19,19 +18,14 @@ std::string_view environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-bool is_terminal(int descriptor) {
-  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
-}
-
-std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+bool takes_escapes(std::FILE* stream) {
+  return is_terminal(stream) && environment("TERM") != "dumb";
 }
 
 }  // namespace
 
 Palette Palette::for_standard_output() {
-  return {.coloured = is_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty()};
+  return {.coloured = takes_escapes(stdout) && environment("NO_COLOR").empty()};
 }
 
 std::string Palette::paint(std::string_view text, Tone tone) const {
@@ -40,13 +34,13 @@ std::string Palette::paint(std::string_view text, Tone tone) const {
   return fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<std::size_t>(tone)], text);
 }
 
-Progress::Progress(std::size_t total) : total_(total), visible_(is_terminal(STDERR_FILENO)) {}
+Progress::Progress(std::size_t total) : total_(total), visible_(takes_escapes(stderr)) {}
 
 void Progress::show(std::size_t current, std::string_view activity) const {
   if (!visible_) return;
   // A line that wrapped could not be erased.
   const std::string line = fmt::format("[{}/{}] {}", current, total_, plain_text(activity));
-  std::cerr << fmt::format("{}{:.{}}", erase_line, line, terminal_width() - 1);
+  std::cerr << fmt::format("{}{:.{}}", erase_line, line, terminal_width(stderr) - 1);
 }
 
 void Progress::clear() const {

@@ -1,7 +1,6 @@
 #include "cmd/text/plain_text.hpp"
 
-#include <bit>
-#include <cstdint>
+#include <utf8.h>
 
 namespace vkdrift {
 
@@ -9,19 +8,12 @@ namespace {
 
 /// The bytes of the character that starts the text, or 0 if it is broken or not for display.
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<std::uint8_t>(text[0]);
-  const std::size_t length = std::countl_one(lead);
-  if (length == 0) return lead >= ' ' && lead != 0x7f ? 1 : 0;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  std::uint32_t code = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if (std::countl_one(static_cast<std::uint8_t>(text[i])) != 1) return 0;
-    code = code << 6U | (static_cast<std::uint8_t>(text[i]) & 0x3fU);
-  }
-  const std::uint32_t least = length == 2 ? 0xa0 : (length == 3 ? 0x800 : 0x10000);
-  const bool is_character = code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) &&
-                            (code | 1U) != 0xffff;
-  return is_character ? length : 0;
+  text = text.substr(0, 4);
+  const auto* next = text.begin();
+  if (utf8::find_invalid(next, text.end()) == next) return 0;
+  const auto code = utf8::unchecked::next(next);
+  const bool is_hidden = code < ' ' || (code >= 0x7f && code < 0xa0) || (code | 1U) == 0xffff;
+  return is_hidden ? 0 : next - text.begin();
 }
 
 }  // namespace

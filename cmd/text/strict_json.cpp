@@ -1,6 +1,6 @@
 #include "cmd/text/strict_json.hpp"
 
-#include <iconv.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>
@@ -14,20 +14,17 @@
 namespace vkdrift {
 namespace {
 
-std::string from_utf16(std::string bytes) {
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
+std::string from_utf16(std::string_view bytes) {
+  const std::size_t high = bytes.starts_with('\xff') ? 1 : 0;
+  const auto byte = [&](std::size_t i) { return static_cast<std::uint8_t>(bytes.at(i)); };
+  try {
+    std::u16string units;
+    for (std::size_t i = 2; i < bytes.size(); i += 2)
+      units += static_cast<char16_t>(byte(i + high) << 8U | byte(i + 1 - high));
+    return utf8::utf16to8(units);
+  } catch (const std::exception&) {
+    throw BadInput("", "it cannot be read as UTF-16; save it as UTF-8");
   }
-  if (unread > 0) throw BadInput("", "it cannot be read as UTF-16; save it as UTF-8");
-  text.resize(text.size() - room);
-  return text;
 }
 
 /// Overwrites in place, since results can be a gigabyte.
@@ -124,8 +121,7 @@ class Tidier {
 }  // namespace
 
 std::string strict_json(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
-    bytes = from_utf16(std::move(bytes));
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = from_utf16(bytes);
   // The parser would take it for the end, and pass over the rest.
   if (bytes.find('\0') != std::string::npos)
     throw BadInput("", "it holds a zero byte, so it is not JSON text; save it as UTF-8");

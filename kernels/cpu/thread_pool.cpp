@@ -1,19 +1,10 @@
 #include "kernels/cpu/thread_pool.hpp"
 
 #include <hwy/cache_control.h>
-#include <sched.h>
 
 #include <algorithm>
 
 namespace vkdrift {
-
-std::size_t available_threads() {
-#ifdef CPU_COUNT
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
 
 ThreadPool::ThreadPool(std::size_t threads) {
   for (std::size_t i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });

@@ -9,10 +9,9 @@
 #include <thread>
 #include <vector>
 
-namespace vkdrift {
+#include "kernels/platform/processor.hpp"
 
-/// The processors that this process may use.
-std::size_t available_threads();
+namespace vkdrift {
 
 class ThreadPool {
  public:

@@ -1,6 +1,7 @@
 #include "kernels/platform/memory.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 
@@ -9,6 +10,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <new>
 #include <string_view>
 
 namespace vkdrift {
@@ -65,6 +67,18 @@ std::optional<std::string> why_beyond_memory(std::size_t bytes) {
   const auto gibibytes = [](std::uint64_t count) { return static_cast<double>(count) / 0x1p30; };
   return fmt::format("{:.2f} GiB of memory, above the limit of {:.2f} GiB ({})", gibibytes(bytes),
                      gibibytes(limit.bytes), limit.source);
+}
+
+std::byte* allocate_aligned(std::size_t size) {
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  const std::size_t alignment = size >= 2 * huge_page ? huge_page : cache_line;
+  const std::size_t padded = (std::max<std::size_t>(size, 1) + alignment - 1) & ~(alignment - 1);
+  void* memory = std::aligned_alloc(alignment, padded);
+  if (memory == nullptr) throw std::bad_alloc();
+  // Faulting in small pages costs more than most kernels do. The advice may go unheeded.
+  if (alignment == huge_page) madvise(memory, padded, MADV_HUGEPAGE);
+  return static_cast<std::byte*>(memory);
 }
 
 }  // namespace vkdrift

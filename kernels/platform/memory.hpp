@@ -11,4 +11,7 @@ namespace vkdrift {
 /// group's and the process's own.
 std::optional<std::string> why_beyond_memory(std::size_t bytes);
 
+/// Aligned to a cache line, and on huge pages if it is large. Release it with std::free.
+std::byte* allocate_aligned(std::size_t size);
+
 }  // namespace vkdrift

@@ -1,22 +1,33 @@
 #include "kernels/platform/processor.hpp"
 
+#include <cpuinfo.h>
+#include <sched.h>
+
 #include <algorithm>
 #include <fstream>
-#include <string>
+#include <thread>
 
 namespace vkdrift {
 
-std::size_t last_level_cache_size() {
-  // sysconf reports the sum over all chiplets.
-  std::size_t largest = 0;
-  for (int index = 0; index < 8; ++index) {
-    std::ifstream file("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index) +
-                       "/size");
-    std::size_t kibibytes = 0;
-    if (file >> kibibytes) largest = std::max(largest, kibibytes << 10U);
+// Saved baselines are matched by this name in full, which the cpuinfo library would shorten.
+std::string cpu_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
   }
+  return "CPU";
+}
+
+std::size_t available_threads() {
+  if (cpu_set_t set; sched_getaffinity(0, sizeof(set), &set) == 0) return CPU_COUNT(&set);
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+std::size_t last_level_cache_size() {
   constexpr std::size_t typical = std::size_t{32} << 20U;
-  return largest > 0 ? largest : typical;
+  const std::size_t size = cpuinfo_initialize() ? cpuinfo_get_max_cache_size() : 0;
+  return size > 0 ? size : typical;
 }
 
 }  // namespace vkdrift
