@@ -23,7 +23,7 @@ std::string render_json(const Report& report) {
   return results_to_json(report.results, report.comparison);
 }
 
-struct Format {
+struct ReportFormat {
   std::string_view flag;
   std::string ReportFiles::* file;
   std::string (*render)(const Report&);
@@ -31,24 +31,24 @@ struct Format {
 };
 
 constexpr std::array formats{
-    Format{"--json", &ReportFiles::json, render_json, "Write the results"},
-    Format{"--junit", &ReportFiles::junit, render_junit, "Write JUnit XML"},
-    Format{"--markdown", &ReportFiles::markdown, render_markdown,
-           "Write Markdown that fits a pull request comment"},
-    Format{"--html", &ReportFiles::html, render_html, "Write one page with plots"},
-    Format{"--benchmark-json", &ReportFiles::benchmark_json, render_benchmark_json,
-           "Write Google Benchmark's JSON"}};
+    ReportFormat{"--json", &ReportFiles::json, render_json, "Write the results"},
+    ReportFormat{"--junit", &ReportFiles::junit, render_junit, "Write JUnit XML"},
+    ReportFormat{"--markdown", &ReportFiles::markdown, render_markdown,
+                 "Write Markdown that fits a pull request comment"},
+    ReportFormat{"--html", &ReportFiles::html, render_html, "Write one page with plots"},
+    ReportFormat{"--benchmark-json", &ReportFiles::benchmark_json, render_benchmark_json,
+                 "Write Google Benchmark's JSON"}};
 
 }  // namespace
 
 bool ReportFiles::any() const {
   return std::any_of(formats.begin(), formats.end(),
-                     [this](const Format& format) { return !(this->*format.file).empty(); });
+                     [this](const ReportFormat& format) { return !(this->*format.file).empty(); });
 }
 
 Flags report_flags(ReportFiles& files) {
   Flags flags;
-  for (const Format& format : formats)
+  for (const ReportFormat& format : formats)
     flags.push_back(
         {std::string(format.flag), path_value(files.*format.file), std::string(format.help)});
   return in_group("Writing", flags);
@@ -74,7 +74,7 @@ void check_output_file(std::string_view flag, const std::string& file,
 
 void check_report_files(const ReportFiles& files, const std::set<std::string>& inputs) {
   std::map<fs::path, std::string_view> flags;
-  for (const Format& format : formats) {
+  for (const ReportFormat& format : formats) {
     const std::string& file = files.*format.file;
     check_output_file(format.flag, file, inputs);
     std::error_code ignored;
@@ -89,7 +89,7 @@ void check_report_files(const ReportFiles& files, const std::set<std::string>& i
 
 void write_reports(const ReportFiles& files, const Report& report) {
   std::exception_ptr failure;
-  for (const Format& format : formats) {
+  for (const ReportFormat& format : formats) {
     const std::string& file = files.*format.file;
     // An old file is worth more than one from a run that was stopped before its first row.
     const bool has_nothing = report.results.rows.empty() && report.results.was_interrupted();

@@ -41,11 +41,6 @@ void parse_arguments(const Node& node, const std::string& prefix,
   }
 }
 
-DType parse_element_type(const Node& node) {
-  static constexpr std::array dtypes{DType::f32, DType::f16, DType::i32, DType::boolean};
-  return node.pick("dtype", dtypes);
-}
-
 class OwnParser {
  public:
   OwnParser(const Node& entry, const Case& source, const UserFiles& files)
@@ -88,7 +83,8 @@ class OwnParser {
       buffer.allow_only({"dtype", "shape"});
       OwnScratch scratch{.place = buffer.path(),
                          .shape = parse_expressions(buffer.require("shape", "a list"))};
-      if (const auto dtype = buffer.find("dtype")) scratch.dtype = parse_element_type(*dtype);
+      if (const auto dtype = buffer.find("dtype"))
+        scratch.dtype = dtype->pick("dtype", all_formats).dtype;
       own_.scratch[name] = std::move(scratch);
     }
   }
@@ -101,7 +97,8 @@ class OwnParser {
         (node.is_object() ? node.require("tensor", "its name") : node).pick("tensor", names);
     if (!node.is_object()) return binding;
     node.allow_only({"tensor", "dtype", "layout", "init"});
-    if (const auto dtype = node.find("dtype")) binding.dtype = parse_element_type(*dtype);
+    if (const auto dtype = node.find("dtype"))
+      binding.dtype = dtype->pick("dtype", all_formats).dtype;
     if (const auto layout = node.find("layout"))
       binding.layout = static_cast<Layout>(layout->choice("layout", {"dense", "packed"}));
     if (const auto init = node.find("init")) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernels/cpu/blocks.hpp"
+#include "kernels/tensor/half.hpp"
 #include "kernels/tensor/npy.hpp"
 
 namespace vkdrift {
@@ -47,8 +48,9 @@ Tensor make_whole(const TensorSource& source, std::int64_t seed, ThreadPool& poo
     return make_series(
         type, [&](std::size_t i) { return ramp->start + ramp->step * static_cast<double>(i); });
   if (std::holds_alternative<AllHalves>(values))
-    return make_series(
-        type, [](std::size_t i) { return std::bit_cast<Half>(static_cast<std::uint16_t>(i)); });
+    return make_series(type, [](std::size_t i) {
+      return static_cast<float>(std::bit_cast<Half>(static_cast<std::uint16_t>(i)));
+    });
   return read_file(type, std::get<std::filesystem::path>(values));
 }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include "kernels/tensor/float_format.hpp"
 #include "kernels/tensor/packed_layout.hpp"
-#include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
 
@@ -16,7 +15,7 @@ const char* format_name(const Buffer& buffer) {
 
 bool overflows(double right, double got, DType dtype) {
   return std::isfinite(right) &&
-         (std::isinf(got) || std::abs(right) >= format_of(dtype).overflow_threshold());
+         (std::isinf(got) || std::abs(right) >= spacing_of(dtype).overflow_threshold());
 }
 
 }  // namespace
@@ -95,7 +94,8 @@ void Findings::look_at_pass(const std::string& pass, const Buffer& buffer, const
     return overflows(want, value, buffer.type.dtype) || (std::isinf(value) && had_finite_inputs);
   });
   report("underflow", [&](double value, double want) {
-    return value == 0 && want != 0 && std::abs(want) < format_of(buffer.type.dtype).smallest_normal;
+    return value == 0 && want != 0 &&
+           std::abs(want) < spacing_of(buffer.type.dtype).smallest_normal;
   });
   if (look_for_unwritten(pass, buffer, memory)) return;
   report("NaN", [&](double value, double want) {
@@ -109,7 +109,7 @@ bool Findings::look_for_unwritten(const std::string& pass, const Buffer& buffer,
   std::size_t count = 0;
   std::size_t first = 0;
   for (std::size_t i = buffer.type.count(); is_float(buffer.type.dtype) && i-- > 0;) {
-    if (!is_poison(memory, buffer.layout == Layout::packed ? layout.lane_of(i) : i)) continue;
+    if (!memory.is_poison(buffer.layout == Layout::packed ? layout.lane_of(i) : i)) continue;
     ++count;
     first = i;
   }

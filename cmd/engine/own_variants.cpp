@@ -4,7 +4,6 @@
 #include <set>
 #include "cmd/text/mistakes.hpp"
 #include "cmd/text/plain_text.hpp"
-#include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
 
@@ -71,7 +70,7 @@ ReferenceRun run_reference_variant(const Trial& trial, const NamedTensors& input
     run.fault = fmt::format("the reference '{}' {}, so it can judge nothing", variant, fault);
   };
   for (std::size_t i = 0; i < run.output.count() && run.fault.empty(); ++i) {
-    if (is_poison(run.output, i)) blame("leaves elements unwritten");
+    if (run.output.is_poison(i)) blame("leaves elements unwritten");
   }
   for (BufferId id = 0; id < plan.buffers.size(); ++id) {
     if (execution->stray_writes(id).count > 0) blame("writes outside a buffer");

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "cmd/judge/element.hpp"
-#include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
 namespace {
@@ -135,7 +134,7 @@ DriftTally DriftTally::of(const Tensor& output, const Standard& standard, std::s
 std::size_t DriftTally::add_plain(std::size_t first, std::span<const double> got,
                                   const Expectation* wanted, DType dtype) {
   // In locals, which no store can change.
-  const FloatFormat format = is_float(dtype) ? format_of(dtype) : FloatFormat{1, 1, 1};
+  const FloatFormat format = spacing_of(dtype);
   double max_ulp = drift_.max_ulp;
   double max_abs = drift_.max_abs;
   double max_rel = drift_.max_rel;
@@ -184,7 +183,7 @@ void DriftTally::add(const Tensor& output, const Standard& standard, std::size_t
 
   // Float poison is a NaN, and must not pass for one. Integer poison may be the right value.
   const bool missed = !is_within(error, element.want.bound);
-  if ((missed || std::isnan(got)) && is_poison(output, index)) {
+  if ((missed || std::isnan(got)) && output.is_poison(index)) {
     ++drift_.unwritten;
     ++drift_.mismatches;
     error = HUGE_VAL;

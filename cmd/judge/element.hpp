@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/tensor/float_format.hpp"
+#include "kernels/tensor/format.hpp"
 #include "kernels/tensor/reference.hpp"
 
 // The rules for one element.
@@ -10,9 +10,7 @@
 namespace vkdrift {
 
 /// The output format's spacing at a value.
-inline double ulp_of(double value, DType dtype) {
-  return is_float(dtype) ? format_of(dtype).ulp(value) : 1;
-}
+inline double ulp_of(double value, DType dtype) { return spacing_of(dtype).ulp(value); }
 
 /// got - want. Where one is not finite, it is zero if they match and otherwise infinite. An
 /// infinity also matches a finite value beyond the format's largest; no bound reaches it.
@@ -22,7 +20,7 @@ inline double signed_error(double got, const Expectation& want, DType dtype) {
     return std::isnan(got) == std::isnan(want.value) ? 0 : HUGE_VAL;
   }
   if (std::isinf(want.value)) return got == want.value ? 0 : HUGE_VAL;
-  return (got > 0 ? want.value : -want.value) > format_of(dtype).largest() ? 0 : HUGE_VAL;
+  return (got > 0 ? want.value : -want.value) > spacing_of(dtype).largest() ? 0 : HUGE_VAL;
 }
 
 inline bool is_within(double error, double bound) {

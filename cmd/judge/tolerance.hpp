@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/tensor/float_format.hpp"
+#include "kernels/tensor/format.hpp"
 
 namespace vkdrift {
 
@@ -17,7 +17,7 @@ struct Tolerance {
   /// bool.
   [[nodiscard]] double bound(double want, DType dtype) const {
     if (dtype == DType::boolean) return 0;
-    const double by_ulp = is_float(dtype) ? ulp * format_of(dtype).ulp(want) : 0;
+    const double by_ulp = is_float(dtype) ? ulp * spacing_of(dtype).ulp(want) : 0;
     return std::max({by_ulp, abs, rel * std::abs(want)});
   }
 };

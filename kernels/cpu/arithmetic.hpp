@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/tensor/dtype.hpp"
+#include "kernels/tensor/format.hpp"
 #include "kernels/tensor/half.hpp"
 
 namespace vkdrift {
@@ -11,7 +11,7 @@ namespace vkdrift {
 /// Sums and products in one of the arithmetic formats. Half is float, rounded after each step.
 template <DType dtype>
 struct Arithmetic {
-  using Value = std::conditional_t<is_float(dtype), float, std::int32_t>;
+  using Value = std::conditional_t<dtype != DType::i32, float, std::int32_t>;
   static constexpr bool is_half = dtype == DType::f16;
 
   static Value round(Value value) {
@@ -24,7 +24,7 @@ struct Arithmetic {
  private:
   /// Unsigned, so that integers wrap.
   static auto widen(Value value) {
-    return static_cast<std::conditional_t<is_float(dtype), float, std::uint32_t>>(value);
+    return static_cast<std::conditional_t<dtype != DType::i32, float, std::uint32_t>>(value);
   }
 };
 

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t guard_size = 4096;
 
 Tensor guarded_tensor(const Buffer& buffer, const NamedTensors& inputs) {
-  Tensor tensor(buffer.memory_type(), guard_size);
+  Tensor tensor(buffer.memory_type(), allocate_bytes(buffer.memory_type().byte_size(), guard_size));
   const auto copy = [&](const Tensor& from) {
     std::copy(from.bytes().begin(), from.bytes().end(), tensor.bytes().begin());
   };
@@ -25,12 +25,7 @@ Tensor guarded_tensor(const Buffer& buffer, const NamedTensors& inputs) {
 }
 
 void poison_elements(Tensor& tensor, Poison kind) {
-  const std::uint32_t word = contents_word(tensor.dtype(), kind);
-  tensor.visit([&]<typename Element>(Element* elements) {
-    Element poison;
-    std::memcpy(static_cast<void*>(&poison), &word, sizeof(poison));
-    std::fill_n(elements, tensor.count(), poison);
-  });
+  fill_zone(tensor.bytes(), 0, contents_word(tensor.dtype(), kind));
 }
 
 /// Calls `visit(zone, offset)` for the zones before and after a guarded tensor.

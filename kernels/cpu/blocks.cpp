@@ -58,7 +58,7 @@ void narrow_to_bools(const T* values, std::size_t count, std::uint8_t* bools) {
     const auto zero = hn::RebindMask(wide, hn::Eq(hn::LoadU(source, values + i), hn::Zero(source)));
     hn::StoreU(hn::DemoteTo(narrow, hn::IfThenZeroElse(zero, hn::Set(wide, 1))), narrow, bools + i);
   }
-  for (; i < count; ++i) bools[i] = element_cast<std::uint8_t>(values[i]);
+  for (; i < count; ++i) bools[i] = values[i] != 0 ? 1 : 0;
 }
 
 void floats_to_bools(const float* values, std::size_t count, std::uint8_t* bools) {
@@ -88,59 +88,49 @@ namespace {
 
 template <typename T>
 const T* load_elements(const Tensor& tensor, std::size_t first, std::size_t count, T* spare) {
-  return tensor.visit([&]<typename Element>(const Element* elements) -> const T* {
-    if constexpr (std::is_same_v<Element, T>) {
-      return elements + first;
-    } else if constexpr (std::is_same_v<Element, Half> && std::is_same_v<T, float>) {
-      HWY_DYNAMIC_DISPATCH(widen_halves)(elements + first, count, spare);
-    } else if constexpr (std::is_same_v<Element, std::uint8_t> && !std::is_same_v<T, float>) {
-      HWY_DYNAMIC_DISPATCH(widen_bools)(elements + first, count, spare);
-    } else {
-      for (std::size_t i = 0; i < count; ++i) spare[i] = element_cast<T>(elements[first + i]);
-    }
-    return spare;
-  });
+  if (tensor.dtype() == dtype_of_value<T>) return tensor.data<T>() + first;
+  for (std::size_t i = 0; i < count; ++i) spare[i] = tensor.get<T>(first + i);
+  return spare;
 }
 
 template <typename T>
 void store_elements(const T* values, std::size_t count, Tensor& tensor, std::size_t first) {
-  constexpr bool from_float = std::is_same_v<T, float>;
-  tensor.visit([&]<typename Element>(Element* elements) {
-    const auto target = elements + first;
-    if constexpr (std::is_same_v<Element, T>) {
-      if (values != target) copy_into(tensor, values, count * sizeof(T), target);
-    } else if constexpr (std::is_same_v<Element, Half> && from_float) {
-      HWY_DYNAMIC_DISPATCH(narrow_floats)(values, count, target);
-    } else if constexpr (std::is_same_v<Element, std::uint8_t> && from_float) {
-      HWY_DYNAMIC_DISPATCH(floats_to_bools)(values, count, target);
-    } else if constexpr (std::is_same_v<Element, std::uint8_t>) {
-      HWY_DYNAMIC_DISPATCH(integers_to_bools)(values, count, target);
-    } else {
-      for (std::size_t i = 0; i < count; ++i) target[i] = element_cast<Element>(values[i]);
-    }
-  });
+  if (tensor.dtype() != dtype_of_value<T>)
+    return generate(tensor, first, first + count, [=](std::size_t i) { return values[i - first]; });
+  T* target = tensor.data<T>() + first;
+  if (values != target) copy_into(tensor, values, count * sizeof(T), target);
 }
 
 }  // namespace
 
-std::string vector_target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+// Halves and bools convert in vectors. Any other format goes through its row.
 
 const float* load_block(const Tensor& tensor, std::size_t first, std::size_t count, float* spare) {
-  return load_elements(tensor, first, count, spare);
+  if (tensor.dtype() != DType::f16) return load_elements(tensor, first, count, spare);
+  HWY_DYNAMIC_DISPATCH(widen_halves)(tensor.data<Half>() + first, count, spare);
+  return spare;
 }
 
 const std::int32_t* load_block(const Tensor& tensor, std::size_t first, std::size_t count,
                                std::int32_t* spare) {
-  return load_elements(tensor, first, count, spare);
+  if (tensor.dtype() != DType::boolean) return load_elements(tensor, first, count, spare);
+  HWY_DYNAMIC_DISPATCH(widen_bools)(tensor.data<std::uint8_t>() + first, count, spare);
+  return spare;
 }
 
 void store_block(const float* values, std::size_t count, Tensor& tensor, std::size_t first) {
-  store_elements(values, count, tensor, first);
+  if (tensor.dtype() == DType::f16)
+    return HWY_DYNAMIC_DISPATCH(narrow_floats)(values, count, tensor.data<Half>() + first);
+  if (tensor.dtype() != DType::boolean) return store_elements(values, count, tensor, first);
+  HWY_DYNAMIC_DISPATCH(floats_to_bools)(values, count, tensor.data<std::uint8_t>() + first);
 }
 
 void store_block(const std::int32_t* values, std::size_t count, Tensor& tensor, std::size_t first) {
-  store_elements(values, count, tensor, first);
+  if (tensor.dtype() != DType::boolean) return store_elements(values, count, tensor, first);
+  HWY_DYNAMIC_DISPATCH(integers_to_bools)(values, count, tensor.data<std::uint8_t>() + first);
 }
+
+std::string vector_target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
 }  // namespace vkdrift
 #endif

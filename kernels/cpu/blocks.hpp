@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include "kernels/tensor/half.hpp"
 #include "kernels/tensor/strided_view.hpp"
 #include "kernels/tensor/tensor.hpp"
 
@@ -36,8 +37,7 @@ void store_block(const std::int32_t* values, std::size_t count, Tensor& tensor, 
 /// Where to compute the values for store_block: in place if the tensor holds this type.
 template <typename T>
 T* block_target(Tensor& tensor, std::size_t first, T* spare) {
-  const DType own = std::is_same_v<T, float> ? DType::f32 : DType::i32;
-  return tensor.dtype() == own ? tensor.data<T>() + first : spare;
+  return tensor.dtype() == dtype_of_value<T> ? tensor.data<T>() + first : spare;
 }
 
 /// Like load_block, for the positions [first, first + count) of a view.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/tensor/float_format.hpp"
+#include "kernels/tensor/format.hpp"
 #include "kernels/tensor/reference.hpp"
 
 // The pieces of the derived bounds. docs/accuracy.md has the derivations.
@@ -18,21 +18,21 @@ struct Formats {
   /// The error of storing a result that is otherwise within `error` of `value`.
   /// Vulkan lets a conversion take either neighbour, hence a whole ULP.
   [[nodiscard]] double storage_error(double value, double error) const {
-    const FloatFormat& format = format_of(storage);
+    const FloatFormat& format = spacing_of(storage);
     const bool exact = error == 0 ? format.round(value) == value : storage == arithmetic;
     return exact ? 0 : format.ulp(value);
   }
 
   /// For a formula that is within `ulps` in the arithmetic format, and is then stored.
   [[nodiscard]] double formula_bound(double value, double ulps) const {
-    const double error = ulps * format_of(arithmetic).ulp(value);
+    const double error = ulps * spacing_of(arithmetic).ulp(value);
     return error + storage_error(value, error);
   }
 
   /// For additions that are worth `roundings` whole roundings at `magnitude`, the sum of the terms'
   /// absolute values. Past an eighth of that a bound would judge nothing, so it stops there.
   [[nodiscard]] double addition_error(double roundings, double magnitude) const {
-    return std::min(roundings * format_of(arithmetic).epsilon, 0.125) * magnitude;
+    return std::min(roundings * spacing_of(arithmetic).epsilon, 0.125) * magnitude;
   }
 
   /// What flushing f32 subnormals can take from a sum: each term and each partial sum, with a
@@ -44,7 +44,7 @@ struct Formats {
 
 /// An operand's value once it has been upcast for arithmetic in `dtype`.
 inline double upcast(double value, DType dtype) {
-  return is_float(dtype) ? static_cast<float>(value) : value;
+  return dtype == DType::i32 ? value : static_cast<float>(value);
 }
 
 /// The exact value and the bound of one running total, added up in an order that nobody fixes.

@@ -8,14 +8,6 @@ namespace vkdrift {
 
 namespace {
 
-constexpr std::array<std::pair<std::string_view, DType>, 6> dtypes_of_scalars{
-    {{"float", DType::f32},
-     {"float16_t", DType::f16},
-     {"uint16_t", DType::f16},
-     {"int", DType::i32},
-     {"uint8_t", DType::boolean},
-     {"int8_t", DType::boolean}}};
-
 /// Words and structs may hold anything, and atomics on a float's bits may go through int.
 void check_element(const OwnBinding& binding, const Resource& resource, DType dtype,
                    bool has_atomics) {
@@ -23,15 +15,19 @@ void check_element(const OwnBinding& binding, const Resource& resource, DType dt
   if (scalar == "uint" || scalar == "struct" ||
       (scalar == "int" && has_atomics && resource.writable))
     return;
-  if (resource.kind == ResourceKind::sampled_image && scalar == "float" && is_float(dtype)) return;
-  std::string cure = "declare it as float, float16_t, int, uint or uint8_t";
-  for (const auto& [name, held] : dtypes_of_scalars) {
-    if (name != scalar) continue;
-    if (held == dtype) return;
+  if (resource.kind == ResourceKind::sampled_image && scalar == "float" &&
+      format_of(dtype).image.ends_with('f'))
+    return;
+  const auto admits = [&](const Format& format) {
+    return std::ranges::count(format.glsl, scalar) > 0;
+  };
+  if (admits(format_of(dtype))) return;
+  std::string cure = fmt::format("declare it as {} or uint", format_of(dtype).glsl[0]);
+  if (const auto held = std::ranges::find_if(all_formats, admits); held != all_formats.end()) {
     cure = fmt::format(
         R"(mend the shader{}, or bind {{"tensor": "{}", "dtype": "{}"}})",
-        is_float(held) && is_float(dtype) ? R"(, give the variant its "precision")" : "",
-        binding.tensor, name_of(held));
+        is_float(held->dtype) && is_float(dtype) ? R"(, give the variant its "precision")" : "",
+        binding.tensor, held->name);
   }
   throw InvalidProblem(
       binding.place,

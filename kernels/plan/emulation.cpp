@@ -65,9 +65,9 @@ Tensor stored_as(const Tensor& tensor, DType dtype, Behaviours behaviours) {
 }
 
 Tensor widened(const Tensor& tensor) {
-  constexpr std::size_t margin = 4096;
+  constexpr std::size_t slack = 4096;
   const Tensor values = tensor.converted(is_float(tensor.dtype()) ? DType::f32 : tensor.dtype());
-  Tensor roomy(values.type(), margin);
+  Tensor roomy(values.type(), allocate_bytes(values.bytes().size(), slack));
   std::copy(values.bytes().begin(), values.bytes().end(), roomy.bytes().begin());
   return roomy;
 }

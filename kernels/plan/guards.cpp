@@ -1,7 +1,6 @@
 #include "kernels/plan/guards.hpp"
 #include <array>
 #include <cstring>
-#include "kernels/tensor/poison.hpp"
 
 namespace vkdrift {
 
@@ -11,29 +10,22 @@ std::byte byte_of(std::uint32_t word, std::int64_t offset) {
   return static_cast<std::byte>(word >> (static_cast<std::uint64_t>(offset) % 4 * 8));
 }
 
+/// An element's bits, repeated.
+std::uint32_t word_of(std::uint32_t bits, DType dtype) {
+  for (std::size_t size = size_of(dtype); size < 4; size *= 2) bits |= bits << 8 * size;
+  return bits;
+}
+
 }  // namespace
 
 std::uint32_t guard_word(DType dtype, BufferId buffer, Poison poison) {
-  const auto mark = static_cast<std::uint32_t>(buffer % 64);
-  const auto pick = [&](std::uint32_t nan, std::uint32_t highest, std::uint32_t lowest) {
-    if (poison == Poison::nan) return nan + mark;
-    return (poison == Poison::highest ? highest : lowest) + mark;
-  };
-  switch (dtype) {
-    case DType::f32:
-      return pick(0x7fd5'5a00, 0x7f55'5a00, 0xff55'5a00);
-    case DType::f16:
-      return pick(0x7f00, 0x7b00, 0xfb00) * 0x1'0001U;
-    case DType::i32:
-      return pick(0x5a5a'5a00, 0x7f55'5a00, 0x8055'5a00);
-    case DType::boolean:
-      break;
-  }
-  return poison == Poison::lowest ? 0 : (0x40 + mark) * 0x101'0101U;
+  const std::uint32_t first = format_of(dtype).poison.guards[static_cast<std::size_t>(poison)];
+  return word_of(first == 0 ? 0 : first + buffer % 64, dtype);
 }
 
 std::uint32_t contents_word(DType dtype, Poison poison) {
-  return poison == Poison::nan ? poison_word(dtype) : guard_word(dtype, 0, poison);
+  return poison == Poison::nan ? word_of(format_of(dtype).poison.unwritten, dtype)
+                               : guard_word(dtype, 0, poison);
 }
 
 void StrayWrites::scan(std::span<const std::byte> zone, std::int64_t offset, DType dtype,

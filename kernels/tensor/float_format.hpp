@@ -5,8 +5,6 @@
 #include <cmath>
 #include <cstdint>
 
-#include "kernels/tensor/dtype.hpp"
-
 namespace vkdrift {
 
 /// The grid of a binary floating-point format, measured in f64.
@@ -22,6 +20,12 @@ struct FloatFormat {
   /// From this magnitude on, rounding to nearest gives infinity.
   [[nodiscard]] constexpr double overflow_threshold() const {
     return top_binade * (2 - epsilon / 2);
+  }
+
+  /// Whether every value of `other` is one of this format.
+  [[nodiscard]] constexpr bool holds(const FloatFormat& other) const {
+    return epsilon <= other.epsilon && smallest_normal <= other.smallest_normal &&
+           top_binade >= other.top_binade;
   }
 
   /// The spacing at `value`. Past either end of the normal range it stays as it is there.
@@ -43,9 +47,5 @@ inline constexpr FloatFormat f32_format{
     .epsilon = 0x1p-23, .smallest_normal = 0x1p-126, .top_binade = 0x1p127};
 inline constexpr FloatFormat f16_format{
     .epsilon = 0x1p-10, .smallest_normal = 0x1p-14, .top_binade = 0x1p15};
-
-constexpr const FloatFormat& format_of(DType dtype) {
-  return dtype == DType::f16 ? f16_format : f32_format;
-}
 
 }  // namespace vkdrift

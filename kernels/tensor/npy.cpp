@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/tensor/half.hpp"
+
 namespace vkdrift {
 namespace {
 
@@ -55,7 +57,7 @@ void read_integers(std::istream& file, const NpyLayout& layout, Take take) {
   read_as<std::make_unsigned_t<Signed>>(file, layout, narrow);
 }
 
-/// Gives `take` each element in the file's order: a Half, a float, a double or an int32_t.
+/// Gives `take` each element in the file's order: a float, a double or an int32_t.
 template <typename Take>
 void read_elements(std::istream& file, const NpyLayout& layout, Take take) {
   const bool is_float = layout.kind == 'f';
@@ -63,8 +65,9 @@ void read_elements(std::istream& file, const NpyLayout& layout, Take take) {
     case 1:
       return read_integers<std::int8_t>(file, layout, take);
     case 2:
-      return is_float ? read_as<Half>(file, layout, take)
-                      : read_integers<std::int16_t>(file, layout, take);
+      return is_float
+                 ? read_as<Half>(file, layout, [&](Half half) { take(static_cast<float>(half)); })
+                 : read_integers<std::int16_t>(file, layout, take);
     case 4:
       return is_float ? read_as<float>(file, layout, take)
                       : read_integers<std::int32_t>(file, layout, take);

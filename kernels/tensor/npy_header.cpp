@@ -17,8 +17,6 @@ static_assert(std::endian::native == std::endian::little, "tensors are read and 
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t max_header_size = 65535;
-constexpr std::array<std::pair<DType, std::string_view>, 4> descriptors{
-    {{DType::f32, "<f4"}, {DType::f16, "<f2"}, {DType::i32, "<i4"}, {DType::boolean, "|b1"}}};
 
 [[noreturn]] void fail_damaged(std::string_view what) {
   throw NpyError(fmt::format("{}; write it again with numpy.save", what));
@@ -118,11 +116,9 @@ NpyLayout read_npy_header(std::istream& file) {
 std::string npy_header(const TensorType& type) {
   constexpr std::size_t prefix_size = magic.size() + 4;
   constexpr std::size_t alignment = 64;
-  const auto* entry = std::find_if(descriptors.begin(), descriptors.end(),
-                                   [&](const auto& known) { return known.first == type.dtype; });
-  std::string text =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", entry->second,
-                  fmt::join(type.shape, ", "), type.shape.size() == 1 ? "," : "");
+  std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                 format_of(type.dtype).numpy, fmt::join(type.shape, ", "),
+                                 type.shape.size() == 1 ? "," : "");
   text.resize(round_up(prefix_size + text.size() + 1, alignment) - prefix_size, ' ');
   text.back() = '\n';
   const std::string version_and_size{1, 0, static_cast<char>(text.size() & 0xffU),

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "kernels/tensor/dtype.hpp"
+#include "kernels/tensor/format.hpp"
 
 namespace vkdrift {
 
@@ -14,9 +14,7 @@ struct Precision {
   DType storage;
   DType arithmetic;
 
-  [[nodiscard]] constexpr DType stored(DType dtype) const {
-    return is_float(dtype) ? storage : dtype;
-  }
+  [[nodiscard]] DType stored(DType dtype) const { return is_float(dtype) ? storage : dtype; }
 
   /// The format of float arithmetic on these operands. An i32 operand upcasts to f32, not to half.
   [[nodiscard]] constexpr DType float_arithmetic(std::initializer_list<DType> operands) const {

@@ -111,20 +111,10 @@ double draw(const RandomSpec& spec, DType dtype, Stream& stream) {
 void fill_random(Tensor& tensor, const RandomSpec& spec, std::size_t begin, std::size_t end) {
   const std::uint64_t key = Stream::mix(spec.seed);
   const DType dtype = tensor.dtype();
-  if (dtype == DType::f32 && spec.distribution == Distribution::uniform) {
-    // The usual case, in a loop with no choices left in it.
-    auto* floats = tensor.data<float>();
-    for (std::size_t index = begin; index < end; ++index) {
-      Stream stream(key, index);
-      floats[index] = static_cast<float>(draw_uniform(spec, stream));
-    }
-    return;
-  }
-  tensor.visit([&]<typename Element>(Element* elements) {
-    for (std::size_t index = begin; index < end; ++index) {
-      Stream stream(key, index);
-      elements[index] = element_cast<Element>(draw(spec, dtype, stream));
-    }
+  const bool is_usual = is_float(dtype) && spec.distribution == Distribution::uniform;
+  generate(tensor, begin, end, [&](std::size_t index) {
+    Stream stream(key, index);
+    return is_usual ? draw_uniform(spec, stream) : draw(spec, dtype, stream);
   });
 }
 

@@ -32,42 +32,37 @@ std::string format_type(const TensorType& type) {
   return fmt::format("{} {}", name_of(type.dtype), format_shape(type.shape));
 }
 
-Tensor::Tensor(TensorType type, std::size_t margin)
-    : type_(std::move(type)),
-      count_(type_.count()),
-      memory_(allocate(type_.byte_size() + 2 * margin) + margin, Free{margin}) {}
-
-Tensor Tensor::filled(TensorType type, double value) {
-  Tensor tensor(std::move(type));
-  tensor.visit([&]<typename Element>(Element* elements) {
-    std::fill_n(elements, tensor.count(), element_cast<Element>(value));
-  });
-  return tensor;
+std::shared_ptr<std::byte> allocate_bytes(std::size_t size, std::size_t slack) {
+  const std::shared_ptr<std::byte> whole(allocate(size + 2 * slack), std::free);
+  return {whole, whole.get() + slack};
 }
 
-Tensor Tensor::from_values(TensorType type, std::span<const double> values) {
-  Tensor tensor(std::move(type));
+Tensor Tensor::filled(const TensorType& type, double value) {
+  return generate_tensor(type, [value](std::size_t) { return value; });
+}
+
+Tensor Tensor::from_values(const TensorType& type, std::span<const double> values) {
+  Tensor tensor(type);
   if (values.size() != tensor.count()) throw std::invalid_argument("values do not fit the shape");
-  for (std::size_t i = 0; i < values.size(); ++i) tensor.set(i, values[i]);
+  tensor.write(0, values);
   return tensor;
 }
 
 void Tensor::read(std::size_t first, std::span<double> values) const {
-  visit([&](const auto* elements) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] = element_cast<double>(elements[first + i]);
-    }
-  });
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = get(first + i);
 }
 
 Tensor Tensor::converted(DType dtype) const {
-  Tensor result({.dtype = dtype, .shape = shape()});
-  visit([&]<typename From>(const From* from) {
-    result.visit([&]<typename To>(To* to) {
-      std::transform(from, from + count_, to, [](From value) { return element_cast<To>(value); });
-    });
-  });
-  return result;
+  if (dtype != type_.dtype)
+    return generate_tensor({dtype, shape()}, [this](std::size_t index) { return get(index); });
+  Tensor copy(type_);
+  std::ranges::copy(bytes(), copy.bytes().begin());
+  return copy;
+}
+
+bool Tensor::is_poison(std::size_t index) const {
+  return std::memcmp(&bytes()[format_->size_of(index)], &format_->poison.unwritten,
+                     format_->block_bytes) == 0;
 }
 
 bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b) {

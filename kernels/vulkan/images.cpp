@@ -1,5 +1,7 @@
 #include "kernels/vulkan/images.hpp"
 
+#include <map>
+
 #include "kernels/tensor/packed_layout.hpp"
 
 namespace vkdrift {
@@ -9,19 +11,15 @@ constexpr auto colour = vk::ImageAspectFlagBits::eColor;
 constexpr vk::ImageSubresourceRange whole_image{
     .aspectMask = colour, .levelCount = 1, .layerCount = 1};
 
-/// Every device can sample and store these.
+/// By GLSL's names, the four-channel formats that every device can sample and store.
 vk::Format format_for(DType dtype) {
-  switch (dtype) {
-    case DType::f32:
-      return vk::Format::eR32G32B32A32Sfloat;
-    case DType::f16:
-      return vk::Format::eR16G16B16A16Sfloat;
-    case DType::i32:
-      return vk::Format::eR32G32B32A32Sint;
-    case DType::boolean:
-      break;
-  }
-  return vk::Format::eR8G8B8A8Uint;
+  using enum vk::Format;
+  static const std::map<std::string_view, vk::Format> formats{
+      {"rgba32f", eR32G32B32A32Sfloat}, {"rgba16f", eR16G16B16A16Sfloat},
+      {"rgba32i", eR32G32B32A32Sint},   {"rgba32ui", eR32G32B32A32Uint},
+      {"rgba16i", eR16G16B16A16Sint},   {"rgba16ui", eR16G16B16A16Uint},
+      {"rgba8i", eR8G8B8A8Sint},        {"rgba8ui", eR8G8B8A8Uint}};
+  return formats.at(format_of(dtype).image);
 }
 
 vk::BufferImageCopy all_texels(const DeviceImage& image) {

@@ -16,26 +16,6 @@
 
 #include "include/float_bits.glsl"
 
-#define SAMPLER_f32 sampler2D
-#define SAMPLER_f16 sampler2D
-#define SAMPLER_i32 isampler2D
-#define SAMPLER_bool usampler2D
-
-#define IMAGE_f32 image2D
-#define IMAGE_f16 image2D
-#define IMAGE_i32 iimage2D
-#define IMAGE_bool uimage2D
-
-#define CHANNELS_f32 rgba32f
-#define CHANNELS_f16 rgba16f
-#define CHANNELS_i32 rgba32i
-#define CHANNELS_bool rgba8ui
-
-#define TEXEL_f32(v) vec4(v)
-#define TEXEL_f16(v) nearest_halves(vec4(v))
-#define TEXEL_i32(v) ivec4(v)
-#define TEXEL_bool(v) uvec4(v)
-
 // An image store may round toward zero and saturate, so it gets values that need no rounding.
 float nearest_half(float x) {
   uint bits = magnitude_bits(x);
@@ -53,10 +33,11 @@ ivec2 texel_coordinates(uint texel, ivec2 size) {
   return ivec2(texel - row * uint(size.x), row);
 }
 
-#define TEXEL_INPUT(slot, name, T4)                                                             \
-  layout(binding = slot) uniform FOR_SLOT(SAMPLER_, slot) name##_image;                         \
-  T4 load_##name(uint i) {                                                                      \
-    return T4(texelFetch(name##_image, texel_coordinates(i, textureSize(name##_image, 0)), 0)); \
+#define TEXEL_INPUT(slot, name, T4)                                                        \
+  layout(binding = slot) uniform FOR_SLOT(SAMPLER_, slot) name##_image;                    \
+  T4 load_##name(uint i) {                                                                 \
+    return T4(FOR_SLOT(READ_TEXEL_, slot)(                                                 \
+        texelFetch(name##_image, texel_coordinates(i, textureSize(name##_image, 0)), 0))); \
   }
 
 #define TEXEL_OUTPUT(slot, name, T4)                                                          \

@@ -40,7 +40,7 @@ std::string x_tick(double x, std::string_view label) {
       bottom, bottom + 15, markup_text(label));
 }
 
-std::string y_ticks(const LogAxis& axis, const Format& format) {
+std::string y_ticks(const LogAxis& axis, const TickLabel& format) {
   std::string svg;
   for (const double tick : axis.ticks()) {
     svg += fmt::format(
@@ -71,8 +71,8 @@ std::string swatch(Mark mark) {
   return R"(<svg class="swatch" viewBox="0 0 12 12">)" + marker(mark, 6, 6, "") + "</svg>";
 }
 
-std::string scatter_plot(const std::vector<Point>& points, const Format& x_format,
-                         const Format& y_format) {
+std::string scatter_plot(const std::vector<Point>& points, const TickLabel& x_format,
+                         const TickLabel& y_format) {
   std::vector<double> xs;
   std::vector<double> ys;
   for (const Point& point : points) {
@@ -90,7 +90,7 @@ std::string scatter_plot(const std::vector<Point>& points, const Format& x_forma
 }
 
 std::string line_plot(const std::vector<std::string>& stops, const std::vector<Series>& series,
-                      const Format& format) {
+                      const TickLabel& format) {
   std::vector<double> all;
   for (const Series& line : series) {
     for (const std::optional<double>& value : line.values) {

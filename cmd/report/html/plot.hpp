@@ -19,7 +19,7 @@ struct Mark {
 /// The mark alone, for a table or a legend.
 std::string swatch(Mark mark);
 
-using Format = std::function<std::string(double)>;
+using TickLabel = std::function<std::string(double)>;
 
 struct Point {
   double x = 0;
@@ -30,8 +30,8 @@ struct Point {
 };
 
 /// Both axes are logarithmic, with places of their own for zero and infinity.
-std::string scatter_plot(const std::vector<Point>& points, const Format& x_format,
-                         const Format& y_format);
+std::string scatter_plot(const std::vector<Point>& points, const TickLabel& x_format,
+                         const TickLabel& y_format);
 
 struct Series {
   std::string label;
@@ -40,7 +40,7 @@ struct Series {
 };
 
 std::string line_plot(const std::vector<std::string>& stops, const std::vector<Series>& series,
-                      const Format& format);
+                      const TickLabel& format);
 
 /// `kind` becomes its class.
 std::string figure(std::string_view kind, std::string_view caption, const std::string& content);

@@ -39,7 +39,7 @@ inline double allowed_ulps(BinaryKind kind, double a, double b, double value,
 [[gnu::always_inline]] inline double bound_of(BinaryKind kind, const Formats& formats, double a,
                                               double b, double value) {
   return formats.formula_bound(value,
-                               allowed_ulps(kind, a, b, value, format_of(formats.arithmetic)));
+                               allowed_ulps(kind, a, b, value, spacing_of(formats.arithmetic)));
 }
 
 class Operand {
@@ -50,12 +50,12 @@ class Operand {
   [[nodiscard]] std::vector<double> read(std::size_t first, std::size_t count) const {
     std::vector<double> values(count);
     const std::size_t stride = view_.strides[0];
-    tensor_.visit([&, dtype = upcast_to_](const auto* elements) {
-      view_.for_each_run(first, count, [&](std::size_t done, std::size_t offset, std::size_t size) {
-        for (std::size_t i = 0; i < size; ++i)
-          values[done + i] = upcast(element_cast<double>(elements[offset + i * stride]), dtype);
-      });
+    view_.for_each_run(first, count, [&](std::size_t done, std::size_t offset, std::size_t size) {
+      for (std::size_t i = 0; i < size; ++i) values[done + i] = tensor_.get(offset + i * stride);
     });
+    if (!is_float(tensor_.dtype()))
+      std::ranges::transform(values, values.begin(),
+                             [&](double x) { return upcast(x, upcast_to_); });
     return values;
   }
 
@@ -127,7 +127,7 @@ class BinaryReference : public Reference {
     // For an infinite dividend, NumPy's floor_div gives NaN where TensorFlow's gives infinity.
     if (std::isinf(a)) return Expectation{.value = NAN};
 
-    const FloatFormat& format = format_of(formats_.arithmetic);
+    const FloatFormat& format = spacing_of(formats_.arithmetic);
     const double rounded = std::floor(format.round(a / b));
     const bool straddles = rounded == exact_real(BinaryKind::floor_div, a, b) + 1 &&
                            std::abs(rounded) * format.epsilon < 1;

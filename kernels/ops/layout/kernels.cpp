@@ -1,6 +1,7 @@
 #include "kernels/ops/layout/kernels.hpp"
 
 #include <cstring>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -33,6 +34,23 @@ void copy_call(std::span<Tensor* const> tensors, ThreadPool& pool) {
                   [&](std::size_t begin, std::size_t end) {
                     std::memcpy(&result[begin], &source[begin], end - begin);
                   });
+}
+
+/// Has `move(source, result, pool)` move the elements' bits, once they are in the result's format.
+template <typename Move>
+HostCall moving(Move move) {
+  return [move](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    const DType dtype = tensors[1]->dtype();
+    std::optional<Tensor> converted;
+    const Tensor& source = tensors[0]->dtype() == dtype
+                               ? *tensors[0]
+                               : converted.emplace(tensors[0]->converted(dtype));
+    const auto as = [&]<typename Bits>(Bits) {
+      move(source.data<Bits>(), tensors[1]->data<Bits>(), pool);
+    };
+    if (size_of(dtype) == 1) return as(std::uint8_t{});
+    size_of(dtype) == 2 ? as(std::uint16_t{}) : as(std::uint32_t{});
+  };
 }
 
 /// One invocation per texel.
@@ -83,37 +101,27 @@ Kernel packed_reshape_kernel(const TensorType& source, const Shape& shape) {
   const PackedLayout to(shape);
   Launch launch = texel_launch("layout/reshape.comp", to, source.dtype);
   launch.arguments.insert({{"source_rows", from.rows}, {"source_columns", from.columns}});
-  const auto call = [from, to](std::span<Tensor* const> tensors, ThreadPool& pool) {
-    tensors[1]->visit([&]<typename Element>(Element* lanes) {
-      fill_lanes(to, pool, lanes, [&](std::size_t element) {
-        return tensors[0]->data<Element>()[from.lane_of(element)];
-      });
-    });
-  };
+  const HostCall call = moving([from, to](const auto* given, auto* lanes, ThreadPool& pool) {
+    fill_lanes(to, pool, lanes, [&](std::size_t element) { return given[from.lane_of(element)]; });
+  });
   return {.vulkan = std::move(launch), .cpu = call};
 }
 
 Kernel pack_kernel(const TensorType& type) {
   const PackedLayout layout(type.shape);
-  const auto call = [layout](std::span<Tensor* const> tensors, ThreadPool& pool) {
-    tensors[1]->visit([&]<typename Element>(Element* lanes) {
-      const Element* dense = tensors[0]->data<Element>();
-      fill_lanes(layout, pool, lanes, [dense](std::size_t element) { return dense[element]; });
-    });
-  };
+  const HostCall call = moving([layout](const auto* dense, auto* lanes, ThreadPool& pool) {
+    fill_lanes(layout, pool, lanes, [dense](std::size_t element) { return dense[element]; });
+  });
   return {.vulkan = texel_launch("layout/pack.comp", layout, type.dtype), .cpu = call};
 }
 
 Kernel unpack_kernel(const TensorType& type) {
   const PackedLayout layout(type.shape);
-  const auto call = [layout](std::span<Tensor* const> tensors, ThreadPool& pool) {
-    tensors[1]->visit([&]<typename Element>(Element* dense) {
-      const Element* lanes = tensors[0]->data<Element>();
-      for_each_lane(layout, pool, [=](std::size_t lane, std::size_t element, bool is_valid) {
-        if (is_valid) dense[element] = lanes[lane];
-      });
+  const HostCall call = moving([layout](const auto* lanes, auto* dense, ThreadPool& pool) {
+    for_each_lane(layout, pool, [=](std::size_t lane, std::size_t element, bool is_valid) {
+      if (is_valid) dense[element] = lanes[lane];
     });
-  };
+  });
   return {.vulkan = texel_launch("layout/unpack.comp", layout, type.dtype), .cpu = call};
 }
 

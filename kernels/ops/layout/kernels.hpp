@@ -10,7 +10,7 @@
 namespace vkdrift {
 
 /// Moves widen half to f32, which is exact and needs no half arithmetic.
-constexpr DType carrier_of(DType dtype) { return is_float(dtype) ? DType::f32 : DType::i32; }
+inline DType carrier_of(DType dtype) { return is_float(dtype) ? DType::f32 : DType::i32; }
 
 /// result[i] = source[view.offset(i)], converted to the result's format, `dtype`.
 Kernel strided_copy_kernel(const StridedView& view, DType dtype);

@@ -69,7 +69,7 @@ void for_each_lane(const PackedLayout& layout, ThreadPool& pool, Function functi
 template <typename Element, typename Function>
 void fill_lanes(const PackedLayout& layout, ThreadPool& pool, Element* lanes, Function value_of) {
   for_each_lane(layout, pool, [=](std::size_t lane, std::size_t element, bool is_valid) {
-    lanes[lane] = is_valid ? element_cast<Element>(value_of(element)) : Element{};
+    lanes[lane] = is_valid ? value_of(element) : Element{};
   });
 }
 

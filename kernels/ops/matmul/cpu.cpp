@@ -55,10 +55,7 @@ class Multiplier {
       const T* values = load_block(tensor, first, count, target);
       if (values != target) std::copy_n(values, count, target);
     } else {
-      tensor.visit([&](const auto* elements) {
-        for (std::size_t i = 0; i < count; ++i)
-          target[i] = element_cast<T>(elements[first + i * stride]);
-      });
+      for (std::size_t i = 0; i < count; ++i) target[i] = tensor.get<T>(first + i * stride);
     }
     if (Math::is_half && tensor.dtype() != DType::f16)
       std::transform(target, target + count, target, Math::round);

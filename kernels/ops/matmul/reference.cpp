@@ -44,15 +44,13 @@ class MatmulReference : public Reference {
  private:
   void load(const char* name, const MatrixView& view, std::size_t offset, std::size_t rows,
             std::size_t columns, Tile& values) const {
-    inputs_.at(name).visit([&](const auto* elements) {
-      for (std::size_t i = 0; i < rows; ++i) {
-        for (std::size_t j = 0; j < columns; ++j) {
-          values[i][j] = upcast(
-              element_cast<double>(elements[offset + i * view.row_stride + j * view.column_stride]),
-              formats_.arithmetic);
-        }
+    const Tensor& tensor = inputs_.at(name);
+    for (std::size_t i = 0; i < rows; ++i) {
+      for (std::size_t j = 0; j < columns; ++j) {
+        values[i][j] = upcast(tensor.get(offset + i * view.row_stride + j * view.column_stride),
+                              formats_.arithmetic);
       }
-    });
+    }
   }
 
   static double wrapped(double sum, double a, double b) {
@@ -125,7 +123,7 @@ class MatmulReference : public Reference {
     const double underflows =
         magnitude == 0 ? 0 : (formats_.arithmetic == DType::f16 ? roundings : terms);
     const double before = formats_.addition_error(roundings, magnitude) +
-                          underflows * format_of(formats_.arithmetic).smallest_subnormal();
+                          underflows * spacing_of(formats_.arithmetic).smallest_subnormal();
     const double error = std::max(activate(sum + before) - value, value - activate(sum - before));
     return {.value = value,
             .bound = error + formats_.storage_error(value, error),

@@ -80,7 +80,7 @@ class LineReference : public Reference {
   }
 
   [[nodiscard]] Expectation share(const Line& line, double x) const {
-    const FloatFormat& format = format_of(formats_.arithmetic);
+    const FloatFormat& format = spacing_of(formats_.arithmetic);
     const double gap = line.centre - x;
     const double of_sum = 6 + line.reach + sum_roundings_;
     if (kind_ == Normalisation::log_softmax) {
@@ -108,7 +108,7 @@ class LineReference : public Reference {
     const double error = shift + std::abs(z) * std::min(shift * shift, 1.0) +
                          formats_.addition_error(8 + sum_roundings_, std::abs(z));
     return {.value = value,
-            .bound = error * std::abs(scale) + format_of(formats_.arithmetic).ulp(value),
+            .bound = error * std::abs(scale) + spacing_of(formats_.arithmetic).ulp(value),
             .flush_slack = formats_.sum_flush_slack(2, 1) *
                            (1 + std::abs(z) + std::abs(scale) * (1 + 1 / line.divisor))};
   }

@@ -48,10 +48,10 @@ Expectation ErrorModel::mean(double sum, double magnitude) const {
 
 Expectation ErrorModel::product(double value) const {
   if (length_ < 2) return {.value = value};
-  const double roundings = (length_ - 1) * format_of(formats_.arithmetic).epsilon +
+  const double roundings = (length_ - 1) * spacing_of(formats_.arithmetic).epsilon +
                            (narrows() ? stored_partials_ * f16_format.epsilon : 0);
   const double underflow =
-      std::min(length_, 16.0) * format_of(formats_.storage).smallest_subnormal();
+      std::min(length_, 16.0) * spacing_of(formats_.storage).smallest_subnormal();
   return {.value = value,
           .bound = std::min(std::expm1(roundings), 0.125) * std::abs(value) + underflow};
 }

@@ -21,7 +21,7 @@ struct Reduction {
 
   [[nodiscard]] constexpr bool selects() const { return fold >= Fold::extreme; }
 
-  [[nodiscard]] constexpr DType output_dtype(DType x) const {
+  [[nodiscard]] DType output_dtype(DType x) const {
     if (divides) return DType::f32;
     if (fold == Fold::truth) return DType::boolean;
     if (fold == Fold::position) return DType::i32;
@@ -29,7 +29,7 @@ struct Reduction {
   }
 
   /// Selecting is exact in any format, so it needs no half arithmetic.
-  [[nodiscard]] constexpr DType arithmetic(DType x, const Precision& precision) const {
+  [[nodiscard]] DType arithmetic(DType x, const Precision& precision) const {
     if (!divides && !is_float(x)) return DType::i32;
     return selects() ? DType::f32 : precision.float_arithmetic({x});
   }

@@ -19,16 +19,11 @@ std::int32_t sum(std::int32_t a, std::int32_t b) {
   return static_cast<std::int32_t>(static_cast<std::uint32_t>(a) + static_cast<std::uint32_t>(b));
 }
 
-/// Calls `function` with the elements of a target, which is never bool.
+/// Calls `function` with the elements of a target, which is in one of the arithmetic formats.
 template <typename Function>
 void visit_target(Tensor& target, Function function) {
-  target.visit([&]<typename Element>(Element* elements) {
-    if constexpr (std::is_same_v<Element, std::uint8_t>) {
-      throw std::logic_error("a scatter's target is bool");
-    } else {
-      function(elements);
-    }
-  });
+  if (target.dtype() == DType::f16) return function(target.data<Half>());
+  with_value_type(target.dtype(), [&]<typename T>(T) { function(target.data<T>()); });
 }
 
 template <Method method, typename Element>

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "kernels/tensor/poison.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"
@@ -77,7 +76,7 @@ TEST_CASE("no bound or tolerance lets an infinity stand for a value that the for
 TEST_CASE("an unwritten element fails, even where NaN is right") {
   for (const DType dtype : {DType::f32, DType::f16}) {
     Tensor output({dtype, {1}});
-    const std::uint32_t word = poison_word(dtype);
+    const std::uint32_t word = format_of(dtype).poison.unwritten;
     std::memcpy(output.bytes().data(), &word, size_of(dtype));
     const Drift drift = drift_of("add", R"("nan")", "1", output);
     CHECK(drift.unwritten == 1);

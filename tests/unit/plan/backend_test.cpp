@@ -1,7 +1,6 @@
 #include "kernels/plan/backend.hpp"
 
 #include "kernels/ops/layout/kernels.hpp"
-#include "kernels/tensor/poison.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"
@@ -24,7 +23,7 @@ TEST_CASE("an output starts poisoned, so what a kernel skips shows") {
       execution->run();
       const Tensor output = execution->read(plan.output());
       CHECK(output.get(5) == 1);
-      CHECK(is_poison(output, 6));
+      CHECK(output.is_poison(6));
     }
   }
 }
@@ -46,7 +45,7 @@ TEST_CASE("a write past the end shows in the guard zone, until a reset") {
       CHECK(execution->stray_writes(plan.output()).first == 8);
       execution->reset({.zones = Poison::lowest});
       CHECK(execution->stray_writes(plan.output()).count == 0);
-      CHECK(is_poison(execution->read(plan.output()), 0));
+      CHECK(execution->read(plan.output()).is_poison(0));
     }
   }
 }
