@@ -1,6 +1,7 @@
 #include "cmd/config/parse_own_variant.hpp"
 
 #include "cmd/config/parse_names.hpp"
+#include "cmd/config/parse_tensor.hpp"
 
 namespace vkdrift {
 
@@ -53,6 +54,10 @@ class OwnParser {
     own_.name = parse_name(entry_.require("name", "for the rows' ids"));
     own_.place = entry_.path();
     own_.sweep = source_.sweep;
+    for (const auto& [name, input] : source_.inputs) {
+      if (input.may_widen) own_.may_widen.insert(name);
+    }
+    if (source_.expected && source_.expected->may_widen) own_.may_widen.insert("output");
     if (const auto names = entry_.find("precision"))
       own_.precisions = parse_choices(*names, "precision", all_precisions);
     if (const auto scratch = entry_.find("scratch")) parse_scratch(*scratch);
@@ -83,8 +88,7 @@ class OwnParser {
       buffer.allow_only({"dtype", "shape"});
       OwnScratch scratch{.place = buffer.path(),
                          .shape = parse_expressions(buffer.require("shape", "a list"))};
-      if (const auto dtype = buffer.find("dtype"))
-        scratch.dtype = dtype->pick("dtype", all_formats).dtype;
+      if (const auto dtype = buffer.find("dtype")) scratch.dtype = parse_dtype(*dtype);
       own_.scratch[name] = std::move(scratch);
     }
   }
@@ -97,8 +101,7 @@ class OwnParser {
         (node.is_object() ? node.require("tensor", "its name") : node).pick("tensor", names);
     if (!node.is_object()) return binding;
     node.allow_only({"tensor", "dtype", "layout", "init"});
-    if (const auto dtype = node.find("dtype"))
-      binding.dtype = dtype->pick("dtype", all_formats).dtype;
+    if (const auto dtype = node.find("dtype")) binding.dtype = parse_dtype(*dtype);
     if (const auto layout = node.find("layout"))
       binding.layout = static_cast<Layout>(layout->choice("layout", {"dense", "packed"}));
     if (const auto init = node.find("init")) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include <cfloat>
 #include <cmath>
 #include "cmd/config/parse_values.hpp"
 #include "cmd/text/spelling.hpp"
@@ -13,14 +12,6 @@
 
 namespace vkdrift {
 namespace {
-
-DType parse_dtype(const Node& node) {
-  static constexpr std::array dtypes{DType::f32, DType::i32, DType::boolean};
-  if (node.is_string() && spells(node.string(), name_of(DType::f16))) {
-    node.fail(R"(half is a precision, not a dtype; write "f32" and set the case's "precision")");
-  }
-  return node.pick("dtype", dtypes);
-}
 
 std::size_t parse_extent(const Node& node) {
   const std::int64_t extent = node.integer();
@@ -77,8 +68,9 @@ Ramp parse_ramp(const Node& node, const TensorType& type) {
     ramp.step = (stop->number() - ramp.start) / steps;
   }
   for (const double end : {ramp.start, ramp.start + ramp.step * steps}) {
-    const bool fits =
-        type.dtype == DType::f32 ? std::abs(end) <= FLT_MAX : end >= INT32_MIN && end <= INT32_MAX;
+    const bool fits = is_float(type.dtype)
+                          ? std::abs(end) < spacing_of(type.dtype).overflow_threshold()
+                          : end >= INT32_MIN && end <= INT32_MAX;
     if (!fits)
       node.fail(
           fmt::format("it reaches {}, which {} cannot hold; shorten it", end, name_of(type.dtype)));
@@ -109,10 +101,11 @@ std::size_t parse_position(const Node& node, const Shape& shape) {
 
 TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) {
   const std::filesystem::path path = files.path_in(file);
-  const NpySummary& held = files.summary_of(file);
+  const std::optional<Node> dtype = tensor.find("dtype");
+  const auto named = dtype ? position_of(dtype->string(), names_of(all_formats)) : std::nullopt;
+  const DType asked = named ? all_formats[*named].dtype : DType::f32;
+  const NpySummary& held = files.summary_of(file, is_float(asked) ? asked : DType::f32);
   TensorType type = held.type;
-  if (type.dtype == DType::f16) type.dtype = DType::f32;
-
   const auto disagree = [&](const Node& node) {
     node.fail(fmt::format("{} holds {}, which gives {}; correct this key or leave it out",
                           path.string(), held.file_dtype, format_type(type)));
@@ -122,14 +115,17 @@ TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) 
     return spells(name, own) ||
            spells(name, fmt::format("{}{}", own[0], own.substr(own.rfind('t') + 1)));
   };
-  if (const auto dtype = tensor.find("dtype"); dtype && !is_files_own(dtype->string())) {
+  if (dtype && !is_files_own(dtype->string())) {
     if (held.is_mask && parse_dtype(*dtype) == DType::boolean) type.dtype = DType::boolean;
     if (parse_dtype(*dtype) != type.dtype) disagree(*dtype);
   }
   if (const auto shape = tensor.find("shape"); shape && parse_shape(*shape) != type.shape) {
     disagree(*shape);
   }
-  return {.type = type, .values = path, .is_rounded = held.rounded > 0};
+  return {.type = type,
+          .values = path,
+          .is_rounded = held.rounded > 0,
+          .may_widen = held.file_dtype == "float16" && type.dtype == DType::f16};
 }
 
 TensorSource parse_source(const Node& node, std::string_view name, UserFiles& files) {
@@ -144,10 +140,11 @@ TensorSource parse_source(const Node& node, std::string_view name, UserFiles& fi
   if (const auto file = node.find("file")) return parse_file(node, *file, files);
   if (const auto halves = node.find("halves")) {
     std::ignore = halves->choice("set of halves", {"all"});
-    if (const auto dtype = node.find("dtype"); dtype && parse_dtype(*dtype) != DType::f32)
-      dtype->fail(R"(halves are floats; write "f32")");
+    const std::optional<Node> named = node.find("dtype");
+    const DType dtype = named ? parse_dtype(*named) : DType::f32;
+    if (named && !is_float(dtype)) named->fail(R"(halves are floats; write "f32")");
     const std::optional<Node> shape = node.find("shape");
-    return {{DType::f32, shape ? parse_shape(*shape) : Shape{65536}}, AllHalves{}};
+    return {{dtype, shape ? parse_shape(*shape) : Shape{65536}}, AllHalves{}};
   }
 
   const TensorType type = parse_tensor_type(node);
@@ -159,10 +156,15 @@ TensorSource parse_source(const Node& node, std::string_view name, UserFiles& fi
 
 }  // namespace
 
+DType parse_dtype(const Node& node) { return node.pick("dtype", all_formats).dtype; }
+
 TensorType parse_tensor_type(const Node& node) {
   TensorType type;
   Mistakes mistakes;
-  mistakes.attempt([&] { type.dtype = parse_dtype(node.require("dtype", "f32, i32 or bool")); });
+  mistakes.attempt([&] {
+    type.dtype = parse_dtype(
+        node.require("dtype", fmt::format("one of {}", fmt::join(names_of(all_formats), ", "))));
+  });
   mistakes.attempt(
       [&] { type.shape = parse_shape(node.require("shape", "a list; [] is a scalar")); });
   mistakes.throw_if_any();

@@ -12,6 +12,8 @@ namespace vkdrift {
 /// inputs without one still differ.
 TensorSource parse_tensor(const Node& node, std::string_view name, UserFiles& files);
 
+DType parse_dtype(const Node& node);
+
 /// An object's `dtype` and `shape`.
 TensorType parse_tensor_type(const Node& node);
 

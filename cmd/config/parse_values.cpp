@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t i32_min = std::numeric_limits<std::int32_t>::min();
 constexpr std::int64_t i32_max = std::numeric_limits<std::int32_t>::max();
 
-double parse_f32(const Node& node) {
+double parse_float(const Node& node, DType dtype) {
   double value = 0;
   bool overflowed = false;
   if (node.is_string()) {
@@ -32,14 +32,16 @@ double parse_f32(const Node& node) {
   } else {
     value = node.number();
   }
-  if (overflowed || (std::isfinite(value) && std::isinf(f32_format.round(value)))) {
-    node.fail(R"(too large for f32; write at most 3.4028235e38, or "inf")");
+  const FloatFormat& spacing = spacing_of(dtype);
+  if (overflowed || (std::isfinite(value) && std::isinf(spacing.round(value)))) {
+    node.fail(fmt::format(R"(too large for {}; write at most {:.8g}, or "inf")", name_of(dtype),
+                          spacing.largest()));
   }
   return value;
 }
 
-double parse_finite(const Node& node) {
-  const double value = parse_f32(node);
+double parse_finite(const Node& node, DType dtype) {
+  const double value = parse_float(node, dtype);
   if (!std::isfinite(value)) node.fail("not finite; write an ordinary number");
   return value;
 }
@@ -57,7 +59,7 @@ void parse_range(const Node& node, DType dtype, RandomSpec& spec) {
   const auto limit = [&](const std::string& key, double fallback) {
     const std::optional<Node> given = logarithmic ? node.require(key, "above 0") : node.find(key);
     if (!given) return fallback;
-    return is_float(dtype) ? parse_finite(*given)
+    return is_float(dtype) ? parse_finite(*given, dtype)
                            : static_cast<double>(given->integer(i32_min, i32_max + 1));
   };
   spec.low = limit("low", is_float(dtype) ? -1 : 0);
@@ -73,9 +75,9 @@ void parse_range(const Node& node, DType dtype, RandomSpec& spec) {
 
 void parse_normal(const Node& node, RandomSpec& spec) {
   node.allow_only({"dist", "seed", "mean", "std"});
-  if (const auto mean = node.find("mean")) spec.mean = parse_finite(*mean);
+  if (const auto mean = node.find("mean")) spec.mean = parse_finite(*mean, DType::f32);
   if (const auto deviation = node.find("std")) {
-    spec.deviation = parse_finite(*deviation);
+    spec.deviation = parse_finite(*deviation, DType::f32);
     if (spec.deviation < 0) deviation->fail("a deviation cannot be negative; write 0 or more");
   }
 }
@@ -83,7 +85,7 @@ void parse_normal(const Node& node, RandomSpec& spec) {
 }  // namespace
 
 double parse_element(const Node& node, DType dtype) {
-  if (is_float(dtype)) return parse_f32(node);
+  if (is_float(dtype)) return parse_float(node, dtype);
   if (dtype == DType::i32) return static_cast<double>(node.integer(i32_min, i32_max));
   return node.boolean() ? 1 : 0;
 }

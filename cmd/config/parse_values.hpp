@@ -7,7 +7,7 @@
 
 namespace vkdrift {
 
-/// One value that the dtype can hold. An f32 may also be a string: "nan", "-inf", "0x1.8p-3".
+/// One value that the dtype can hold. A float may also be a string: "nan", "-inf", "0x1.8p-3".
 double parse_element(const Node& node, DType dtype);
 
 RandomSpec parse_random(const Node& node, DType dtype, std::string_view tensor_name);

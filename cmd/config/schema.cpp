@@ -92,6 +92,7 @@ std::string config_schema() {
     rules.push_back(when("op", op.name, op_schema(op, reference(name))));
   }
   schema["definitions"]["by_op"]["allOf"] = std::move(rules);
+  schema["definitions"]["dtype"]["enum"] = names_of(all_formats);
   schema["definitions"]["op"]["enum"] = names_of(catalog());
   schema["definitions"]["behaviour"]["enum"] = names_of(all_behaviours);
   return format_config(schema);

@@ -27,8 +27,10 @@ struct TensorSource {
       values;
   /// Values that replace the source's, by row-major position.
   std::map<std::size_t, double> overrides;
-  /// Whether a file holds values that f32 cannot.
+  /// Whether a file holds values that the dtype cannot.
   bool is_rounded = false;
+  /// A file of halves that is named f16 also serves where f32 is wanted, as stored configs expect.
+  bool may_widen = false;
 
   [[nodiscard]] bool is_random() const { return std::holds_alternative<RandomSpec>(values); }
 

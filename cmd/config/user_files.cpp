@@ -20,12 +20,13 @@ std::filesystem::path UserFiles::path_in(const Node& node) const {
   return folder_ / text;
 }
 
-const NpySummary& UserFiles::summary_of(const Node& node) {
+const NpySummary& UserFiles::summary_of(const Node& node, DType floats) {
   const std::filesystem::path path = path_in(node);
-  if (const auto known = summaries_.find(path); known != summaries_.end()) return known->second;
+  if (const auto known = summaries_.find({path, floats}); known != summaries_.end())
+    return known->second;
   NpySummary summary;
   try {
-    summary = summarise_npy(path);
+    summary = summarise_npy(path, floats);
   } catch (const NpyError& error) {
     node.fail(fmt::format("{}: {}", path.string(), error.what()));
   }
@@ -33,11 +34,11 @@ const NpySummary& UserFiles::summary_of(const Node& node) {
     notes_.push_back(
         {.path = node.path(),
          .message = fmt::format(
-             "{} holds {}, and {} of its {} values change in f32{}", path.string(),
-             summary.file_dtype, summary.rounded, summary.type.count(),
+             "{} holds {}, and {} of its {} values change in {}{}", path.string(),
+             summary.file_dtype, summary.rounded, summary.type.count(), name_of(floats),
              summary.overflowed > 0 ? fmt::format(", {} to infinity", summary.overflowed) : "")});
   }
-  return summaries_[path] = summary;
+  return summaries_[{path, floats}] = summary;
 }
 
 }  // namespace vkdrift

@@ -18,14 +18,14 @@ class UserFiles {
   [[nodiscard]] std::filesystem::path path_in(const Node& node) const;
 
   /// Reads each file once, however many cases name it.
-  const NpySummary& summary_of(const Node& node);
+  const NpySummary& summary_of(const Node& node, DType floats);
 
   /// One for each file whose values change on the way in.
   [[nodiscard]] const std::vector<Mistake>& notes() const { return notes_; }
 
  private:
   std::filesystem::path folder_;
-  std::map<std::filesystem::path, NpySummary> summaries_;
+  std::map<std::pair<std::filesystem::path, DType>, NpySummary> summaries_;
   std::vector<Mistake> notes_;
 };
 

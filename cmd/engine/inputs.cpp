@@ -11,10 +11,11 @@ namespace {
 
 bool survives_storage(const Tensor& tensor, const Precision& precision, Behaviours behaviours) {
   if (precision.stored(tensor.dtype()) != DType::f16) return true;
-  const auto* values = tensor.data<float>();
-  return std::all_of(values, values + tensor.count(), [=](float value) {
-    return emulated_half(value, behaviours) == value || std::isnan(value);
-  });
+  for (std::size_t i = 0; i < tensor.count(); ++i) {
+    const auto value = tensor.get<float>(i);
+    if (emulated_half(value, behaviours) != value && !std::isnan(value)) return false;
+  }
+  return true;
 }
 
 bool is_constant(const Tensor& tensor) {
@@ -27,7 +28,8 @@ bool is_constant(const Tensor& tensor) {
 
 Tensor in_storage_format(Tensor tensor, const Precision& precision, Behaviours behaviours) {
   const DType stored = precision.stored(tensor.dtype());
-  return stored == tensor.dtype() ? std::move(tensor) : stored_as(tensor, stored, behaviours);
+  if (stored == tensor.dtype() && !behaviours.change_halves()) return tensor;
+  return stored_as(tensor, stored, behaviours);
 }
 
 StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool) : made_for(trial) {

@@ -62,7 +62,8 @@ ReferenceRun run_reference_variant(const Trial& trial, const NamedTensors& input
     throw std::runtime_error("the reference variant cannot run: " + *why);
   NamedTensors converted;
   for (const auto& [name, input] : inputs)
-    converted.emplace(name, input.converted(precision.stored(input.dtype())));
+    converted.emplace(name,
+                      input.converted(precision.stored(source.problem.inputs.at(name).dtype)));
   const auto execution = backend.prepare(plan, converted);
   execution->run();
   ReferenceRun run{.output = execution->read(plan.output())};

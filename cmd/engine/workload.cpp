@@ -9,7 +9,7 @@
 #include "cmd/engine/own_variants.hpp"
 #include "cmd/judge/drift.hpp"
 #include "kernels/cpu/blocks.hpp"
-#include "kernels/ops/flushed_inputs.hpp"
+#include "kernels/ops/stored_reference.hpp"
 
 namespace vkdrift {
 

@@ -33,8 +33,8 @@ inline bool meets(double got, const Expectation& want, DType dtype) {
 
 /// Whether a value lies among the f32 subnormals, and does not round to zero by itself.
 inline bool is_flushable(double value, DType dtype) {
-  return dtype == DType::f32 && std::abs(value) < f32_format.smallest_normal &&
-         std::abs(value) > f32_format.smallest_subnormal() / 2;
+  return std::abs(value) < f32_format.smallest_normal &&
+         std::abs(value) > spacing_of(dtype).smallest_subnormal() / 2;
 }
 
 /// Whether flushing f32 subnormals, in the result or on the way to it, explains a miss.

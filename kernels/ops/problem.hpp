@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -10,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/tensor/precision.hpp"
 #include "kernels/tensor/tensor.hpp"
 
 namespace vkdrift {
@@ -18,11 +20,16 @@ using Integers = std::vector<std::int64_t>;
 /// A choice is held as its place among the attribute's choices.
 using AttrValue = std::variant<bool, std::int64_t, double, Integers>;
 
-/// One use of an op: all about it but the values. Dtypes are a config's, so never f16.
+/// One use of an op: all about it but the values. Dtypes are a config's, before a Precision.
 struct Problem {
   std::map<std::string, TensorType, std::less<>> inputs;
   std::map<std::string, AttrValue, std::less<>> attrs;
   TensorType output;
+
+  [[nodiscard]] bool inputs_fit(const Precision& precision) const {
+    return std::ranges::all_of(
+        inputs, [&](const auto& input) { return precision.holds(input.second.dtype); });
+  }
 
   /// Null for an attribute that was not given.
   template <typename T>

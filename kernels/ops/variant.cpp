@@ -11,6 +11,9 @@ PlanResult Variant::plan(PlanRequest request) const {
   for (const Parameter& parameter : parameters) {
     request.params.emplace(parameter.name, parameter.default_value());
   }
+  // Half arithmetic would begin by rounding such inputs, or by making them infinite.
+  if (!is_own && !request.problem.inputs_fit(request.precision))
+    request.precision.arithmetic = DType::f32;
   return build(request);
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 #include "kernels/plan/plan.hpp"
@@ -50,6 +51,7 @@ struct OwnDescription {
   std::string place;
   std::vector<Precision> precisions;  ///< empty for all
   Params sweep;                       ///< the case's point, for expressions
+  std::set<std::string> may_widen;    ///< tensors that are bound as f32 where a shader says float
   std::map<std::string, OwnScratch> scratch;
   std::vector<OwnPass> passes;
 };

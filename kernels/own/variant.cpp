@@ -153,12 +153,16 @@ class OwnPlan {
     dispatch.workgroups = workgroups_of(pass, interface.workgroup_size);
 
     std::vector<Binding> bindings;
-    for (const OwnBinding* binding : match_bindings(pass, interface.resources)) {
-      bindings.push_back(
-          tensors_.bind(*binding, interface.resources[bindings.size()], interface.has_atomics));
-      at_place(binding->place,
-               [&] { tensors_.initialise(*binding, bindings.back().buffer, scope_); });
+    for (const OwnBinding* given : match_bindings(pass, interface.resources)) {
+      const Resource& resource = interface.resources[bindings.size()];
+      OwnBinding binding = *given;
+      if (!binding.dtype && resource.scalar == "float" && own_.may_widen.contains(binding.tensor))
+        binding.dtype = request_.precision.storage;
+      bindings.push_back(tensors_.bind(binding, resource, interface.has_atomics));
+      at_place(binding.place,
+               [&] { tensors_.initialise(binding, bindings.back().buffer, scope_); });
     }
+
     for (const auto& [name, expressions] : pass.arguments)
       dispatch.arguments[name].values = numbers(expressions);
     at_place(

@@ -52,6 +52,9 @@ inline std::size_t size_of(DType dtype) { return format_of(dtype).block_bytes; }
 inline const FloatFormat& spacing_of(DType dtype) { return format_of(dtype).spacing; }
 inline bool is_float(DType dtype) { return format_of(dtype).kind == Format::Kind::real; }
 
+/// What an op that only moves or selects values gives for them.
+inline DType result_of_moving(DType dtype) { return is_float(dtype) ? DType::f32 : dtype; }
+
 /// The type in which two operands meet in arithmetic: bool becomes i32, and i32 yields to f32.
 inline DType promote(DType a, DType b) {
   return is_float(a) || is_float(b) ? DType::f32 : DType::i32;

@@ -17,8 +17,9 @@
 namespace vkdrift {
 namespace {
 
-DType dtype_of(const NpyLayout& layout) {
-  if (layout.kind == 'f') return layout.element_size == 2 ? DType::f16 : DType::f32;
+DType dtype_of(const NpyLayout& layout, std::optional<DType> floats) {
+  if (layout.kind == 'f')
+    return floats.value_or(layout.element_size == 2 ? DType::f16 : DType::f32);
   return layout.kind == 'b' ? DType::boolean : DType::i32;
 }
 
@@ -117,39 +118,46 @@ std::ifstream open(const std::filesystem::path& path) {
 
 }  // namespace
 
-NpySummary summarise_npy(std::istream& file) {
+NpySummary summarise_npy(std::istream& file, DType floats) {
   const NpyLayout layout = read_npy_header(file);
-  NpySummary summary{.type = {dtype_of(layout), layout.shape}, .file_dtype = numpy_name(layout)};
-  if (layout.kind != 'u' && layout.element_size == size_of(summary.type.dtype)) return summary;
+  NpySummary summary{.type = {dtype_of(layout, floats), layout.shape},
+                     .file_dtype = numpy_name(layout)};
+  const DType own = dtype_of(layout, {});
+  const FloatFormat& spacing = spacing_of(summary.type.dtype);
+  if (layout.kind != 'u' && layout.element_size == size_of(own) && spacing.holds(spacing_of(own)))
+    return summary;
   summary.is_mask = layout.element_size == 1;
-  read_elements(file, layout, [&]<typename Element>(Element value) {
-    if constexpr (std::is_same_v<Element, double>) {
-      const auto kept = static_cast<float>(value);
-      summary.rounded += kept != value && !std::isnan(value) ? 1 : 0;
-      summary.overflowed += std::isinf(kept) && !std::isinf(value) ? 1 : 0;
-    } else if constexpr (std::is_same_v<Element, std::int32_t>) {
-      summary.is_mask = summary.is_mask && (value == 0 || value == 1);
-    }
+  read_elements(file, layout, [&](double value) {
+    summary.is_mask = summary.is_mask && (value == 0 || value == 1);
+    if (layout.kind != 'f' || !std::isfinite(value)) return;
+    const double kept = spacing.round(value);
+    summary.rounded += kept != value ? 1 : 0;
+    summary.overflowed += std::isinf(kept) ? 1 : 0;
   });
   return summary;
 }
 
-Tensor read_npy(std::istream& file) {
+Tensor read_npy(std::istream& file, std::optional<DType> floats) {
   const NpyLayout layout = read_npy_header(file);
-  Tensor tensor({dtype_of(layout), layout.shape});
+  Tensor tensor({dtype_of(layout, floats), layout.shape});
   Positions positions(layout);
   read_elements(file, layout, [&](auto value) { tensor.set(positions.next(), value); });
   return tensor;
 }
 
-NpySummary summarise_npy(const std::filesystem::path& path) {
+NpySummary summarise_npy(const std::filesystem::path& path, DType floats) {
   std::ifstream file = open(path);
-  return summarise_npy(file);
+  return summarise_npy(file, floats);
 }
 
-Tensor read_npy(const std::filesystem::path& path) {
+Tensor read_npy(const std::filesystem::path& path, std::optional<DType> floats) {
   std::ifstream file = open(path);
-  return read_npy(file);
+  return read_npy(file, floats);
+}
+
+std::string npy_bytes(const Tensor& tensor) {
+  if (format_of(tensor.dtype()).numpy.empty()) return npy_bytes(tensor.converted(DType::f32));
+  return npy_header(tensor.type()).append(tensor.data<char>(), tensor.bytes().size());
 }
 
 }  // namespace vkdrift

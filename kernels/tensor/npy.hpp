@@ -2,13 +2,14 @@
 
 #include <filesystem>
 #include <istream>
+#include <optional>
 #include <string>
 
 #include "kernels/tensor/npy_header.hpp"
 #include "kernels/tensor/tensor.hpp"
 
-// float64 is read as f32 and integers of any width as i32. An integer that does not fit is refused.
-
+// Floats are read in the format that is asked for, and integers of any width as i32. An integer
+// that does not fit is refused.
 namespace vkdrift {
 
 struct NpySummary {
@@ -20,10 +21,14 @@ struct NpySummary {
 };
 
 /// Goes through the values only where they are converted, and keeps none.
-NpySummary summarise_npy(std::istream& file);
-NpySummary summarise_npy(const std::filesystem::path& path);
+NpySummary summarise_npy(std::istream& file, DType floats = DType::f32);
+NpySummary summarise_npy(const std::filesystem::path& path, DType floats = DType::f32);
 
-Tensor read_npy(std::istream& file);
-Tensor read_npy(const std::filesystem::path& path);
+/// By default float16 stays f16, and other floats become f32.
+Tensor read_npy(std::istream& file, std::optional<DType> floats = {});
+Tensor read_npy(const std::filesystem::path& path, std::optional<DType> floats = {});
+
+/// A NumPy file's bytes, in f32 for a format that NumPy lacks.
+std::string npy_bytes(const Tensor& tensor);
 
 }  // namespace vkdrift

@@ -14,7 +14,15 @@ struct Precision {
   DType storage;
   DType arithmetic;
 
-  [[nodiscard]] DType stored(DType dtype) const { return is_float(dtype) ? storage : dtype; }
+  /// Any format but f32 is stored as it is named.
+  [[nodiscard]] constexpr DType stored(DType dtype) const {
+    return dtype == DType::f32 ? storage : dtype;
+  }
+
+  /// Whether the storage format has every value of a float of this dtype, as it is stored.
+  [[nodiscard]] bool holds(DType dtype) const {
+    return !is_float(dtype) || spacing_of(storage).holds(spacing_of(stored(dtype)));
+  }
 
   /// The format of float arithmetic on these operands. An i32 operand upcasts to f32, not to half.
   [[nodiscard]] constexpr DType float_arithmetic(std::initializer_list<DType> operands) const {

@@ -114,7 +114,7 @@ TEST_CASE_FIXTURE(Workspace, "what the parser refuses for its form, the schema r
            {"/cases/0/name", ""},
            {"/cases/1/op", "sum"},
            {"/cases/0/inputs/c", OrderedJson::object()},
-           {"/cases/0/inputs/a/dtype", "f16"},
+           {"/cases/0/inputs/a/dtype", "f64"},
            {"/cases/0/inputs/a/shape/0", -1},
            {"/cases/0/inputs/a/fill", 1},
            {"/cases/0/inputs/a/random/dist", "poisson"},

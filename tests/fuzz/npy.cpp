@@ -15,6 +15,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const vkdrift::NpyError&) {
     return 0;
   }
-  if (vkdrift::read_npy(file.seekg(0)).type() != summary.type) std::abort();
+  if (vkdrift::read_npy(file.seekg(0), vkdrift::DType::f32).type() != summary.type) std::abort();
   return 0;
 }

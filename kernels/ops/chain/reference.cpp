@@ -5,6 +5,7 @@
 #include <random>
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
+#include "kernels/ops/stored_reference.hpp"
 
 namespace vkdrift {
 
@@ -58,7 +59,7 @@ std::vector<Expectation> expect_of_step(const Step& step, const NamedTensors& va
                                         const Precision& precision, ThreadPool& pool) {
   NamedTensors inputs;
   for (const auto& [input, source] : step.sources) inputs.emplace(input, values.at(source).clone());
-  const auto reference = step.op->reference({step.problem, precision, inputs, pool});
+  const auto reference = stored_reference(*step.op, {step.problem, precision, inputs, pool});
   std::vector<Expectation> expected(step.problem.output.count());
   pool.for_ranges(expected.size(), block_size, [&](std::size_t begin, std::size_t end) {
     reference->read(begin, std::span(expected).subspan(begin, end - begin));

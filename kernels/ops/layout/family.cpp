@@ -32,7 +32,7 @@ TensorType infer_reshape(const Problem& problem) {
     throw InvalidProblem("attrs.shape",
                          fmt::format("it does not hold x's {} elements; mend it", x.count()));
   }
-  return {.dtype = x.dtype, .shape = shape};
+  return {.dtype = result_of_moving(x.dtype), .shape = shape};
 }
 
 class SameValues : public Reference {
@@ -50,7 +50,10 @@ class SameValues : public Reference {
 Plan dense_reshape(const PlanRequest& request) {
   PlanBuilder plan(request.limits);
   const BufferId x = request.add_input(plan, "x");
-  plan.add("copy", {reading(x), writing(request.add_output(plan))}, copy_kernel(plan.type(x)));
+  const BufferId output = request.add_output(plan);
+  const TensorType type = plan.type(output);
+  plan.add("copy", {reading(x), writing(output)},
+           type.dtype == plan.type(x).dtype ? copy_kernel(type) : convert_kernel(type));
   return plan.finish();
 }
 

@@ -25,7 +25,7 @@ constexpr Parameter elements_parameter(std::string_view summary) {
 TensorType infer_output(const Problem& problem) {
   const PadGeometry geometry(problem);
   const DType dtype = problem.inputs.at(geometry.input_name()).dtype;
-  return {.dtype = geometry.is_gradient ? promote(dtype, dtype) : dtype,
+  return {.dtype = geometry.is_gradient ? promote(dtype, dtype) : result_of_moving(dtype),
           .shape = geometry.result_shape()};
 }
 

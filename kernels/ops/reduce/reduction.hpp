@@ -25,7 +25,7 @@ struct Reduction {
     if (divides) return DType::f32;
     if (fold == Fold::truth) return DType::boolean;
     if (fold == Fold::position) return DType::i32;
-    return fold == Fold::extreme ? x : promote(x, x);
+    return fold == Fold::extreme ? result_of_moving(x) : promote(x, x);
   }
 
   /// Selecting is exact in any format, so it needs no half arithmetic.

@@ -103,7 +103,8 @@ TEST_CASE("a mistake in a tensor names its place and its cure") {
   check(R"({"dtype": "f32", "shape": [2]})", "", "exactly one of");
   check(R"({"dtype": "f32", "shape": [], "fill": 1, "data": [1]})", "", "2 sources");
   check(R"({"shape": [2], "fill": 1})", "", R"("dtype" is missing)");
-  check(R"({"dtype": "f16", "shape": [], "fill": 1})", ".dtype", "precision");
+  check(R"({"dtype": "f64", "shape": [], "fill": 1})", ".dtype", "f32");
+  check(R"({"dtype": "f16", "shape": [], "fill": 65520})", ".fill", "at most 65504");
   check(R"({"dtype": "f32", "shape": [-1], "fill": 1})", ".shape[0]", "0 or more");
   check(R"({"dtype": "f32", "shape": [1,1,1,1,1,1,1,1,1], "fill": 1})", ".shape", "limit of 8");
   check(R"({"dtype": "f32", "shape": [99999, 99999], "fill": 1})", ".shape", "smaller");

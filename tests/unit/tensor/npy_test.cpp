@@ -11,10 +11,6 @@ namespace {
 
 constexpr const char* written_by_numpy = "tests/fixtures/matrix-f32.npy";
 
-std::string npy_bytes(const Tensor& tensor) {
-  return npy_header(tensor.type()) + std::string(tensor.data<char>(), tensor.bytes().size());
-}
-
 std::string replaced(std::string text, std::string_view old_part, std::string_view new_part) {
   return text.replace(text.find(old_part), old_part.size(), new_part);
 }
