@@ -35,6 +35,18 @@ float sticky_float(double value) {
 Half to_half(double value) { return Half(sticky_float(value)); }
 std::uint8_t to_bool(double value) { return value != 0 ? 1 : 0; }
 
+/// A bfloat16 is the upper half of an f32.
+double decode_bfloat16(const std::byte* data, std::size_t index) {
+  const std::uint32_t bits = reinterpret_cast<const std::uint16_t*>(data)[index];
+  return std::bit_cast<float>(bits << 16U);
+}
+
+std::uint16_t to_bfloat16(double value) {
+  if (std::isnan(value)) return 0x7fc0;
+  const auto bits = std::bit_cast<std::uint32_t>(sticky_float(value));
+  return (bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U;
+}
+
 constexpr auto format_rows = std::to_array<Format>({
     {.dtype = DType::f32,
      .name = "f32",
@@ -58,6 +70,16 @@ constexpr auto format_rows = std::to_array<Format>({
      .numpy = "<f2",
      .glsl = {"float16_t", "uint16_t"},
      .image = "rgba16f"},
+    {.dtype = DType::bf16,
+     .name = "bf16",
+     .kind = Format::Kind::real,
+     .block_bytes = 2,
+     .decode = decode_bfloat16,
+     .encode = encode_by<to_bfloat16>,
+     .spacing = {0x1p-7, 0x1p-126, 0x1p127},
+     .poison = {0x7fe5, {0x7f81, 0x7f00, 0xff00}},
+     .glsl = {"uint16_t"},
+     .image = "rgba16ui"},
     {.dtype = DType::i32,
      .name = "i32",
      .kind = Format::Kind::integer,

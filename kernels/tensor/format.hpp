@@ -11,7 +11,7 @@
 namespace vkdrift {
 
 /// The place of a format's row in `all_formats`.
-enum class DType : std::uint8_t { f32, f16, i32, boolean };
+enum class DType : std::uint8_t { f32, f16, bf16, i32, boolean };
 
 /// The bits of elements that no kernel should see, or leave.
 struct PoisonBits {

@@ -31,6 +31,27 @@
 #define READ_TEXEL_f16(texel) texel
 #define TEXEL_f16(v) nearest_halves(vec4(v))
 
+// A bfloat16 is the upper half of an f32, and travels as its bits.
+#define SCALAR_bf16 uint16_t
+#define VECTOR_bf16 u16vec4
+#define WRITTEN_bf16 uint16_t
+#define WRITABLE_bf16 writeonly buffer
+#define READ_SCALAR_bf16(data, i) uintBitsToFloat(uint(data[i]) << 16)
+#define READ_VECTOR_bf16(data, i) uintBitsToFloat(uvec4(data[i]) << 16)
+#define WRITE_SCALAR_bf16(data, i, v) data[i] = uint16_t(nearest_bfloats(vec4(v)).x)
+#define WRITE_VECTOR_bf16(data, i, v) data[i] = u16vec4(nearest_bfloats(vec4(v)))
+#define SAMPLER_bf16 usampler2D
+#define IMAGE_bf16 uimage2D
+#define CHANNELS_bf16 rgba16ui
+#define READ_TEXEL_bf16(texel) uintBitsToFloat(texel << 16)
+#define TEXEL_bf16(v) nearest_bfloats(vec4(v))
+
+uvec4 nearest_bfloats(vec4 v) {
+  uvec4 bits = floatBitsToUint(v);
+  bvec4 are_nan = greaterThan(bits & 0x7fffffffu, uvec4(0x7f800000u));
+  return mix(bits + 0x7fffu + (bits >> 16 & 1u) >> 16, uvec4(0x7fc0u), are_nan);
+}
+
 #define SCALAR_i32 int
 #define VECTOR_i32 ivec4
 #define WRITTEN_i32 int

@@ -53,6 +53,15 @@ TEST_CASE("the reference starts from the stored values, in every precision") {
   }
 }
 
+TEST_CASE("bf16 beyond half's range is not lost on the way into half arithmetic") {
+  check_all_give(R"("op": "mul", "variants": ["unpacked"], "inputs": {
+      "a": {"dtype": "bf16", "shape": [], "fill": "0x1p40"}, "b": {"dtype": "bf16", "shape": [], "fill": "0x3p-40"}})",
+                 {3}, every_precision);
+  check_all_pass(R"("op": "reshape", "attrs": {"shape": [2, 2]},
+      "inputs": {"x": {"dtype": "bf16", "shape": [4], "data": [1e-7, 1e-39, 1e30, "nan"]}})",
+                 every_precision);
+}
+
 TEST_CASE_FIXTURE(OwnShader,
                   "a user's shader gets each format as it is named, and is judged in it") {
   for (const Format& format : named_floats()) {
