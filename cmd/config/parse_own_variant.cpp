@@ -102,8 +102,9 @@ class OwnParser {
     if (!node.is_object()) return binding;
     node.allow_only({"tensor", "dtype", "layout", "init"});
     if (const auto dtype = node.find("dtype")) binding.dtype = parse_dtype(*dtype);
-    if (const auto layout = node.find("layout"))
-      binding.layout = static_cast<Layout>(layout->choice("layout", {"dense", "packed"}));
+    const std::optional<Node> layout = node.find("layout");
+    if (layout && layout->choice("layout", {"dense", "packed"}) == 1)
+      binding.layout = Layout::blocks_of_2x2();
     if (const auto init = node.find("init")) {
       if (source_.inputs.contains(binding.tensor))
         init->fail("an input has its values already; remove the key");

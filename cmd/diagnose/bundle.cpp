@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <cmath>
+#include <filesystem>
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/engine/workload.hpp"
 #include "cmd/outcome.hpp"
@@ -28,43 +30,53 @@ std::string bytes_of(const Items& items) {
 class PlanWriter {
  public:
   PlanWriter(const Plan& plan, Bundle& bundle)
-      : plan_(plan), bundle_(bundle), next_buffer_(plan.buffers.size()) {}
+      : plan_(plan), bundle_(bundle), next_buffer_(plan.allocations.size()) {}
 
-  /// Returns the file, or "-".
-  std::string add_buffer(BufferId id, const NamedTensors& inputs) {
-    const Buffer& buffer = plan_.buffers[id];
-    if (buffer.image)
+  /// Returns the NumPy file of a view that is given.
+  std::string add_buffer(ViewId id, const NamedTensors& inputs) {
+    const View& view = plan_.views[id];
+    if (plan_.allocation_of(id).image)
       throw UsageError(
           "the replayer has no images; choose a row that keeps its tensors in buffers");
-    std::string file = buffer.is_given() ? fmt::format("input-{}.npy", id) : "-";
-    if (buffer.is_given()) {
-      const Tensor values = buffer.role == Role::input
-                                ? input_for(buffer, inputs).clone()
-                                : Tensor::filled(buffer.type, buffer.constant);
-      bundle_[file] = npy_header(values.type()) + bytes_of(values.bytes());
+    if (view.allocation != id || (view.is_given() && !view.layout.is_dense()))
+      throw UsageError("the replayer has no strided or overlapping tensors; choose another row");
+    std::string npy = fmt::format("input-{}.npy", id);
+    std::string loaded = "-";
+    if (view.is_given()) {
+      const Tensor values = given_for(view, inputs);
+      bundle_[loaded = npy] = npy_bytes(values);
+      if (format_of(values.dtype()).numpy.empty())
+        bundle_[loaded = fmt::format("input-{}.bin", id)] = bytes_of(values.bytes());
     }
-    add_line(fmt::format("buffer {} {} {}", buffer.memory_type().byte_size(),
-                         contents_word(buffer.type.dtype, Poison::nan), file),
-             buffer.name);
-    return file;
+    add_line(fmt::format("buffer {} {} {}", plan_.allocation_of(id).size,
+                         contents_word(view.type.dtype, Poison::nan), loaded),
+             view.name);
+    return npy;
+  }
+
+  void add_check(ViewId id, const std::string& file) {
+    const TensorType& type = plan_.views[id].type;
+    add_line(fmt::format("check {} {} {} {}", id, size_of(type.dtype),
+                         -std::ilogb(spacing_of(type.dtype).epsilon), file),
+             format_type(type));
   }
 
   void add_pass(const Pass& pass, const std::string& name) {
     const auto* dispatch = std::get_if<Dispatch>(&pass.work);
     if (dispatch == nullptr)
-      return add_line(fmt::format("zero {}", pass.bindings.front().buffer), pass.label);
+      return add_line(fmt::format("zero {}", pass.bindings.front().view), pass.label);
     const CompiledShader& shader = shaders_.get(dispatch->shader);
     if (has_cooperative_matrices(shader.spirv))
       throw UsageError("the replayer has no cooperative matrices; choose another variant");
     const ShaderInterface& interface = shader.interface;
     for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
       const Resource& resource = interface.resources[slot];
-      const Buffer& buffer = plan_.buffers[pass.bindings[slot].buffer];
+      const View& view = plan_.views[pass.bindings[slot].view];
       add_line(fmt::format("storage {} {} {} {}", resource.set, resource.number,
-                           pass.bindings[slot].buffer,
-                           std::max(round_up(buffer.memory_type().byte_size(), resource.stride),
+                           pass.bindings[slot].view,
+                           std::max(round_up(view.memory_type().byte_size(), resource.stride),
                                     resource.stride)),
-               buffer.name);
+               view.name);
     }
     const PackedArguments arguments = pack_arguments(dispatch->arguments, interface);
     for (std::size_t i = 0; i < arguments.uniform_blocks.size(); ++i) {
@@ -95,7 +107,7 @@ class PlanWriter {
   const Plan& plan_;
   Bundle& bundle_;
   ShaderCache shaders_;
-  BufferId next_buffer_;
+  AllocationId next_buffer_;
 };
 
 }  // namespace
@@ -104,22 +116,25 @@ Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
                    const std::string& row_config) {
   const Plan plan = std::get<Plan>(plan_for(trial, backend.limits()));
   const Workload workload(std::make_shared<StoredInputs>(trial, pool), pool, &backend);
-  Bundle bundle(replayer_files().begin(), replayer_files().end());
+  Bundle bundle;
+  for (const auto& [path, text] : replayer_files())
+    bundle[std::filesystem::path(path).filename()] = text;
   auto config = nlohmann::ordered_json::parse(row_config);
 
   PlanWriter writer(plan, bundle);
-  for (BufferId id = 0; id < plan.buffers.size(); ++id) {
+  for (ViewId id = 0; id < plan.views.size(); ++id) {
     const std::string file = writer.add_buffer(id, workload.inputs());
-    if (plan.buffers[id].role != Role::input) continue;
-    auto& tensor = config["cases"][0]["inputs"][plan.buffers[id].name];
-    if (tensor.contains("file")) tensor = {{"file", file}};
+    if (plan.views[id].role != Role::input) continue;
+    auto& tensor = config["cases"][0]["inputs"][plan.views[id].name];
+    if (!tensor.contains("file")) continue;
+    tensor = {{"file", file}};
+    const DType dtype = trial.source->problem.inputs.at(plan.views[id].name).dtype;
+    if (dtype != result_of_moving(dtype)) tensor["dtype"] = name_of(dtype);
   }
   for (std::size_t i = 0; i < plan.passes.size(); ++i)
     writer.add_pass(plan.passes[i], fmt::format("pass-{}", i + 1));
-  const TensorType& output = plan.buffers[plan.output()].type;
-  writer.add_line(fmt::format("check {} {} expected.bin", plan.output(), name_of(output.dtype)),
-                  format_shape(output.shape));
-
+  const TensorType& output = plan.views[plan.output()].type;
+  writer.add_check(plan.output(), "expected.bin");
   bundle["expected.bin"] = bytes_of(accepted_ranges(workload.standard(), output));
   bundle["config.json"] = format_config(config);
   return bundle;
@@ -142,7 +157,7 @@ not what a shader writes outside its buffers.
 | `plan.txt` | The buffers and the passes, in order. `replay.cpp` explains its lines. |
 | `pass-N.spv` | What runs, with any emulation built in. Replace it to try a fix. |
 | `pass-N.comp` | The same for reading, translated back by SPIRV-Cross. |
-| `input-N.npy` | The inputs and constants, as stored. |
+| `input-N.npy` | The inputs and constants, as stored. A format that NumPy lacks is in `input-N.bin`. |
 | `expected.bin` | For each element two little-endian f64: the right value and the allowed error. |
 | `config.json` | The row, for `vkdrift run`. |
 

@@ -20,7 +20,7 @@ Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
 
 std::string bundle_readme(const Explanation& explanation, const DeviceRecord& device);
 
-/// The files of cmd/diagnose/replayer/, which go into every bundle. The build embeds them.
+/// The replayer's sources, which go into every bundle. The build embeds them.
 const std::map<std::string_view, std::string_view>& replayer_files();
 
 }  // namespace vkdrift

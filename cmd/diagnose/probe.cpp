@@ -115,8 +115,8 @@ std::optional<Tensor> evaluate_glsl(Backend& backend, const Emulation& emulation
                 .arguments = {{"count", type.count()}}};
   if (!needs.empty()) launch.defines[std::string(needs)] = "1";
   PlanBuilder builder(backend.limits());
-  const BufferId a = builder.input("a", type);
-  const BufferId b = builder.input("b", type);
+  const ViewId a = builder.input("a", type);
+  const ViewId b = builder.input("b", type);
   builder.add("probe",
               {reading(a), reading(b),
                writing(builder.output({needs == "HALVES" ? DType::f16 : DType::f32, type.shape}))},

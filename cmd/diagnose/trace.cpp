@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include "kernels/tensor/float_format.hpp"
-#include "kernels/tensor/packed_layout.hpp"
 
 namespace vkdrift {
 
 namespace {
 
-const char* format_name(const Buffer& buffer) {
-  return buffer.type.dtype == DType::f16 ? "half" : "f32";
+std::string_view format_name(const View& view) {
+  return view.type.dtype == DType::f16 ? "half" : name_of(view.type.dtype);
 }
 
 bool overflows(double right, double got, DType dtype) {
@@ -20,11 +19,11 @@ bool overflows(double right, double got, DType dtype) {
 
 }  // namespace
 
-std::vector<double> logical_values(const Buffer& buffer, const Tensor& memory) {
-  std::vector<double> values(buffer.type.count());
-  const PackedLayout layout(buffer.type.shape);
+std::vector<double> logical_values(const View& view, const Tensor& memory) {
+  std::vector<double> values(view.type.count());
+  const Places places(view.type.shape, view.layout);
   for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = memory.get(buffer.layout == Layout::packed ? layout.lane_of(i) : i);
+    values[i] = memory.get(places.of_element(i));
   return values;
 }
 
@@ -50,28 +49,28 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
   return largest;
 }
 
-void Findings::add(const std::string& kind, std::string sentence) {
+void FirstSigns::add(const std::string& kind, std::string sentence) {
   if (kinds_.insert(kind).second) sentences_.push_back(std::move(sentence));
 }
 
-void Findings::look_at_constant(const Buffer& buffer, double stored) {
+void FirstSigns::look_at_constant(const View& view, double stored) {
   // In a chain, the name is "step: constant".
-  const std::size_t colon = buffer.name.rfind(": ");
+  const std::size_t colon = view.name.rfind(": ");
   const std::string name =
       colon == std::string::npos
-          ? buffer.name
-          : fmt::format("{} of '{}'", buffer.name.substr(colon + 2), buffer.name.substr(0, colon));
-  if (is_float(buffer.type.dtype) && overflows(buffer.constant, stored, buffer.type.dtype))
+          ? view.name
+          : fmt::format("{} of '{}'", view.name.substr(colon + 2), view.name.substr(0, colon));
+  if (is_float(view.type.dtype) && overflows(view.constant, stored, view.type.dtype))
     add("overflow",
         fmt::format(
             "The first overflow: the {}, {:.10g}, is too large for {} and is stored as {:g}.", name,
-            buffer.constant, format_name(buffer), stored));
+            view.constant, format_name(view), stored));
 }
 
-void Findings::look_at_pass(const std::string& pass, const Buffer& buffer, const Tensor& memory,
+void FirstSigns::look_at_pass(const std::string& pass, const View& view, const Tensor& memory,
                             const std::vector<double>& got, const std::vector<double>& right,
                             bool had_finite_inputs) {
-  if (!is_float(buffer.type.dtype)) return;
+  if (!is_float(view.type.dtype)) return;
   const auto report = [&](const std::string& kind, auto holds) {
     std::size_t count = 0;
     std::size_t first = 0;
@@ -84,50 +83,50 @@ void Findings::look_at_pass(const std::string& pass, const Buffer& buffer, const
     const bool is_inside = right.empty() || !std::isfinite(right[first]);
     add(kind,
         fmt::format("The first {}: pass '{}' gives {:g} at {} of '{}'{} ({} of {} elements).", kind,
-                    pass, got[first], format_shape(unravel(first, buffer.type.shape)), buffer.name,
+                    pass, got[first], format_shape(unravel(first, view.type.shape)), view.name,
                     is_inside ? ", from finite inputs"
-                              : fmt::format(", in {}, where {:.6g} is right", format_name(buffer),
+                              : fmt::format(", in {}, where {:.6g} is right", format_name(view),
                                             right[first]),
                     count, got.size()));
   };
   report("overflow", [&](double value, double want) {
-    return overflows(want, value, buffer.type.dtype) || (std::isinf(value) && had_finite_inputs);
+    return overflows(want, value, view.type.dtype) || (std::isinf(value) && had_finite_inputs);
   });
   report("underflow", [&](double value, double want) {
     return value == 0 && want != 0 &&
-           std::abs(want) < spacing_of(buffer.type.dtype).smallest_normal;
+           std::abs(want) < spacing_of(view.type.dtype).smallest_normal;
   });
-  if (look_for_unwritten(pass, buffer, memory)) return;
+  if (look_for_unwritten(pass, view, memory)) return;
   report("NaN", [&](double value, double want) {
     return std::isnan(value) && (!std::isnan(want) || had_finite_inputs);
   });
 }
 
-bool Findings::look_for_unwritten(const std::string& pass, const Buffer& buffer,
+bool FirstSigns::look_for_unwritten(const std::string& pass, const View& view,
                                   const Tensor& memory) {
-  const PackedLayout layout(buffer.type.shape);
+  const Places places(view.type.shape, view.layout);
   std::size_t count = 0;
   std::size_t first = 0;
-  for (std::size_t i = buffer.type.count(); is_float(buffer.type.dtype) && i-- > 0;) {
-    if (!memory.is_poison(buffer.layout == Layout::packed ? layout.lane_of(i) : i)) continue;
+  for (std::size_t i = view.type.count(); is_float(view.type.dtype) && i-- > 0;) {
+    if (!memory.is_poison(places.of_element(i))) continue;
     ++count;
     first = i;
   }
   if (count > 0)
     add("unwritten", fmt::format("After pass '{}', {} of the {} elements of '{}' are unwritten, "
                                  "the first at {}. They show as NaN.",
-                                 pass, count, buffer.type.count(), buffer.name,
-                                 format_shape(unravel(first, buffer.type.shape))));
+                                 pass, count, view.type.count(), view.name,
+                                 format_shape(unravel(first, view.type.shape))));
   return count > 0;
 }
 
-void Findings::look_at_padding(const std::string& pass, const Buffer& buffer,
+void FirstSigns::look_at_padding(const std::string& pass, const View& view,
                                const Tensor& memory) {
-  if (buffer.layout != Layout::packed) return;
+  if (view.layout.packs.empty()) return;
   std::vector<double> lanes(memory.count());
   memory.read(0, lanes);
-  const PackedLayout layout(buffer.type.shape);
-  for (std::size_t i = 0; i < buffer.type.count(); ++i) lanes[layout.lane_of(i)] = 0;
+  const Places places(view.type.shape, view.layout);
+  for (std::size_t i = 0; i < view.type.count(); ++i) lanes[places.of_element(i)] = 0;
   std::erase(lanes, 0);
   if (!lanes.empty())
     add("padding", fmt::format("Pass '{}' leaves {} lanes of padding dirty, the first with {:g}. A "

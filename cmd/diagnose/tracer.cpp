@@ -32,17 +32,17 @@ class Tracer {
 
   Explanation trace() {
     Explanation explanation;
-    for (BufferId id = 0; id < plan_.buffers.size(); ++id) {
-      const Tensor held = execution_->read(id);
+    for (ViewId id = 0; id < plan_.views.size(); ++id) {
+      const Tensor held = execution_->read_memory(id);
       Tensor& ideal = ideal_.emplace_back(widened(held));
-      if (plan_.buffers[id].role != Role::constant) continue;
-      ideal.set(0, twin_.buffers[id].constant);
-      findings_.look_at_constant(twin_.buffers[id], held.get(0));
+      if (plan_.views[id].role != Role::constant) continue;
+      ideal.set(0, twin_.views[id].constant);
+      signs_.look_at_constant(twin_.views[id], held.get(0));
     }
     for (std::size_t i = 0; i < plan_.passes.size(); ++i)
       explanation.passes.push_back(trace_pass(i));
     if (trial_.source->chain) explanation.steps = trace_steps(trial_.source->chain->steps());
-    explanation.findings = findings_.sentences();
+    explanation.findings = signs_.sentences();
     return explanation;
   }
 
@@ -57,7 +57,7 @@ class Tracer {
         in(trial_.precision == f16_precision ? f16_storage_precision : trial_.precision);
     Plan* plan = std::get_if<Plan>(&wide);
     const bool is_alike = plan != nullptr && plan->passes.size() == plan_.passes.size() &&
-                          plan->buffers.size() == plan_.buffers.size();
+                          plan->views.size() == plan_.views.size();
     return is_alike ? std::move(*plan) : std::get<Plan>(in(trial_.precision));
   }
 
@@ -79,10 +79,10 @@ class Tracer {
     std::vector<Tensor*> ideal_bindings;
     bool had_finite_inputs = true;
     for (const Binding& use : pass.bindings) {
-      local_bindings.push_back(&local.emplace_back(widened(execution_->read(use.buffer))));
-      ideal_bindings.push_back(&ideal_[use.buffer]);
+      local_bindings.push_back(&local.emplace_back(widened(execution_->read_memory(use.view))));
+      ideal_bindings.push_back(&ideal_[use.view]);
       const StageTrace before =
-          trace_of("", use.reads ? logical_values(plan_.buffers[use.buffer], local.back())
+          trace_of("", use.reads ? logical_values(plan_.views[use.view], local.back())
                                  : std::vector<double>{});
       had_finite_inputs = had_finite_inputs && before.nans + before.infinities == 0;
     }
@@ -93,20 +93,20 @@ class Tracer {
     const auto written = std::find_if(pass.bindings.begin(), pass.bindings.end(),
                                       [](Binding use) { return use.writes; });
     if (written == pass.bindings.end()) return {pass.label};
-    const Buffer& buffer = plan_.buffers[written->buffer];
-    const Tensor memory = execution_->read(written->buffer);
-    const std::vector<double> got = logical_values(buffer, memory);
+    const View& view = plan_.views[written->view];
+    const Tensor memory = execution_->read_memory(written->view);
+    const std::vector<double> got = logical_values(view, memory);
     std::vector<double> right;
     StageTrace trace = trace_of(pass.label, got);
     if (has_twin) {
-      right = logical_values(buffer, local[written - pass.bindings.begin()]);
+      right = logical_values(view, local[written - pass.bindings.begin()]);
       trace.added = largest_difference(got, right);
       if (knows_ideal_)
         trace.inherited =
-            largest_difference(right, logical_values(buffer, ideal_[written->buffer]));
+            largest_difference(right, logical_values(view, ideal_[written->view]));
     }
-    findings_.look_at_pass(pass.label, buffer, memory, got, right, had_finite_inputs);
-    findings_.look_at_padding(pass.label, buffer, memory);
+    signs_.look_at_pass(pass.label, view, memory, got, right, had_finite_inputs);
+    signs_.look_at_padding(pass.label, view, memory);
     return trace;
   }
 
@@ -119,18 +119,18 @@ class Tracer {
     std::vector<StageTrace> traces;
     for (std::size_t i = 0; i < steps.size(); ++i) {
       const Step& step = steps[i];
-      const BufferId id = plan_.checkpoints[i].buffer;
-      const std::vector<double> got = logical_values(plan_.buffers[id], execution_->read(id));
+      const ViewId id = plan_.checkpoints[i].view;
+      const std::vector<double> got = logical_values(plan_.views[id], execution_->read_memory(id));
       const std::vector<Expectation> right = expect_of_step(step, actual, trial_.precision, pool_);
       StageTrace& trace = traces.emplace_back(
           trace_of(fmt::format("{} = {}, {}", step.name, step.op->name, step.variant->name), got));
       trace.added = largest_difference(got, values_of(right));
       trace.inherited = largest_difference(values_of(right), values_of(ideal.at(step.name)));
-      const DType dtype = plan_.buffers[id].type.dtype;
+      const DType dtype = plan_.views[id].type.dtype;
       for (std::size_t at = 0; at < got.size() && !trace.is_beyond_bound; ++at) {
         trace.is_beyond_bound = !meets_if_flushed(got[at], right[at], dtype);
         if (trace.is_beyond_bound)
-          findings_.add("step",
+          signs_.add("step",
                         fmt::format("The first step to go wrong is '{}': for the values that it "
                                     "was given, {} at {} should be {:.7g}, and is {:.7g}.",
                                     step.name, step.op->name,
@@ -150,7 +150,7 @@ class Tracer {
   std::unique_ptr<Execution> execution_;
   std::vector<Tensor> ideal_;
   bool knows_ideal_ = true;
-  Findings findings_;
+  FirstSigns signs_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ Costs costs_of(const Plan& plan, const Execution& execution) {
     if (pass.phase != Phase::op) continue;
     ++costs.passes;
     for (const Binding& use : pass.bindings) {
-      const std::size_t bytes = plan.buffers[use.buffer].memory_type().byte_size();
+      const std::size_t bytes = plan.views[use.view].memory_type().byte_size();
       costs.bytes += (use.reads ? bytes : 0) + (use.writes ? bytes : 0);
     }
     const std::optional<ShaderFacts> shader = execution.shader_of(pass);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <map>
-#include "kernels/tensor/packed_layout.hpp"
 
 namespace vkdrift {
 
@@ -77,16 +76,16 @@ class Inspector {
 
   bool look_for_stray_writes() {
     bool found = false;
-    for (BufferId id = 0; id < plan_.buffers.size(); ++id) {
+    for (ViewId id = 0; id < plan_.views.size(); ++id) {
       const StrayWrites strays = execution_.stray_writes(id);
       if (strays.count == 0) continue;
       found = true;
-      const Buffer& buffer = plan_.buffers[id];
+      const View& view = plan_.views[id];
       faults_.emplace(
-          "write " + buffer.name,
+          "write " + view.name,
           fmt::format(
               "it writes outside '{}', which has {} elements: {} stray, the first at index {}",
-              buffer.name, buffer.memory_type().count(), strays.count, strays.first));
+              view.name, view.memory_type().count(), strays.count, strays.first));
     }
     return found;
   }
@@ -118,13 +117,12 @@ class Inspector {
     if (is_float(output.dtype()) || plan_.passes.empty() ||
         plan_.passes.back().phase != Phase::unpack)
       return false;
-    const BufferId source = plan_.passes.back().bindings.front().buffer;
-    if (plan_.buffers[source].type.dtype == output.dtype()) return false;
+    const ViewId source = plan_.passes.back().bindings.front().view;
+    if (plan_.views[source].type.dtype == output.dtype()) return false;
     const Tensor written = execution_.read(source);
-    const PackedLayout layout(output.shape());
+
     for (std::size_t i = 0; i < output.count(); ++i) {
-      const double value =
-          written.get(plan_.buffers[source].layout == Layout::packed ? layout.lane_of(i) : i);
+      const double value = written.get(i);
       if (value == output.get(i)) continue;
       faults_.emplace("convert", fmt::format("the output is {}, which cannot hold the {} at {}",
                                              name_of(output.dtype()), value,
@@ -135,17 +133,14 @@ class Inspector {
   }
 
   void look_for_changed_inputs() {
-    for (BufferId id = 0; id < plan_.buffers.size(); ++id) {
-      const Buffer& buffer = plan_.buffers[id];
-      if (buffer.role != Role::input) continue;
-      const auto given = input_for(buffer, workload_.inputs()).bytes();
-      if (execution_.holds(id, given)) continue;
-      const Tensor now = execution_.read(id);
-      const auto byte =
-          std::mismatch(given.begin(), given.end(), now.bytes().begin()).first - given.begin();
-      faults_.emplace("input " + buffer.name,
-                      fmt::format("it changes the input '{}', first at {}", buffer.name,
-                                  format_shape(unravel(byte / size_of(now.dtype()), now.shape()))));
+    for (ViewId id = 0; id < plan_.views.size(); ++id) {
+      const View& view = plan_.views[id];
+      if (view.role != Role::input) continue;
+      const std::optional<std::size_t> first = execution_.first_change(id);
+      if (!first) continue;
+      faults_.emplace("input " + view.name,
+                      fmt::format("it changes the input '{}', first at {}", view.name,
+                                  format_shape(unravel(*first, view.type.shape))));
     }
   }
 

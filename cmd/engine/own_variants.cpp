@@ -73,7 +73,7 @@ ReferenceRun run_reference_variant(const Trial& trial, const NamedTensors& input
   for (std::size_t i = 0; i < run.output.count() && run.fault.empty(); ++i) {
     if (run.output.is_poison(i)) blame("leaves elements unwritten");
   }
-  for (BufferId id = 0; id < plan.buffers.size(); ++id) {
+  for (ViewId id = 0; id < plan.views.size(); ++id) {
     if (execution->stray_writes(id).count > 0) blame("writes outside a buffer");
   }
   return run;

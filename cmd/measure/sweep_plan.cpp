@@ -47,7 +47,7 @@ Plan sweep_plan(std::size_t bytes, std::size_t steps, const Limits& limits) {
   const std::size_t lines = ceil_div(bytes, words_per_line * sizeof(std::uint32_t));
   const std::size_t invocations = ceil_div(lines, lines_per_invocation);
   PlanBuilder plan(limits);
-  const BufferId source = plan.scratch("source", {DType::i32, {lines * words_per_line}});
+  const ViewId source = plan.scratch("source", {DType::i32, {lines * words_per_line}});
   plan.enter(Phase::pack);
   plan.zero("zero", source);
   plan.enter(Phase::op);

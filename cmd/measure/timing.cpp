@@ -26,13 +26,13 @@ CacheOptions with_size(CacheOptions cache, const Backend& backend) {
 }
 
 std::size_t footprint(const Plan& plan) {
-  std::vector<bool> is_used(plan.buffers.size());
+  std::vector<bool> is_used(plan.views.size());
   std::size_t bytes = 0;
   for (const Pass& pass : plan.passes) {
     for (const Binding& binding : pass.bindings) {
-      if (pass.phase != Phase::op || is_used[binding.buffer]) continue;
-      is_used[binding.buffer] = true;
-      bytes += plan.buffers[binding.buffer].memory_type().byte_size();
+      if (pass.phase != Phase::op || is_used[binding.view]) continue;
+      is_used[binding.view] = true;
+      bytes += plan.views[binding.view].memory_type().byte_size();
     }
   }
   return bytes;

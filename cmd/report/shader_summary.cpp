@@ -35,12 +35,12 @@ std::string render_interface(const Plan& plan, const Pass& pass, const ShaderInt
   Table table(std::vector(4, Align::left));
   for (std::size_t slot = 0; slot < interface.resources.size(); ++slot) {
     const Resource& resource = interface.resources[slot];
-    const Buffer& buffer = plan.buffers[pass.bindings[slot].buffer];
+    const View& view = plan.views[pass.bindings[slot].view];
     table.add({{fmt::format("binding {}", resource.number)},
                {resource.name},
                {describe(resource)},
-               {fmt::format("{} {} {}", buffer.name, name_of(buffer.type.dtype),
-                            format_shape(buffer.type.shape))}});
+               {fmt::format("{} {} {}", view.name, name_of(view.type.dtype),
+                            format_shape(view.type.shape))}});
   }
   const Arguments& arguments = std::get<Dispatch>(pass.work).arguments;
   add_block(table, "push constants", interface.push_constants, arguments);

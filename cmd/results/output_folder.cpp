@@ -28,8 +28,7 @@ OutputFolder::OutputFolder(fs::path folder, const fs::path& results_file)
 
 std::string OutputFolder::save(std::size_t row_number, const Tensor& output) const {
   const std::string name = file_name(row_number);
-  write_atomically(folder_ / name,
-                   {npy_header(output.type()), {output.data<char>(), output.bytes().size()}});
+  write_atomically(folder_ / name, {npy_bytes(output)});
   return (from_results_ / name).lexically_normal().generic_string();
 }
 

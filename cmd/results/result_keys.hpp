@@ -12,9 +12,7 @@ inline const auto& stored_names(Stop /*value*/) { return stop_names; }
 inline const auto& stored_names(TimeFlag /*value*/) { return time_flag_names; }
 inline const auto& stored_names(Pace /*value*/) { return pace_names; }
 inline const auto& stored_names(Presence /*value*/) { return presence_names; }
-inline Names stored_names(DType /*value*/) {
-  return names_of(std::array{DType::f32, DType::f16, DType::i32, DType::boolean});
-}
+inline Names stored_names(DType /*value*/) { return names_of(all_formats); }
 
 template <>
 inline constexpr bool is_stored_by_name<InputRecord> = true;

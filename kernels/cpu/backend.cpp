@@ -12,29 +12,45 @@
 namespace vkdrift {
 namespace {
 
-constexpr std::size_t guard_size = 4096;
-
-Tensor guarded_tensor(const Buffer& buffer, const NamedTensors& inputs) {
-  Tensor tensor(buffer.memory_type(), allocate_bytes(buffer.memory_type().byte_size(), guard_size));
-  const auto copy = [&](const Tensor& from) {
-    std::copy(from.bytes().begin(), from.bytes().end(), tensor.bytes().begin());
-  };
-  if (buffer.role == Role::input) copy(input_for(buffer, inputs));
-  if (buffer.role == Role::constant) copy(Tensor::filled(buffer.type, buffer.constant));
-  return tensor;
-}
-
-void poison_elements(Tensor& tensor, Poison kind) {
-  fill_zone(tensor.bytes(), 0, contents_word(tensor.dtype(), kind));
-}
-
-/// Calls `visit(zone, offset)` for the zones before and after a guarded tensor.
-template <typename Visit>
-void for_each_zone(Tensor& tensor, Visit visit) {
-  for (const auto offset : {-static_cast<std::int64_t>(guard_size), std::ssize(tensor.bytes())}) {
-    visit(std::span(tensor.bytes().data() + offset, guard_size), offset);
+class HostAllocations final : public Allocations {
+ public:
+  HostAllocations(const Plan& plan, const LiveCount& live)
+      : plan_(plan), tokens_(plan.allocations.size(), live.token()) {
+    for (const Allocation& wanted : plan.allocations)
+      starts_.push_back(allocate_bytes(round_up(wanted.size, word_size), zone_size));
   }
-}
+
+  [[nodiscard]] Tensor memory_of(const View& view) const {
+    return {view.memory_type(), starts_[view.allocation]};
+  }
+
+  [[nodiscard]] Bounds bounds(AllocationId id) const override {
+    const std::size_t size = plan_.allocations[id].size;
+    return {.front = zone_size, .writable = size, .end = round_up(size, word_size) + zone_size};
+  }
+
+  void fill(std::span<const Fill> fills) override {
+    for (const Fill& fill : fills) {
+      std::byte* first = starts_[fill.allocation].get() + fill.offset;
+      std::fill_n(reinterpret_cast<std::uint32_t*>(first), fill.size / word_size, fill.word);
+    }
+  }
+
+  void write(AllocationId id, std::size_t offset, std::span<const std::byte> bytes) override {
+    std::ranges::copy(bytes, starts_[id].get() + offset);
+  }
+
+  void read(AllocationId id, std::int64_t offset, std::size_t size, const Reader& take) override {
+    take({starts_[id].get() + offset, size}, 0);
+  }
+
+ private:
+  static constexpr std::size_t zone_size = 4096;
+
+  const Plan& plan_;
+  std::vector<LiveCount::Token> tokens_;
+  std::vector<std::shared_ptr<std::byte>> starts_;
+};
 
 void zero_fill(std::span<Tensor* const> tensors, ThreadPool& pool) {
   const std::span<std::byte> bytes = tensors[0]->bytes();
@@ -45,19 +61,17 @@ void zero_fill(std::span<Tensor* const> tensors, ThreadPool& pool) {
 
 class CpuExecution final : public Execution {
  public:
-  CpuExecution(ThreadPool& pool, const LiveCount& live, const Plan& plan,
-               const NamedTensors& inputs)
-      : pool_(pool), plan_(plan), tokens_(plan.buffers.size(), live.token()) {
-    for (const Buffer& buffer : plan.buffers) buffers_.push_back(guarded_tensor(buffer, inputs));
-    reset({});
+  CpuExecution(ThreadPool& pool, const Plan& plan, const NamedTensors& inputs,
+               const std::shared_ptr<HostAllocations>& held)
+      : Execution(plan, inputs, held), pool_(pool) {
+    for (const View& view : plan.views) tensors_.push_back(held->memory_of(view));
     for (const Pass& pass : plan.passes) {
       if (std::holds_alternative<Dispatch>(pass.work)) {
         throw std::logic_error("a CPU plan holds a shader");
       }
       const auto* call = std::get_if<HostCall>(&pass.work);
       Step& step = steps_.emplace_back(Step{pass.phase, call != nullptr ? *call : zero_fill});
-      for (const Binding& binding : pass.bindings)
-        step.tensors.push_back(&buffers_[binding.buffer]);
+      for (const Binding& binding : pass.bindings) step.tensors.push_back(&tensors_[binding.view]);
     }
   }
 
@@ -77,32 +91,6 @@ class CpuExecution final : public Execution {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
-  Tensor read(BufferId buffer) override { return buffers_.at(buffer).clone(); }
-
-  bool holds(BufferId buffer, std::span<const std::byte> bytes) override {
-    return same_bytes(buffers_.at(buffer).bytes(), bytes);
-  }
-
-  void reset(Poisons poisons) override {
-    poison_ = poisons.zones;
-    for (BufferId id = 0; id < buffers_.size(); ++id) {
-      if (!plan_.buffers[id].is_given()) poison_elements(buffers_[id], poisons.contents);
-      for_each_zone(buffers_[id], [&](std::span<std::byte> zone, std::int64_t offset) {
-        fill_zone(zone, offset, word_of(id));
-      });
-    }
-  }
-
-  [[nodiscard]] bool is_guarded() const override { return true; }
-
-  StrayWrites stray_writes(BufferId id) override {
-    StrayWrites strays;
-    for_each_zone(buffers_.at(id), [&](std::span<std::byte> zone, std::int64_t offset) {
-      strays.scan(zone, offset, buffers_[id].dtype(), word_of(id));
-    });
-    return strays;
-  }
-
  private:
   struct Step {
     Phase phase;
@@ -110,15 +98,8 @@ class CpuExecution final : public Execution {
     std::vector<Tensor*> tensors;
   };
 
-  [[nodiscard]] std::uint32_t word_of(BufferId id) const {
-    return guard_word(buffers_[id].dtype(), id, poison_);
-  }
-
   ThreadPool& pool_;
-  const Plan& plan_;
-  Poison poison_ = Poison::nan;
-  std::vector<LiveCount::Token> tokens_;
-  std::vector<Tensor> buffers_;
+  std::vector<Tensor> tensors_;
   std::vector<Step> steps_;
 };
 
@@ -134,12 +115,13 @@ class CpuBackend : public Backend {
 
   [[nodiscard]] const DeviceInfo& device() const override { return device_; }
   [[nodiscard]] const Limits& limits() const override { return limits_; }
-  [[nodiscard]] std::size_t live_buffers() const override { return live_.value(); }
+  [[nodiscard]] std::size_t live_allocations() const override { return live_.value(); }
 
   std::optional<std::string> why_unsupported(const Plan& /*plan*/) override { return std::nullopt; }
 
   std::unique_ptr<Execution> prepare(const Plan& plan, const NamedTensors& inputs) override {
-    return std::make_unique<CpuExecution>(pool_, live_, plan, inputs);
+    return std::make_unique<CpuExecution>(pool_, plan, inputs,
+                                          std::make_shared<HostAllocations>(plan, live_));
   }
 
  private:

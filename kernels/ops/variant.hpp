@@ -77,10 +77,10 @@ struct PlanRequest {
   }
 
   /// Declares one of the op's inputs, or its output, in the storage format.
-  BufferId add_input(PlanBuilder& plan, const std::string& name) const {
+  ViewId add_input(PlanBuilder& plan, const std::string& name) const {
     return plan.input(name, stored(problem.inputs.at(name)));
   }
-  BufferId add_output(PlanBuilder& plan) const { return plan.output(stored(problem.output)); }
+  ViewId add_output(PlanBuilder& plan) const { return plan.output(stored(problem.output)); }
 };
 
 struct Declined {

@@ -24,7 +24,7 @@ struct OwnBinding {
   std::string place;
   std::string tensor;  ///< an input, a scratch buffer or "output"; empty for a gap
   std::optional<DType> dtype;
-  Layout layout = Layout::dense;
+  Layout layout;
   std::optional<Expression> init;  ///< a number, or the name of an input
 };
 

@@ -39,10 +39,10 @@ void check_element(const OwnBinding& binding, const Resource& resource, DType dt
 
 OwnTensors::OwnTensors(const PlanRequest& request, PlanBuilder& plan) : plan_(plan) {
   for (const auto& input : request.problem.inputs) {
-    const BufferId buffer = request.add_input(plan, input.first);
-    entries_[input.first] = {.type = plan.type(buffer), .dense = buffer, .is_input = true};
+    const ViewId view = request.add_input(plan, input.first);
+    entries_[input.first] = {.type = plan.type(view), .dense = view, .is_input = true};
   }
-  const BufferId output = request.add_output(plan);
+  const ViewId output = request.add_output(plan);
   entries_["output"] = {.type = plan.type(output), .dense = output};
 }
 
@@ -50,7 +50,7 @@ void OwnTensors::add_scratch(const std::string& name, const TensorType& type) {
   entries_[name] = {.type = type};
 }
 
-BufferId OwnTensors::buffer_in(const Form& form, const OwnBinding& binding, Entry& entry) {
+ViewId OwnTensors::view_in(const Form& form, const OwnBinding& binding, Entry& entry) {
   if (const auto found = entry.forms.find(form); found != entry.forms.end()) return found->second;
   if (!entry.is_input && !entry.forms.empty()) {
     throw InvalidProblem(
@@ -58,20 +58,20 @@ BufferId OwnTensors::buffer_in(const Form& form, const OwnBinding& binding, Entr
         fmt::format("'{}' has another dtype or layout in an earlier binding; make them agree",
                     binding.tensor));
   }
-  const bool is_dense = form.layout == Layout::dense;
+  const bool is_dense = form.layout.is_dense();
   if (entry.dense && is_dense && form.dtype == entry.type.dtype)
     return entry.forms[form] = *entry.dense;
 
   const TensorType type{form.dtype, entry.type.shape};
-  const BufferId buffer = is_dense ? plan_.scratch(binding.tensor, type)
-                                   : plan_.packed(binding.tensor, type, form.storage);
+  const ViewId view = is_dense ? plan_.scratch(binding.tensor, type)
+                               : plan_.packed(binding.tensor, type, form.storage);
   if (entry.dense && entry.is_input) {
     plan_.enter(Phase::pack);
-    plan_.add("pack " + binding.tensor, {reading(*entry.dense), writing(buffer)},
+    plan_.add("pack " + binding.tensor, {reading(*entry.dense), writing(view)},
               is_dense ? convert_kernel(type) : pack_kernel(type));
     plan_.enter(Phase::op);
   }
-  return entry.forms[form] = buffer;
+  return entry.forms[form] = view;
 }
 
 Binding OwnTensors::bind(const OwnBinding& binding, const Resource& resource, bool has_atomics) {
@@ -82,24 +82,25 @@ Binding OwnTensors::bind(const OwnBinding& binding, const Resource& resource, bo
   if (binding.tensor.empty()) refuse("is in the shader; name its tensor");
   Entry& entry = entries_.at(binding.tensor);
   const bool is_image = resource.kind != ResourceKind::buffer;
-  if (is_image && (binding.layout != Layout::packed || binding.init)) {
+  if (is_image && (binding.layout.is_dense() || binding.init)) {
     refuse(R"(is an image, which holds 2x2 blocks; give it "layout": "packed" and no "init")");
   }
   const Form form{binding.dtype.value_or(entry.type.dtype), binding.layout,
                   is_image ? Storage::image : Storage::buffer};
   check_element(binding, resource, form.dtype, has_atomics);
-  const Buffer as_bound{.type = {form.dtype, entry.type.shape}, .layout = form.layout};
-  if (resource.least_size > as_bound.padded_size()) {
+  const std::size_t size =
+      View{.type = {form.dtype, entry.type.shape}, .layout = form.layout}.memory_type().byte_size();
+  if (resource.least_size > Allocation{.size = size}.padded_size()) {
     refuse(fmt::format("declares {} bytes, but '{}' has {}; leave its array without a size",
-                       resource.least_size, binding.tensor, as_bound.memory_type().byte_size()));
+                       resource.least_size, binding.tensor, size));
   }
 
-  const BufferId buffer = buffer_in(form, binding, entry);
+  const ViewId view = view_in(form, binding, entry);
   if (entry.is_input) {
     if (!resource.readable)
       refuse(fmt::format("is writeonly, but '{}' is an input; check the order of the bindings",
                          binding.tensor));
-    return reading(buffer);
+    return reading(view);
   }
   entry.is_written = entry.is_written || resource.writable || binding.init;
   if (!entry.is_written) {
@@ -107,14 +108,14 @@ Binding OwnTensors::bind(const OwnBinding& binding, const Resource& resource, bo
         "is readonly, but nothing has written '{}' yet; check the order of the bindings",
         binding.tensor));
   }
-  return resource.writable ? writing(buffer) : reading(buffer);
+  return resource.writable ? writing(view) : reading(view);
 }
 
-void OwnTensors::initialise(const OwnBinding& binding, BufferId buffer, const Scope& scope) {
+void OwnTensors::initialise(const OwnBinding& binding, ViewId view, const Scope& scope) {
   if (!binding.init) return;
   const std::string label = "init " + binding.tensor;
-  const TensorType type = plan_.type(buffer);
-  const bool is_dense = binding.layout == Layout::dense;
+  const TensorType type = plan_.type(view);
+  const bool is_dense = binding.layout.is_dense();
   if (const auto source = entries_.find(binding.init->text); source != entries_.end()) {
     const Entry& from = source->second;
     if (!from.is_input || !from.dense || from.type.count() != type.count()) {
@@ -122,13 +123,13 @@ void OwnTensors::initialise(const OwnBinding& binding, BufferId buffer, const Sc
           binding.init->place,
           fmt::format("it must be a number, or an input of {} elements", type.count()));
     }
-    plan_.add(label, {reading(*from.dense), writing(buffer)},
+    plan_.add(label, {reading(*from.dense), writing(view)},
               is_dense ? convert_kernel(type) : pack_kernel(type));
     return;
   }
   const double value = scope.number(binding.init->text);
   if (value == 0) {
-    plan_.zero(label, buffer);
+    plan_.zero(label, view);
     return;
   }
   if (!is_float(type.dtype) &&
@@ -136,20 +137,19 @@ void OwnTensors::initialise(const OwnBinding& binding, BufferId buffer, const Sc
     throw InvalidProblem(binding.init->place,
                          fmt::format("{} cannot hold {}", name_of(type.dtype), value));
   }
-  plan_.add(label, {reading(plan_.constant(label, type.dtype, value)), writing(buffer)},
-            tile_kernel(Buffer{.type = type, .layout = binding.layout}.memory_type()));
+  plan_.add(label, {reading(plan_.constant(label, type.dtype, value)), writing(view)},
+            tile_kernel(View{.type = type, .layout = binding.layout}.memory_type()));
 }
 
 void OwnTensors::finish(const std::string& place) {
   const Entry& output = entries_.at("output");
   if (!output.is_written || !output.dense)
     throw InvalidProblem(place, R"(no pass writes "output"; add it to the bindings)");
-  const auto& [form, buffer] = *output.forms.begin();
-  if (buffer == *output.dense) return;
+  const auto& [form, view] = *output.forms.begin();
+  if (view == *output.dense) return;
   plan_.enter(Phase::unpack);
-  plan_.add(
-      "unpack", {reading(buffer), writing(*output.dense)},
-      form.layout == Layout::dense ? convert_kernel(output.type) : unpack_kernel(output.type));
+  plan_.add("unpack", {reading(view), writing(*output.dense)},
+            form.layout.is_dense() ? convert_kernel(output.type) : unpack_kernel(output.type));
 }
 
 }  // namespace vkdrift

@@ -9,7 +9,7 @@
 
 namespace vkdrift {
 
-/// The buffers of a user's variant. Where a binding asks for another element type or layout, it
+/// The views of a user's variant. Where a binding asks for another element type or layout, it
 /// adds the passes that convert, timed as packing. Mistakes are InvalidProblem.
 class OwnTensors {
  public:
@@ -20,8 +20,8 @@ class OwnTensors {
   /// Checks the binding against what the shader declares.
   Binding bind(const OwnBinding& binding, const Resource& resource, bool has_atomics);
 
-  /// Adds the pass that gives a bound buffer its starting value.
-  void initialise(const OwnBinding& binding, BufferId buffer, const Scope& scope);
+  /// Adds the pass that gives a bound view its starting value.
+  void initialise(const OwnBinding& binding, ViewId view, const Scope& scope);
 
   /// Brings the output back to its dense, stored form.
   void finish(const std::string& place);
@@ -37,13 +37,13 @@ class OwnTensors {
 
   struct Entry {
     TensorType type;
-    std::optional<BufferId> dense;  ///< for the op's own tensors
+    std::optional<ViewId> dense;  ///< for the op's own tensors
     bool is_input = false;
     bool is_written = false;
-    std::map<Form, BufferId> forms;
+    std::map<Form, ViewId> forms;
   };
 
-  BufferId buffer_in(const Form& form, const OwnBinding& binding, Entry& entry);
+  ViewId view_in(const Form& form, const OwnBinding& binding, Entry& entry);
 
   PlanBuilder& plan_;
   std::map<std::string, Entry> entries_;

@@ -159,8 +159,7 @@ class OwnPlan {
       if (!binding.dtype && resource.scalar == "float" && own_.may_widen.contains(binding.tensor))
         binding.dtype = request_.precision.storage;
       bindings.push_back(tensors_.bind(binding, resource, interface.has_atomics));
-      at_place(binding.place,
-               [&] { tensors_.initialise(binding, bindings.back().buffer, scope_); });
+      at_place(binding.place, [&] { tensors_.initialise(binding, bindings.back().view, scope_); });
     }
 
     for (const auto& [name, expressions] : pass.arguments)

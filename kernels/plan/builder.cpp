@@ -40,30 +40,31 @@ void feed_sizes(const Launch& launch, ConstantForm form, Dispatch& dispatch) {
 
 }  // namespace
 
-BufferId PlanBuilder::input(std::string name, TensorType type) {
-  return add_buffer({.name = std::move(name), .role = Role::input, .type = std::move(type)});
+ViewId PlanBuilder::input(std::string name, TensorType type) {
+  return plan_.add({.name = std::move(name), .role = Role::input, .type = std::move(type)});
 }
 
-BufferId PlanBuilder::constant(std::string name, DType dtype, double value) {
-  return add_buffer({.name = std::move(name),
-                     .role = Role::constant,
-                     .type = {.dtype = dtype},
-                     .constant = value});
+ViewId PlanBuilder::constant(std::string name, DType dtype, double value) {
+  return plan_.add({.name = std::move(name),
+                    .role = Role::constant,
+                    .type = {.dtype = dtype},
+                    .constant = value});
 }
 
-BufferId PlanBuilder::scratch(std::string name, TensorType type) {
-  return add_buffer({.name = std::move(name), .type = std::move(type)});
+ViewId PlanBuilder::scratch(std::string name, TensorType type) {
+  return plan_.add({.name = std::move(name), .type = std::move(type)});
 }
 
-BufferId PlanBuilder::packed(std::string name, TensorType type, Storage storage) {
-  Buffer buffer{.name = std::move(name), .type = std::move(type), .layout = Layout::packed};
-  if (storage == Storage::image)
-    buffer.image = image_extent(PackedLayout(buffer.type.shape), limits_.max_image_size);
-  return add_buffer(std::move(buffer));
+ViewId PlanBuilder::packed(std::string name, TensorType type, Storage storage) {
+  const ImageExtent extent = image_extent(PackedLayout(type.shape), limits_.max_image_size);
+  const ViewId id = plan_.add(
+      {.name = std::move(name), .type = std::move(type), .layout = Layout::blocks_of_2x2()});
+  if (storage == Storage::image) plan_.allocations.back().image = extent;
+  return id;
 }
 
-BufferId PlanBuilder::output(TensorType type) {
-  return add_buffer({.name = "output", .role = Role::output, .type = std::move(type)});
+ViewId PlanBuilder::output(TensorType type) {
+  return plan_.add({.name = "output", .role = Role::output, .type = std::move(type)});
 }
 
 void PlanBuilder::add(std::string label, std::vector<Binding> bindings, Kernel kernel) {
@@ -80,10 +81,10 @@ Dispatch PlanBuilder::to_dispatch(Launch launch, const std::vector<Binding>& bin
   if (launch.arithmetic == DType::f16) defines["HALF_ARITHMETIC"] = "1";
   if (launch.arithmetic == DType::i32) defines["INTEGER_ARITHMETIC"] = "1";
   for (std::size_t slot = 0; slot < bindings.size(); ++slot) {
-    const DType dtype = type(bindings[slot].buffer).dtype;
+    const DType dtype = type(bindings[slot].view).dtype;
     defines["FORMAT_" + std::to_string(slot)] = name_of(dtype);
     if (dtype == DType::boolean && limits_.byte_storage) defines["BYTE_STORAGE"] = "1";
-    if (plan_.buffers[bindings[slot].buffer].image) defines["IMAGE_STORAGE"] = "1";
+    if (plan_.allocation_of(bindings[slot].view).image) defines["IMAGE_STORAGE"] = "1";
   }
 
   const std::size_t workgroups = ceil_div(launch.invocations, launch.workgroup_size);
@@ -95,18 +96,13 @@ Dispatch PlanBuilder::to_dispatch(Launch launch, const std::vector<Binding>& bin
   return dispatch;
 }
 
-void PlanBuilder::zero(std::string label, BufferId buffer) {
-  if (type(buffer).count() > 0) add_pass(std::move(label), {writing(buffer)}, ZeroFill{});
+void PlanBuilder::zero(std::string label, ViewId view) {
+  if (type(view).count() > 0) add_pass(std::move(label), {writing(view)}, ZeroFill{});
 }
 
 Plan PlanBuilder::finish() {
   check_plan(plan_);
   return std::move(plan_);
-}
-
-BufferId PlanBuilder::add_buffer(Buffer buffer) {
-  plan_.buffers.push_back(std::move(buffer));
-  return plan_.buffers.size() - 1;
 }
 
 void PlanBuilder::add_pass(std::string label, std::vector<Binding> bindings, Work work) {

@@ -42,15 +42,20 @@ class PlanBuilder {
   explicit PlanBuilder(const Limits& limits, ConstantForm form = ConstantForm::literal)
       : limits_(limits), form_(form) {}
 
-  BufferId input(std::string name, TensorType type);
-  BufferId constant(std::string name, DType dtype, double value);
-  BufferId scratch(std::string name, TensorType type);
+  ViewId input(std::string name, TensorType type);
+  ViewId constant(std::string name, DType dtype, double value);
+  ViewId scratch(std::string name, TensorType type);
   /// Scratch in the 2×2 block layout. An image is as wide as a row of texels if the device allows.
-  BufferId packed(std::string name, TensorType type, Storage storage);
-  BufferId output(TensorType type);
+  ViewId packed(std::string name, TensorType type, Storage storage);
+  ViewId output(TensorType type);
 
-  /// A copy, since adding a buffer moves the others.
-  [[nodiscard]] TensorType type(BufferId id) const { return plan_.buffers.at(id).type; }
+  /// For any other layout, and for views that share an allocation.
+  ViewId view(View view, std::optional<ViewId> beside = {}) {
+    return plan_.add(std::move(view), beside);
+  }
+
+  /// A copy, since adding a view moves the others.
+  [[nodiscard]] TensorType type(ViewId id) const { return plan_.views.at(id).type; }
 
   [[nodiscard]] BackendKind backend() const { return limits_.backend; }
 
@@ -60,15 +65,13 @@ class PlanBuilder {
   /// Adds the half of a kernel that belongs to the back end, unless it has no invocations.
   void add(std::string label, std::vector<Binding> bindings, Kernel kernel);
 
-  void zero(std::string label, BufferId buffer);
+  void zero(std::string label, ViewId view);
   void add_pass(std::string label, std::vector<Binding> bindings, Work work);
 
   /// Checks the Plan and gives it away.
   Plan finish();
 
  private:
-  BufferId add_buffer(Buffer buffer);
-
   /// Tells the shader each binding's format, as shaders/include/tensors.glsl expects, and folds
   /// the workgroups into two dimensions where one is too short.
   [[nodiscard]] Dispatch to_dispatch(Launch launch, const std::vector<Binding>& bindings) const;

@@ -85,9 +85,9 @@ Limits emulated(Limits limits, const Emulation& emulation) {
 Plan emulated(Plan plan, const Emulation& emulation) {
   const Behaviours behaviours = emulation.behaviours;
   plan.lowered_limits = limits_of(emulation);
-  for (Buffer& buffer : plan.buffers) {
-    if (buffer.role == Role::constant && buffer.type.dtype == DType::f16)
-      buffer.constant = emulated_half(static_cast<float>(buffer.constant), behaviours);
+  for (View& view : plan.views) {
+    if (view.role == Role::constant && view.type.dtype == DType::f16)
+      view.constant = emulated_half(static_cast<float>(view.constant), behaviours);
   }
   for (Pass& pass : plan.passes) {
     if (auto* dispatch = std::get_if<Dispatch>(&pass.work))

@@ -10,22 +10,27 @@ namespace vkdrift {
 /// Follows passes in order and finds where barriers belong.
 class HazardTracker {
  public:
+  explicit HazardTracker(const Plan& plan) : views_(plan.views) {}
+
   /// Whether `pass` must wait for the passes since the last barrier. If so, the caller adds one.
   bool needs_barrier_before(const Pass& pass) {
     const bool hazard = std::any_of(pass.bindings.begin(), pass.bindings.end(), [&](Binding use) {
-      return written_.contains(use.buffer) || (use.writes && read_.contains(use.buffer));
+      const AllocationId used = views_[use.view].allocation;
+      return written_.contains(used) || (use.writes && read_.contains(used));
     });
     if (hazard) {
       read_.clear();
       written_.clear();
     }
-    for (const Binding& use : pass.bindings) (use.writes ? written_ : read_).insert(use.buffer);
+    for (const Binding& use : pass.bindings)
+      (use.writes ? written_ : read_).insert(views_[use.view].allocation);
     return hazard;
   }
 
  private:
-  std::set<BufferId> read_;
-  std::set<BufferId> written_;
+  const std::vector<View>& views_;
+  std::set<AllocationId> read_;
+  std::set<AllocationId> written_;
 };
 
 }  // namespace vkdrift

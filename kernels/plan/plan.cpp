@@ -5,27 +5,27 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "kernels/tensor/packed_layout.hpp"
-
 namespace vkdrift {
 
-TensorType Buffer::memory_type() const {
-  if (layout == Layout::dense) return type;
-  return {.dtype = type.dtype,
-          .shape = {PackedLayout(type.shape).texel_count(), PackedLayout::lanes}};
+TensorType View::memory_type() const {
+  return layout.is_dense() ? type : TensorType{type.dtype, {Places(type.shape, layout).end()}};
 }
 
-std::size_t Buffer::padded_size() const {
-  // Vulkan has no empty buffers.
-  return std::max(round_up(memory_type().byte_size(), buffer_padding), buffer_padding);
+ViewId Plan::add(View view, std::optional<ViewId> beside) {
+  view.allocation = beside ? views.at(*beside).allocation : allocations.size();
+  if (!beside) allocations.push_back({.dtype = view.type.dtype});
+  std::size_t& size = allocations[view.allocation].size;
+  size = std::max(size, view.memory_type().byte_size());
+  views.push_back(std::move(view));
+  return views.size() - 1;
 }
 
-BufferId Plan::output() const {
-  const auto is_output = [](const Buffer& buffer) { return buffer.role == Role::output; };
-  if (std::count_if(buffers.begin(), buffers.end(), is_output) != 1) {
+ViewId Plan::output() const {
+  const auto is_output = [](const View& view) { return view.role == Role::output; };
+  if (std::count_if(views.begin(), views.end(), is_output) != 1) {
     throw std::logic_error("a plan needs exactly one output");
   }
-  return std::find_if(buffers.begin(), buffers.end(), is_output) - buffers.begin();
+  return std::find_if(views.begin(), views.end(), is_output) - views.begin();
 }
 
 bool Plan::has(Phase phase) const {
@@ -35,30 +35,30 @@ bool Plan::has(Phase phase) const {
 
 std::size_t Plan::essential_bytes() const {
   std::size_t bytes = 0;
-  for (const Buffer& buffer : buffers) {
-    if (buffer.role == Role::input || buffer.role == Role::output) bytes += buffer.type.byte_size();
+  for (const View& view : views) {
+    if (view.role == Role::input || view.role == Role::output) bytes += view.type.byte_size();
   }
   return bytes;
 }
 
 void check_plan(const Plan& plan) {
   std::vector<bool> defined;
-  defined.reserve(plan.buffers.size());
-  for (const Buffer& buffer : plan.buffers) {
-    defined.push_back(buffer.is_given() || buffer.type.count() == 0);
+  defined.reserve(plan.views.size());
+  for (const View& view : plan.views) {
+    defined.push_back(view.is_given() || view.type.count() == 0);
   }
   for (const Pass& pass : plan.passes) {
     for (const Binding& binding : pass.bindings) {
-      const Buffer& buffer = plan.buffers.at(binding.buffer);
-      if (binding.reads && !defined[binding.buffer]) {
+      const View& view = plan.views.at(binding.view);
+      if (binding.reads && !defined[binding.view]) {
         throw std::logic_error(
-            fmt::format("pass '{}' reads '{}' before it is written", pass.label, buffer.name));
+            fmt::format("pass '{}' reads '{}' before it is written", pass.label, view.name));
       }
-      if (binding.writes && buffer.is_given()) {
+      if (binding.writes && view.is_given()) {
         throw std::logic_error(
-            fmt::format("pass '{}' writes the input '{}'", pass.label, buffer.name));
+            fmt::format("pass '{}' writes the input '{}'", pass.label, view.name));
       }
-      if (binding.writes) defined[binding.buffer] = true;
+      if (binding.writes) defined[binding.view] = true;
     }
   }
   if (!defined[plan.output()]) throw std::logic_error("no pass writes the output");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -12,23 +13,23 @@
 #include <vector>
 
 #include "kernels/plan/dispatch.hpp"
+#include "kernels/tensor/layout.hpp"
 #include "kernels/tensor/tensor.hpp"
 
 namespace vkdrift {
 
 class ThreadPool;
 
-using BufferId = std::size_t;
+using AllocationId = std::size_t;
+using ViewId = std::size_t;
 using LimitsByName = std::map<std::string, std::size_t, std::less<>>;
 
 enum class Role : std::uint8_t {
-  input,     ///< the op's input of the buffer's name
+  input,     ///< the op's input of the view's name
   constant,  ///< a scalar tensor that the variant supplies
   scratch,
   output
 };
-
-enum class Layout : std::uint8_t { dense, packed };
 
 /// Device buffers are padded to a multiple of this, so a shader may touch a whole last vector.
 constexpr std::size_t buffer_padding = 16;
@@ -38,34 +39,46 @@ struct ImageExtent {
   std::size_t height = 1;
 };
 
-struct Buffer {
+/// Bytes on a back end, between two guard zones.
+struct Allocation {
+  DType dtype = DType::f32;  ///< of its poison, and of an image's channels
+  std::size_t size = 0;
+  std::optional<ImageExtent> image;  ///< if texels of four lanes fill one, row after row
+
+  /// Vulkan has no empty buffers.
+  [[nodiscard]] std::size_t padded_size() const {
+    return std::max(round_up(size, buffer_padding), buffer_padding);
+  }
+};
+
+/// A tensor's place in an allocation. Views may overlap. A pass sees the allocation from its start.
+struct View {
   std::string name;
   Role role = Role::scratch;
   TensorType type;
-  Layout layout = Layout::dense;
-  std::optional<ImageExtent> image;  ///< if a packed tensor's texels fill an image, row after row
+  Layout layout;
+  AllocationId allocation = 0;
   double constant = 0;
 
-  /// The elements as they lie in memory, a packed layout's padding lanes included.
+  /// What lies in the allocation up to the view's end, with gaps and spare lanes.
   [[nodiscard]] TensorType memory_type() const;
-  [[nodiscard]] std::size_t padded_size() const;
   [[nodiscard]] bool is_given() const { return role == Role::input || role == Role::constant; }
 };
 
 struct Binding {
-  BufferId buffer = 0;
+  ViewId view = 0;
   bool reads = false;
   bool writes = false;
 };
 
-constexpr Binding reading(BufferId id) { return {.buffer = id, .reads = true}; }
-constexpr Binding writing(BufferId id) { return {.buffer = id, .writes = true}; }
-constexpr Binding updating(BufferId id) { return {.buffer = id, .reads = true, .writes = true}; }
+constexpr Binding reading(ViewId id) { return {.view = id, .reads = true}; }
+constexpr Binding writing(ViewId id) { return {.view = id, .writes = true}; }
+constexpr Binding updating(ViewId id) { return {.view = id, .reads = true, .writes = true}; }
 
 /// Runs on the CPU, and gets a pass's bindings in order.
 using HostCall = std::function<void(std::span<Tensor* const> tensors, ThreadPool& pool)>;
 
-/// Clears a pass's one binding.
+/// Clears the allocation of a pass's one binding.
 struct ZeroFill {};
 
 using Work = std::variant<Dispatch, HostCall, ZeroFill>;
@@ -85,19 +98,26 @@ struct Pass {
 /// Where a step of a chain has left its result, and when.
 struct Checkpoint {
   std::string name;
-  BufferId buffer = 0;
+  ViewId view = 0;
   std::size_t passes_done = 0;
 };
 
 /// Everything a variant does, as data. Running a phase twice gives the same result as once.
 struct Plan {
-  std::vector<Buffer> buffers;
+  std::vector<Allocation> allocations;
+  std::vector<View> views;
   std::vector<Pass> passes;
   std::vector<Checkpoint> checkpoints;
   /// Limits below the device's own, by their Vulkan names, where another device is imitated.
   LimitsByName lowered_limits;
 
-  [[nodiscard]] BufferId output() const;
+  /// In an allocation of its own, or else in that of an earlier view.
+  ViewId add(View view, std::optional<ViewId> beside = {});
+
+  [[nodiscard]] const Allocation& allocation_of(ViewId view) const {
+    return allocations[views.at(view).allocation];
+  }
+  [[nodiscard]] ViewId output() const;
   [[nodiscard]] bool has(Phase phase) const;
 
   /// The least traffic that the op needs: each input read once and the output written once.

@@ -36,7 +36,7 @@ void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& i
   for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
     const Resource& wanted = interface.resources[slot];
     const Binding& given = pass.bindings[slot];
-    if (plan.buffers[given.buffer].image.has_value() == (wanted.kind == ResourceKind::buffer)) {
+    if (plan.allocation_of(given.view).image.has_value() == (wanted.kind == ResourceKind::buffer)) {
       throw ShaderError(fmt::format("pass '{}' and its shader disagree on whether '{}' is an image",
                                     pass.label, wanted.name));
     }

@@ -88,6 +88,8 @@ class Tensor {
 
   [[nodiscard]] Tensor converted(DType dtype) const;
   [[nodiscard]] Tensor clone() const { return converted(dtype()); }
+  /// The same memory, kept alive.
+  [[nodiscard]] Tensor share() const { return {type_, memory_}; }
 
   /// Whether an element is still as it was before the run.
   [[nodiscard]] bool is_poison(std::size_t index) const;

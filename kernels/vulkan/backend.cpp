@@ -48,7 +48,7 @@ class VulkanBackend : public Backend {
 
   [[nodiscard]] const DeviceInfo& device() const override { return device_.capabilities().info; }
   [[nodiscard]] const Limits& limits() const override { return limits_; }
-  [[nodiscard]] std::size_t live_buffers() const override { return memory_.live_buffers(); }
+  [[nodiscard]] std::size_t live_allocations() const override { return memory_.live_allocations(); }
 
   std::optional<std::string> why_unsupported(const Plan& plan) override {
     return vkdrift::why_unsupported(device_.capabilities(), plan, shaders_);

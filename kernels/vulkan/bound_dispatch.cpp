@@ -32,9 +32,10 @@ std::vector<vk::raii::DescriptorSet> allocate_sets(const Device& device, vk::Des
 }  // namespace
 
 BoundDispatch::BoundDispatch(const Device& device, Memory& memory, Pipelines& pipelines,
-                             const Plan& plan, const Pass& pass, const DeviceTensors& tensors)
+                             const Plan& plan, const Pass& pass,
+                             const DeviceAllocations& allocations)
     : dispatch_(std::get<Dispatch>(pass.work)),
-      pipeline_(pipelines.get(dispatch_.shader, tensors.margins())),
+      pipeline_(pipelines.get(dispatch_.shader, allocations.zones())),
       pool_(create_pool(device, *pipeline_.interface)),
       sets_(allocate_sets(device, *pool_, pipeline_)) {
   const ShaderInterface& interface = *pipeline_.interface;
@@ -54,11 +55,11 @@ BoundDispatch::BoundDispatch(const Device& device, Memory& memory, Pipelines& pi
   };
   for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
     const Resource& resource = interface.resources[slot];
-    const BufferId id = pass.bindings[slot].buffer;
+    const AllocationId id = plan.views[pass.bindings[slot].view].allocation;
     if (resource.kind == ResourceKind::buffer) {
-      bind(resource, descriptor_type(resource.kind), tensors.range(id, resource.stride), {});
+      bind(resource, descriptor_type(resource.kind), allocations.range(id, resource.stride), {});
     } else {
-      bind(resource, descriptor_type(resource.kind), {}, tensors.view(id));
+      bind(resource, descriptor_type(resource.kind), {}, allocations.image_view(id));
     }
   }
   PackedArguments packed = pack_arguments(dispatch_.arguments, interface);

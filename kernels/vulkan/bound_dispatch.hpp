@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "kernels/vulkan/allocations.hpp"
 #include "kernels/vulkan/pipelines.hpp"
-#include "kernels/vulkan/tensors.hpp"
 
 namespace vkdrift {
 
@@ -11,7 +11,7 @@ namespace vkdrift {
 class BoundDispatch {
  public:
   BoundDispatch(const Device& device, Memory& memory, Pipelines& pipelines, const Plan& plan,
-                const Pass& pass, const DeviceTensors& tensors);
+                const Pass& pass, const DeviceAllocations& allocations);
 
   void record(const vk::raii::CommandBuffer& commands) const;
   [[nodiscard]] const ShaderFacts& facts() const { return pipeline_.facts; }

@@ -31,15 +31,17 @@ std::optional<std::string> first_unmet(const std::vector<Demand>& demands, const
 std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan) {
   std::vector<Demand> demands;
   std::size_t total = 0;
-  for (const Buffer& buffer : plan.buffers) {
-    if (buffer.image) {
-      demands.push_back({"maxImageDimension2D", std::max(buffer.image->width, buffer.image->height),
+  for (const Allocation& allocation : plan.allocations) {
+    if (allocation.image) {
+      demands.push_back({"maxImageDimension2D",
+                         std::max(allocation.image->width, allocation.image->height),
                          device.max_image_size});
     } else {
-      demands.push_back({"maxStorageBufferRange", buffer.padded_size(), device.max_buffer_range});
+      demands.push_back(
+          {"maxStorageBufferRange", allocation.padded_size(), device.max_buffer_range});
     }
-    demands.push_back({"maxMemoryAllocationSize", buffer.padded_size(), device.max_allocation});
-    total += buffer.padded_size();
+    demands.push_back({"maxMemoryAllocationSize", allocation.padded_size(), device.max_allocation});
+    total += allocation.padded_size();
   }
   demands.push_back({"a device-local heap", total, device.device_memory});
   return demands;

@@ -16,14 +16,14 @@ namespace {
 class VulkanExecution : public Execution {
  public:
   VulkanExecution(const Device& device, Memory& memory, Pipelines& pipelines, const Plan& plan,
-                  const NamedTensors& inputs)
-      : device_(device), plan_(plan), tensors_(device, memory, pipelines, plan, inputs) {
+                  const NamedTensors& inputs, const std::shared_ptr<DeviceAllocations>& held)
+      : Execution(plan, inputs, held), device_(device), allocations_(*held) {
     for (const Pass& pass : plan.passes) {
       if (std::holds_alternative<HostCall>(pass.work)) {
         throw std::logic_error("a Vulkan plan holds a CPU pass");
       }
       if (std::holds_alternative<Dispatch>(pass.work)) {
-        dispatches_.try_emplace(&pass, device, memory, pipelines, plan, pass, tensors_);
+        dispatches_.try_emplace(&pass, device, memory, pipelines, plan, pass, allocations_);
       }
     }
   }
@@ -35,7 +35,7 @@ class VulkanExecution : public Execution {
 
   void run_pass(std::size_t index) override {
     device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
-      record_pass(commands, plan_.passes.at(index));
+      record_pass(commands, plan().passes.at(index));
     }));
   }
 
@@ -49,10 +49,7 @@ class VulkanExecution : public Execution {
     return batches_.try_emplace({phase, repeats}, device_, record_batch).first->second.run();
   }
 
-  Tensor read(BufferId buffer) override { return tensors_.read(buffer); }
-  void reset(Poisons poisons) override { tensors_.reset(poisons); }
-  [[nodiscard]] bool is_guarded() const override { return tensors_.margins() != Margins{}; }
-  StrayWrites stray_writes(BufferId buffer) override { return tensors_.stray_writes(buffer); }
+  [[nodiscard]] bool is_guarded() const override { return allocations_.zones() != GuardZones{}; }
 
   [[nodiscard]] std::optional<ShaderFacts> shader_of(const Pass& pass) const override {
     const auto found = dispatches_.find(&pass);
@@ -62,8 +59,8 @@ class VulkanExecution : public Execution {
 
  private:
   void record_passes(const vk::raii::CommandBuffer& commands, std::optional<Phase> only) const {
-    HazardTracker hazards;
-    for (const Pass& pass : plan_.passes) {
+    HazardTracker hazards(plan());
+    for (const Pass& pass : plan().passes) {
       if (only && pass.phase != *only) continue;
       if (hazards.needs_barrier_before(pass)) record_barrier(commands);
       record_pass(commands, pass);
@@ -74,13 +71,12 @@ class VulkanExecution : public Execution {
     if (std::holds_alternative<Dispatch>(pass.work)) {
       dispatches_.at(&pass).record(commands);
     } else {
-      tensors_.record_fill(commands, pass.bindings.front().buffer, 0);
+      allocations_.record_zeroing(commands, plan().views[pass.bindings.front().view].allocation);
     }
   }
 
   const Device& device_;
-  const Plan& plan_;
-  DeviceTensors tensors_;
+  const DeviceAllocations& allocations_;
   std::map<const Pass*, BoundDispatch> dispatches_;
   std::map<std::pair<Phase, std::size_t>, TimedCommands> batches_;
 };
@@ -90,7 +86,9 @@ class VulkanExecution : public Execution {
 std::unique_ptr<Execution> prepare_execution(const Device& device, Memory& memory,
                                              Pipelines& pipelines, const Plan& plan,
                                              const NamedTensors& inputs) {
-  return std::make_unique<VulkanExecution>(device, memory, pipelines, plan, inputs);
+  return std::make_unique<VulkanExecution>(
+      device, memory, pipelines, plan, inputs,
+      std::make_shared<DeviceAllocations>(device, memory, pipelines, plan));
 }
 
 }  // namespace vkdrift

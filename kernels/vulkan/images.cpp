@@ -28,21 +28,8 @@ vk::BufferImageCopy all_texels(const DeviceImage& image) {
 
 }  // namespace
 
-/// By way of a buffer, since clearing need not keep a NaN's payload.
-void fill_image(const Device& device, Memory& memory, const DeviceImage& image,
-                std::uint32_t word) {
-  const DeviceBuffer source = memory.allocate(image.byte_size);
+void copy_to_image(const Device& device, const DeviceBuffer& source, const DeviceImage& image) {
   device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
-    commands.fillBuffer(source.handle(), 0, VK_WHOLE_SIZE, word);
-    record_barrier(commands);
-    const vk::ImageMemoryBarrier to_general{.dstAccessMask = vk::AccessFlagBits::eTransferWrite,
-                                            .newLayout = vk::ImageLayout::eGeneral,
-                                            .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                            .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                            .image = *image.image,
-                                            .subresourceRange = whole_image};
-    commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
-                             vk::PipelineStageFlagBits::eTransfer, {}, {}, {}, to_general);
     commands.copyBufferToImage(source.handle(), *image.image, vk::ImageLayout::eGeneral,
                                all_texels(image));
   }));
@@ -61,6 +48,17 @@ DeviceImage create_image(const Device& device, Memory& memory, ImageExtent exten
        .usage = Usage::eSampled | Usage::eStorage | Usage::eTransferSrc | Usage::eTransferDst});
   vk::raii::DeviceMemory backing = memory.allocate_local(image.getMemoryRequirements());
   image.bindMemory(*backing, 0);
+  device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
+    const vk::ImageMemoryBarrier to_general{
+        .dstAccessMask = vk::AccessFlagBits::eTransferRead | vk::AccessFlagBits::eTransferWrite,
+        .newLayout = vk::ImageLayout::eGeneral,
+        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+        .image = *image,
+        .subresourceRange = whole_image};
+    commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
+                             vk::PipelineStageFlagBits::eTransfer, {}, {}, {}, to_general);
+  }));
   vk::raii::ImageView view = device.handle().createImageView({.image = *image,
                                                               .viewType = vk::ImageViewType::e2D,
                                                               .format = format_for(dtype),

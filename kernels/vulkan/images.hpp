@@ -17,10 +17,8 @@ struct DeviceImage {
 
 DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent, DType dtype);
 
-/// Every texel becomes `word`, repeated. Call it before any other use.
-void fill_image(const Device& device, Memory& memory, const DeviceImage& image, std::uint32_t word);
-
-/// The texels row after row.
+// A buffer holds the texels row after row.
 DeviceBuffer copy_to_buffer(const Device& device, Memory& memory, const DeviceImage& image);
+void copy_to_image(const Device& device, const DeviceBuffer& source, const DeviceImage& image);
 
 }  // namespace vkdrift

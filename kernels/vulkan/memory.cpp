@@ -36,7 +36,7 @@ DeviceBuffer create_buffer(const Device& device, std::size_t size, vk::BufferUsa
   vk::raii::DeviceMemory memory =
       allocate_memory(device, buffer.getMemoryRequirements(), preferences);
   buffer.bindMemory(*memory, 0);
-  return {std::make_shared<const Allocation>(Allocation{std::move(memory), std::move(buffer)})};
+  return {std::make_shared<const BackedBuffer>(BackedBuffer{std::move(memory), std::move(buffer)})};
 }
 
 DeviceBuffer create_staging(const Device& device) {
@@ -50,7 +50,7 @@ DeviceBuffer create_staging(const Device& device) {
 Memory::Memory(const Device& device)
     : device_(device),
       staging_(create_staging(device)),
-      mapped_(staging_.allocation->memory.mapMemory(0, staging_size)) {}
+      mapped_(staging_.backed->memory.mapMemory(0, staging_size)) {}
 
 // Allocating takes a driver longer than a small row does. A large buffer is always new, since its
 // place in memory changes a time, and rounds must sample that.
@@ -62,7 +62,7 @@ DeviceBuffer Memory::take(std::size_t size, Usage usage) {
   auto& alike = pool_[{usage, size}];
   const auto unused = std::find_if(alike.begin(), alike.end(),
                                    [](const auto& held) { return held.use_count() == 1; });
-  return {unused != alike.end() ? *unused : alike.emplace_back(create().allocation)};
+  return {unused != alike.end() ? *unused : alike.emplace_back(create().backed)};
 }
 
 DeviceBuffer Memory::allocate(std::size_t size) {
@@ -94,10 +94,11 @@ void Memory::upload(std::span<const std::byte> bytes, const DeviceBuffer& target
   }
 }
 
-void Memory::download(const DeviceBuffer& source, std::span<std::byte> bytes, std::size_t offset) {
-  for (std::size_t done = 0; done < bytes.size(); done += staging_size) {
+void Memory::download(const DeviceBuffer& source, std::size_t offset, std::size_t size,
+                      const Allocations::Reader& take_piece) {
+  for (std::size_t done = 0; done < size; done += staging_size) {
     const vk::BufferCopy region{.srcOffset = offset + done,
-                                .size = std::min(staging_size, bytes.size() - done)};
+                                .size = std::min(staging_size, size - done)};
     device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
       commands.copyBuffer(source.handle(), staging_.handle(), region);
       // A fence alone does not make the copy visible to the host.
@@ -106,7 +107,7 @@ void Memory::download(const DeviceBuffer& source, std::span<std::byte> bytes, st
       commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
                                vk::PipelineStageFlagBits::eHost, {}, to_host, {}, {});
     }));
-    std::memcpy(&bytes[done], mapped_, region.size);
+    take_piece({static_cast<const std::byte*>(mapped_), region.size}, done);
   }
 }
 

@@ -6,21 +6,22 @@
 #include <span>
 #include <vector>
 
+#include "kernels/plan/allocations.hpp"
 #include "kernels/plan/live_count.hpp"
 #include "kernels/vulkan/device.hpp"
 
 namespace vkdrift {
 
-struct Allocation {
+struct BackedBuffer {
   vk::raii::DeviceMemory memory;
   vk::raii::Buffer buffer;
 };
 
 struct DeviceBuffer {
-  std::shared_ptr<const Allocation> allocation;
+  std::shared_ptr<const BackedBuffer> backed;
   LiveCount::Token token;
 
-  [[nodiscard]] vk::Buffer handle() const { return *allocation->buffer; }
+  [[nodiscard]] vk::Buffer handle() const { return *backed->buffer; }
 };
 
 /// Device-local buffers, and the one staging buffer through which their contents travel.
@@ -35,10 +36,11 @@ class Memory {
 
   /// Counts as a live buffer.
   [[nodiscard]] LiveCount::Token token() const { return live_.token(); }
-  [[nodiscard]] std::size_t live_buffers() const { return live_.value(); }
+  [[nodiscard]] std::size_t live_allocations() const { return live_.value(); }
 
   void upload(std::span<const std::byte> bytes, const DeviceBuffer& target, std::size_t offset = 0);
-  void download(const DeviceBuffer& source, std::span<std::byte> bytes, std::size_t offset = 0);
+  void download(const DeviceBuffer& source, std::size_t offset, std::size_t size,
+                const Allocations::Reader& take_piece);
 
  private:
   [[nodiscard]] DeviceBuffer take(std::size_t size, vk::BufferUsageFlagBits usage);
@@ -46,7 +48,7 @@ class Memory {
   const Device& device_;
   /// Small buffers by usage and size. One is free while only the pool holds it.
   std::map<std::pair<vk::BufferUsageFlagBits, std::size_t>,
-           std::vector<std::shared_ptr<const Allocation>>>
+           std::vector<std::shared_ptr<const BackedBuffer>>>
       pool_;
   LiveCount live_;
   DeviceBuffer staging_;

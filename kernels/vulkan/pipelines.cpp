@@ -53,7 +53,7 @@ ShaderFacts facts_of(const CompiledShader& shader, std::span<const std::uint64_t
 }
 
 Pipeline create_pipeline(const Device& owner, const PipelineCache& cache,
-                         const CompiledShader& shader, Margins margins) {
+                         const CompiledShader& shader, GuardZones zones) {
   const vk::raii::Device& device = owner.handle();
   const bool has_statistics = owner.capabilities().features.contains("pipelineExecutableInfo");
   auto set_layouts = create_set_layouts(device, shader.interface);
@@ -66,7 +66,7 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache,
                                    .pSetLayouts = sets.data(),
                                    .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
                                    .pPushConstantRanges = &push});
-  const Spirv spirv = with_standard_matrices(with_margins(shader.spirv, margins));
+  const Spirv spirv = with_standard_matrices(with_guard_zones(shader.spirv, zones));
   const vk::raii::ShaderModule code = device.createShaderModule(
       {.codeSize = spirv.size() * sizeof(std::uint32_t), .pCode = spirv.data()});
   std::vector<vk::SpecializationMapEntry> entries;
@@ -107,12 +107,12 @@ vk::DescriptorType descriptor_type(ResourceKind kind) {
                                              : vk::DescriptorType::eStorageImage;
 }
 
-const Pipeline& Pipelines::get(const ShaderId& id, Margins margins) {
-  auto found = pipelines_.find({id, margins});
+const Pipeline& Pipelines::get(const ShaderId& id, GuardZones zones) {
+  auto found = pipelines_.find({id, zones});
   if (found == pipelines_.end()) {
     found = pipelines_
-                .emplace(std::pair(id, margins),
-                         create_pipeline(device_, compiled_, shaders_.get(id), margins))
+                .emplace(std::pair(id, zones),
+                         create_pipeline(device_, compiled_, shaders_.get(id), zones))
                 .first;
   }
   return found->second;

@@ -4,7 +4,7 @@
 
 #include "kernels/plan/backend.hpp"
 #include "kernels/shader/cache.hpp"
-#include "kernels/shader/margins.hpp"
+#include "kernels/shader/guard_zones.hpp"
 #include "kernels/vulkan/device.hpp"
 #include "kernels/vulkan/pipeline_cache.hpp"
 
@@ -38,7 +38,7 @@ class Pipelines {
         compiled_(device),
         sampler_(device.handle().createSampler({})) {}
 
-  const Pipeline& get(const ShaderId& id, Margins margins);
+  const Pipeline& get(const ShaderId& id, GuardZones zones);
   const ShaderInterface& interface_of(const ShaderId& id) { return shaders_.get(id).interface; }
 
   /// For every sampled image. It filters nothing.
@@ -49,7 +49,7 @@ class Pipelines {
   ShaderCache& shaders_;
   PipelineCache compiled_;
   vk::raii::Sampler sampler_;
-  std::map<std::pair<ShaderId, Margins>, Pipeline> pipelines_;
+  std::map<std::pair<ShaderId, GuardZones>, Pipeline> pipelines_;
 };
 
 }  // namespace vkdrift

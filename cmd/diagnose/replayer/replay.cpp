@@ -1,16 +1,18 @@
 // usage: replay [DEVICE INDEX]
 // Runs plan.txt, and exits 0 if the output is right, 1 if it is wrong and 3 if it could not run.
 //
-//   buffer BYTES WORD FILE                  the next buffer: the end of FILE, or for - WORD
-//   repeated storage|uniform SET BINDING BUFFER BYTES  a binding of the next dispatch dispatch
-//   SPIRV ENTRY PUSH_CONSTANTS X Y Z zero BUFFER check BUFFER DTYPE FILE                 FILE has
-//   each element's right value and allowed error
+// - `buffer BYTES WORD FILE`: the next buffer holds the end of FILE, or for - WORD repeated.
+// - `storage SET BINDING BUFFER BYTES`, or `uniform`: a binding of the next dispatch.
+// - `dispatch SPIRV ENTRY PUSH_CONSTANTS X Y Z`
+// - `zero BUFFER`
+// - `check BUFFER BYTES MANTISSA_BITS FILE`: FILE has each element's right value and allowed error.
+//   Integers have no mantissa.
 #include <array>
-#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <fstream>
 #include <sstream>
+#include <optional>
 
 #include "device.hpp"
 
@@ -31,25 +33,32 @@ T next(std::istream& words) {
   return value;
 }
 
-template <typename T>
-T element(const char* bytes, std::size_t index) {
-  T value;
-  std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
-  return value;
-}
+/// A signed integer, or a float that is laid out as IEEE 754's are.
+struct Format {
+  std::uint32_t bytes;
+  std::uint32_t mantissa_bits;
 
-double value_at(const Buffer& buffer, const std::string& dtype, std::size_t index) {
-  if (dtype == "f32") return element<float>(buffer.bytes, index);
-  if (dtype == "i32") return element<std::int32_t>(buffer.bytes, index);
-  if (dtype == "bool") return element<std::uint8_t>(buffer.bytes, index);
-  const int bits = element<std::uint16_t>(buffer.bytes, index);
-  const int exponent = bits >> 10 & 31;
-  const int mantissa = bits & 1023;
-  double size =
-      exponent == 0 ? std::ldexp(mantissa, -24) : std::ldexp(mantissa + 1024, exponent - 25);
-  if (exponent == 31) size = mantissa == 0 ? HUGE_VAL : NAN;
-  return bits >= 0x8000 ? -size : size;
-}
+  [[nodiscard]] std::uint32_t sign() const { return 1U << (8 * bytes - 1); }
+  [[nodiscard]] std::uint32_t infinity() const { return sign() - (1U << mantissa_bits); }
+  [[nodiscard]] double largest() const { return decode(infinity() - 1); }
+
+  [[nodiscard]] double decode(std::uint32_t bits) const {
+    const std::uint32_t rest = bits & (sign() - 1);
+    if (mantissa_bits == 0) return static_cast<double>(rest) - (bits & sign());
+    const std::uint32_t exponent = std::max(rest >> mantissa_bits, 1U);
+    const std::uint32_t bias = infinity() >> (mantissa_bits + 1);
+    double size = std::ldexp(rest - ((exponent - 1) << mantissa_bits),
+                             static_cast<int>(exponent - bias - mantissa_bits));
+    if (rest >= infinity()) size = rest == infinity() ? HUGE_VAL : NAN;
+    return bits == rest ? size : -size;
+  }
+
+  [[nodiscard]] double value_at(const Buffer& buffer, std::size_t index) const {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, buffer.bytes + index * bytes, bytes);
+    return decode(bits);
+  }
+};
 
 /// The error as a share of what is allowed.
 double miss(double got, double want, double allowed, double largest) {
@@ -59,17 +68,19 @@ double miss(double got, double want, double allowed, double largest) {
   return std::isnan(share) ? HUGE_VAL : share;
 }
 
-bool check_output(const Buffer& buffer, const std::string& dtype, const std::string& expected) {
+bool check_output(const Buffer& buffer, Format format, const std::string& expected) {
   const std::size_t count = expected.size() / (2 * sizeof(double));
   std::size_t wrong = 0;
   std::size_t worst = 0;
   double worst_share = -1;
   const auto pair_at = [&](std::size_t i) {
-    return element<std::array<double, 2>>(expected.data(), i);
+    std::array<double, 2> pair{};
+    std::memcpy(&pair, &expected[i * sizeof(pair)], sizeof(pair));
+    return pair;
   };
   for (std::size_t i = 0; i < count; ++i) {
-    const double share = miss(value_at(buffer, dtype, i), pair_at(i)[0], pair_at(i)[1],
-                              dtype == "f16" ? 65504 : FLT_MAX);
+    const double share = miss(format.value_at(buffer, i), pair_at(i)[0], pair_at(i)[1],
+                              format.largest());
     wrong += share > 1 ? 1 : 0;
     if (share <= worst_share) continue;
     worst_share = share;
@@ -77,7 +88,7 @@ bool check_output(const Buffer& buffer, const std::string& dtype, const std::str
   }
   if (count > 0)
     std::printf("element %zu: got %.9g, want %.9g, allowed error %.3g\n", worst,
-                value_at(buffer, dtype, worst), pair_at(worst)[0], pair_at(worst)[1]);
+                format.value_at(buffer, worst), pair_at(worst)[0], pair_at(worst)[1]);
   std::printf("%zu of %zu elements are wrong\n", wrong, count);
   return wrong == 0;
 }
@@ -99,6 +110,7 @@ bool replay(Device& device) {
   std::istringstream plan(read_file("plan.txt"));
   std::vector<Buffer> buffers;
   std::vector<Binding> bindings;
+  std::optional<bool> is_right;
   for (std::string line; std::getline(plan, line);) {
     std::istringstream words(line);
     const auto text = [&] { return next<std::string>(words); };
@@ -119,11 +131,12 @@ bool replay(Device& device) {
       std::memset(buffer.bytes, 0, buffer.size);
     } else if (command == "check") {
       const Buffer& output = buffers.at(number());
-      const std::string dtype = text();
-      return check_output(output, dtype, read_file(text()));
+      const Format format{number(), number()};
+      is_right = check_output(output, format, read_file(text())) && is_right.value_or(true);
     }
   }
-  throw std::runtime_error("plan.txt checks nothing");
+  if (!is_right) throw std::runtime_error("plan.txt checks nothing");
+  return *is_right;
 }
 
 }  // namespace

@@ -40,9 +40,9 @@ BinaryTask task_of(const BinaryFormula& formula, const PlanRequest& request) {
 
 Plan single_pass_plan(const BinaryFormula& formula, const PlanRequest& request, Kernel kernel) {
   PlanBuilder plan(request.limits);
-  const BufferId a = request.add_input(plan, "a");
-  const BufferId b = request.add_input(plan, "b");
-  const BufferId output = request.add_output(plan);
+  const ViewId a = request.add_input(plan, "a");
+  const ViewId b = request.add_input(plan, "b");
+  const ViewId output = request.add_output(plan);
   plan.add(std::string(formula.name), {reading(a), reading(b), writing(output)}, std::move(kernel));
   return plan.finish();
 }

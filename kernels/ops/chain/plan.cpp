@@ -11,38 +11,38 @@ namespace {
 class Joiner {
  public:
   void add(const Step& step, Plan own, bool is_last) {
-    std::vector<std::optional<BufferId>> joined(own.buffers.size());
-    for (BufferId id = 0; id < own.buffers.size(); ++id) {
-      if (own.buffers[id].role == Role::input)
-        joined[id] = source(step.sources.at(own.buffers[id].name), own.buffers[id]);
+    std::vector<std::optional<ViewId>> joined(own.views.size());
+    for (ViewId id = 0; id < own.views.size(); ++id) {
+      if (own.views[id].role == Role::input)
+        joined[id] = source(step.sources.at(own.views[id].name), own.views[id]);
     }
-    const auto place_of = [&](BufferId id) {
-      std::optional<BufferId>& place = joined[id];
-      if (!place) place = adopt(own.buffers[id], step.name, is_last);
+    const auto place_of = [&](ViewId id) {
+      std::optional<ViewId>& place = joined[id];
+      if (!place) place = adopt(own.views[id], own.allocation_of(id), step.name, is_last);
       return *place;
     };
     for (Pass& pass : own.passes) {
       const Binding first = pass.bindings.front();
-      const BufferId last = pass.bindings.back().buffer;
+      const ViewId last = pass.bindings.back().view;
       if (const auto texels = pass.phase == Phase::pack
-                                  ? texels_like(place_of(first.buffer), own.buffers[last])
+                                  ? texels_like(place_of(first.view), own, last)
                                   : std::nullopt) {
         joined[last] = texels;
         continue;
       }
-      for (Binding& binding : pass.bindings) binding.buffer = place_of(binding.buffer);
-      const BufferId from = pass.bindings.front().buffer;
-      if (pass.phase == Phase::unpack) texels_[pass.bindings.back().buffer] = from;
+      for (Binding& binding : pass.bindings) binding.view = place_of(binding.view);
+      const ViewId from = pass.bindings.front().view;
+      if (pass.phase == Phase::unpack) texels_[pass.bindings.back().view] = from;
       // A change of layout between two steps is part of the chain's work.
       const bool is_outer =
-          pass.phase == Phase::pack ? plan_.buffers[from].role == Role::input : is_last;
+          pass.phase == Phase::pack ? plan_.views[from].role == Role::input : is_last;
       if (!is_outer) pass.phase = Phase::op;
       pass.label = step.name + ": " + pass.label;
       plan_.passes.push_back(std::move(pass));
     }
     named_[step.name] = place_of(own.output());
     plan_.checkpoints.push_back(
-        {.name = step.name, .buffer = named_[step.name], .passes_done = plan_.passes.size()});
+        {.name = step.name, .view = named_[step.name], .passes_done = plan_.passes.size()});
   }
 
   Plan finish() {
@@ -53,55 +53,60 @@ class Joiner {
   }
 
  private:
-  BufferId source(const std::string& name, Buffer like) {
-    const auto [entry, is_new] = named_.try_emplace(name, plan_.buffers.size());
+  ViewId source(const std::string& name, View like) {
+    const auto [entry, is_new] = named_.try_emplace(name, plan_.views.size());
     like.name = name;
-    if (is_new) plan_.buffers.push_back(std::move(like));
+    if (is_new) plan_.add(std::move(like));
     return entry->second;
   }
 
-  BufferId adopt(Buffer buffer, const std::string& step, bool is_last) {
-    if (buffer.role != Role::output) {
-      buffer.name = step + ": " + buffer.name;
+  /// No step's views share an allocation.
+  ViewId adopt(View view, const Allocation& allocation, const std::string& step, bool is_last) {
+    if (view.role != Role::output) {
+      view.name = step + ": " + view.name;
     } else if (!is_last) {
-      buffer.name = step;
-      buffer.role = Role::scratch;
+      view.name = step;
+      view.role = Role::scratch;
     }
-    plan_.buffers.push_back(std::move(buffer));
-    return plan_.buffers.size() - 1;
+    const ViewId id = plan_.add(std::move(view));
+    plan_.allocations.back() = allocation;
+    return id;
   }
 
-  /// The packed buffer that `dense` was unpacked from, if it can stand in for `wanted`.
-  [[nodiscard]] std::optional<BufferId> texels_like(BufferId dense, const Buffer& wanted) const {
+  /// The packed view that `dense` was unpacked from, if it can stand in for `wanted`.
+  [[nodiscard]] std::optional<ViewId> texels_like(ViewId dense, const Plan& other,
+                                                  ViewId wanted) const {
     const auto found = texels_.find(dense);
     if (found == texels_.end()) return std::nullopt;
-    const Buffer& held = plan_.buffers[found->second];
-    if (held.type != wanted.type || held.image.has_value() != wanted.image.has_value())
+    if (plan_.views[found->second].type != other.views[wanted].type ||
+        plan_.allocation_of(found->second).image.has_value() !=
+            other.allocation_of(wanted).image.has_value())
       return std::nullopt;
     return found->second;
   }
 
   void drop_idle_unpacking(std::size_t step) {
     Checkpoint& checkpoint = plan_.checkpoints[step];
-    const auto texels = texels_like(checkpoint.buffer, plan_.buffers[checkpoint.buffer]);
+    const auto texels = texels_like(checkpoint.view, plan_, checkpoint.view);
     const bool is_read =
         std::any_of(plan_.passes.begin(), plan_.passes.end(), [&](const Pass& pass) {
-          return std::any_of(pass.bindings.begin(), pass.bindings.end(), [&](Binding use) {
-            return use.reads && use.buffer == checkpoint.buffer;
-          });
+          return std::any_of(pass.bindings.begin(), pass.bindings.end(),
+                             [&](Binding use) { return use.reads && use.view == checkpoint.view; });
         });
     if (!texels || is_read) return;
     plan_.passes.erase(plan_.passes.begin() +
                        static_cast<std::ptrdiff_t>(checkpoint.passes_done - 1));
-    plan_.buffers[checkpoint.buffer].type.shape = {0};
-    checkpoint.buffer = *texels;
+    View& unused = plan_.views[checkpoint.view];
+    unused.type.shape = {0};
+    plan_.allocations[unused.allocation].size = 0;
+    checkpoint.view = *texels;
     for (std::size_t later = step; later < plan_.checkpoints.size(); ++later)
       --plan_.checkpoints[later].passes_done;
   }
 
   Plan plan_;
-  std::map<std::string, BufferId> named_;
-  std::map<BufferId, BufferId> texels_;  ///< by the dense buffer that they are unpacked into
+  std::map<std::string, ViewId> named_;
+  std::map<ViewId, ViewId> texels_;  ///< by the dense view that they are unpacked into
 };
 
 }  // namespace

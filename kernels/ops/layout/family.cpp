@@ -49,8 +49,8 @@ class SameValues : public Reference {
 
 Plan dense_reshape(const PlanRequest& request) {
   PlanBuilder plan(request.limits);
-  const BufferId x = request.add_input(plan, "x");
-  const BufferId output = request.add_output(plan);
+  const ViewId x = request.add_input(plan, "x");
+  const ViewId output = request.add_output(plan);
   const TensorType type = plan.type(output);
   plan.add("copy", {reading(x), writing(output)},
            type.dtype == plan.type(x).dtype ? copy_kernel(type) : convert_kernel(type));

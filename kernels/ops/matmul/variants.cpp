@@ -144,7 +144,7 @@ PlanResult matmul_plan(Program program, bool splits, const PlanRequest& request)
     plan.add("multiply", with_result({a, b}), product_kernel(task));
     return plan.finish();
   }
-  const BufferId totals =
+  const ViewId totals =
       plan.scratch("totals", {carrier_of(task.accumulator), request.problem.output.shape});
   plan.zero("zero", totals);
   for (; task.first_k < k; task.first_k = task.end_k) {

@@ -58,7 +58,7 @@ PlanResult dense_plan(Kernel (*kernel_of)(const PadTask&), std::size_t lanes,
   const PadTask task = task_of(request);
   if (auto declined = why_too_long(task, lanes)) return *std::move(declined);
   PlanBuilder plan(request.limits);
-  const BufferId source = request.add_input(plan, task.geometry.input_name());
+  const ViewId source = request.add_input(plan, task.geometry.input_name());
   plan.add("mirror", {reading(source), writing(request.add_output(plan))}, kernel_of(task));
   return plan.finish();
 }

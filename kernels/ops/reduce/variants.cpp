@@ -68,18 +68,18 @@ class ReducePlan {
 
   void fill_with_identity() {
     const TensorType output = plan_.type(output_);
-    const BufferId value = plan_.constant("identity", output.dtype, identity(output.dtype));
+    const ViewId value = plan_.constant("identity", output.dtype, identity(output.dtype));
     plan_.add("fill", {reading(value), writing(output_)}, tile_kernel(output));
   }
 
   /// The divisor is a tensor like any other, so half storage rounds it, or turns it into infinity.
   void divide_by_length() {
     const DType storage = request_.precision.storage;
-    const BufferId divisor = plan_.constant("divisor", storage, length());
+    const ViewId divisor = plan_.constant("divisor", storage, length());
     divide(divisor, plan_.scratch("quotients", {storage, plan_.type(current_).shape}));
   }
 
-  void divide(BufferId divisor, BufferId quotients) {
+  void divide(ViewId divisor, ViewId quotients) {
     const Shape shape = plan_.type(quotients).shape;
     plan_.add("divide", {reading(current_), reading(divisor), writing(quotients)},
               unpacked_binary_kernel({.formula = *find_named(binary_formulas, "div"),
@@ -92,7 +92,7 @@ class ReducePlan {
 
   void transpose_to_rows() {
     const DType dtype = plan_.type(current_).dtype;
-    const BufferId rows = plan_.scratch("rows", {dtype, {geometry_.outputs, geometry_.length}});
+    const ViewId rows = plan_.scratch("rows", {dtype, {geometry_.outputs, geometry_.length}});
     plan_.add("transpose", {reading(current_), writing(rows)},
               strided_copy_kernel(geometry_.rows, dtype));
     current_ = rows;
@@ -100,7 +100,7 @@ class ReducePlan {
 
   void add_staged_windows(bool divides_last) {
     if (geometry_.inner != 1) transpose_to_rows();
-    const BufferId output = output_;
+    const ViewId output = output_;
     if (divides_last) output_ = plan_.scratch("sums", plan_.type(output));
     while (current_ != output_) {
       stage_.window = staged_window(stage_.extent);
@@ -160,7 +160,7 @@ class ReducePlan {
     const bool has_floats = is_float(plan_.type(output_).dtype);
     const TensorType partial{has_floats ? float_scratch : DType::i32,
                              {stage_.outputs, stage_.next_extent()}};
-    const BufferId results = stage_.is_last() ? output_ : plan_.scratch(label, partial);
+    const ViewId results = stage_.is_last() ? output_ : plan_.scratch(label, partial);
     std::vector<Binding> bindings{reading(current_), writing(results)};
     current_ = results;
     if (stage_.fold == Fold::position) {
@@ -183,9 +183,9 @@ class ReducePlan {
   const PlanRequest& request_;
   ReduceGeometry geometry_;
   PlanBuilder plan_;
-  BufferId current_;
-  BufferId output_;
-  BufferId positions_ = 0;
+  ViewId current_;
+  ViewId output_;
+  ViewId positions_ = 0;
   Stage stage_;
   int stages_ = 0;
 };

@@ -26,12 +26,12 @@ Plan scatter_plan(const PlanRequest& request, DType arithmetic, AddPasses add_pa
   PlanBuilder plan(request.limits);
   const Binding indices = reading(request.add_input(plan, "indices"));
   const Binding values = reading(request.add_input(plan, geometry.values_name));
-  const BufferId output = request.add_output(plan);
+  const ViewId output = request.add_output(plan);
 
   const bool adds = geometry.updates > 1;
-  const BufferId totals = adds && arithmetic != plan.type(output).dtype
-                              ? plan.scratch("totals", {arithmetic, plan.type(output).shape})
-                              : output;
+  const ViewId totals = adds && arithmetic != plan.type(output).dtype
+                            ? plan.scratch("totals", {arithmetic, plan.type(output).shape})
+                            : output;
   if (geometry.has_default) {
     plan.add("tile default", {reading(request.add_input(plan, "default")), writing(totals)},
              tile_kernel(plan.type(totals)));
@@ -80,7 +80,7 @@ void add_privately(PlanBuilder& plan, const std::vector<Binding>& uses, const Sc
   if (geometry.outputs == 0) return;
   constexpr std::size_t serial_window = 32;
   const std::size_t share = private_share(geometry);
-  const BufferId totals = uses[2].buffer;
+  const ViewId totals = uses[2].view;
   Stage stage{.arithmetic = task.arithmetic,
               .outputs = geometry.outputs,
               .extent = ceil_div(geometry.updates * geometry.slice_size, share),
@@ -92,7 +92,7 @@ void add_privately(PlanBuilder& plan, const std::vector<Binding>& uses, const Sc
     return plan.scratch(fmt::format("{} copies", stage.extent),
                         {task.arithmetic, {stage.extent, geometry.outputs}});
   };
-  BufferId copies = scratch();
+  ViewId copies = scratch();
   plan.add("private add", {uses[0], uses[1], reading(totals), writing(copies)},
            private_kernel(task, share));
   while (copies != totals) {
@@ -100,7 +100,7 @@ void add_privately(PlanBuilder& plan, const std::vector<Binding>& uses, const Sc
     stage.window = is_shared ? 4 * serial_window * stage.sharers() : serial_window;
     Kernel kernel = is_shared ? strips_kernel(stage) : columns_kernel(stage);
     stage.extent = stage.next_extent();
-    const BufferId sums = stage.extent == 1 ? totals : scratch();
+    const ViewId sums = stage.extent == 1 ? totals : scratch();
     plan.add("sum copies", {reading(std::exchange(copies, sums)), writing(sums)},
              std::move(kernel));
   }

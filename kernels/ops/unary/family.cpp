@@ -73,7 +73,7 @@ PlanResult unary_plan(std::string_view op, const Method& method, const PlanReque
                 .arguments = {{"count", count}}};
   if (method.uses_vectors) launch.defines.emplace("VECTORS", "1");
   PlanBuilder plan(request.limits);
-  const BufferId x = request.add_input(plan, "x");
+  const ViewId x = request.add_input(plan, "x");
   plan.add(std::string(op), {reading(x), writing(request.add_output(plan))},
            {.vulkan = std::move(launch),
             .cpu = method.on_cpu != nullptr ? map_call(method.on_cpu) : HostCall()});

@@ -152,7 +152,7 @@ TEST_CASE("packed buffers hold 2x2 blocks, with zeros in the padding before and 
     const auto execution = device.prepare(plan, workload.inputs());
     execution->run();
     const auto contents = [&](std::string_view name) {
-      return values_of(execution->read(find_named(plan.buffers, name) - plan.buffers.data()));
+      return values_of(execution->read_memory(find_named(plan.views, name) - plan.views.data()));
     };
     CHECK(contents("packed a") ==
           std::vector<double>{1, 2, 4, 5, 3, 0, 6, 0, 7, 8, 0, 0, 9, 0, 0, 0});

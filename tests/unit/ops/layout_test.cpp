@@ -37,7 +37,7 @@ TEST_CASE("an image folds to the device's limit") {
   check_all_pass(reshape({length}, {length, 1}), every_precision);
   const Plan plan = image_plan(reshape({1001}, {1001, 1}), {.max_image_size = 32});
   std::size_t images = 0;
-  for (const Buffer& buffer : plan.buffers) {
+  for (const Allocation& buffer : plan.allocations) {
     if (!buffer.image) continue;
     ++images;
     CHECK(std::max(buffer.image->width, buffer.image->height) <= 32);

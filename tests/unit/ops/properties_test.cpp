@@ -23,7 +23,7 @@ void check_trial(const Trial& trial, const Workload& workload) {
     return;
   }
   auto execution = device.prepare(plan, workload.inputs());
-  CHECK(device.live_buffers() == plan.buffers.size());
+  CHECK(device.live_allocations() == plan.allocations.size());
   for (int run = 0; run < 2; ++run) {
     execution->run();
     const Inspection found = inspect(*execution, plan, workload, {});
@@ -32,7 +32,7 @@ void check_trial(const Trial& trial, const Workload& workload) {
         {.id = trial.id, .status = verdict.status, .reason = verdict.reason, .drift = found.drift});
   }
   execution.reset();
-  CHECK(device.live_buffers() == 0);
+  CHECK(device.live_allocations() == 0);
 }
 
 void check_random_case(const Op& op, std::uint64_t seed) {

@@ -10,7 +10,8 @@ namespace {
 
 TEST_CASE("an output starts poisoned, so what a kernel skips shows") {
   for (const BackendKind kind : all_backends) {
-    for (const DType dtype : {DType::f32, DType::f16, DType::i32, DType::boolean}) {
+    for (const Format& format : all_formats) {
+      const DType dtype = format.dtype;
       Backend& device = backend(kind);
       PlanBuilder builder(device.limits());
       builder.add(
@@ -30,7 +31,8 @@ TEST_CASE("an output starts poisoned, so what a kernel skips shows") {
 
 TEST_CASE("a write past the end shows in the guard zone, until a reset") {
   for (const BackendKind kind : all_backends) {
-    for (const DType dtype : {DType::f32, DType::f16, DType::i32, DType::boolean}) {
+    for (const Format& format : all_formats) {
+      const DType dtype = format.dtype;
       Backend& device = backend(kind);
       PlanBuilder builder(device.limits());
       builder.add(
@@ -89,7 +91,7 @@ TEST_CASE("a preparation that fails frees its buffers") {
                 copy_kernel(type));
     const Plan plan = builder.finish();
     CHECK_THROWS_AS(backend(kind).prepare(plan, {}), std::logic_error);
-    CHECK(backend(kind).live_buffers() == 0);
+    CHECK(backend(kind).live_allocations() == 0);
   }
 }
 

@@ -10,10 +10,10 @@ namespace {
 TensorType floats(std::size_t count) { return {DType::f32, {count}}; }
 
 TEST_CASE("a plan must not write an input, read garbage or leave its output unwritten") {
-  const auto fault = [](bool from_input, BufferId target) {
+  const auto fault = [](bool from_input, ViewId target) {
     PlanBuilder plan({});
-    const BufferId input = plan.input("x", floats(4));
-    const BufferId scratch = plan.scratch("scratch", floats(4));
+    const ViewId input = plan.input("x", floats(4));
+    const ViewId scratch = plan.scratch("scratch", floats(4));
     plan.output(floats(4));
     plan.add("copy", {reading(from_input ? input : scratch), writing(target)},
              copy_kernel(floats(4)));
@@ -37,19 +37,25 @@ TEST_CASE("workgroups fold into two dimensions only past the limit") {
 }
 
 TEST_CASE("barriers go between dependent passes and nowhere else") {
-  HazardTracker hazards;
+  Plan plan;
+  for (int i = 0; i < 5; ++i) plan.add({.type = floats(4)});
+  const ViewId alias = plan.add({.type = floats(2)}, 2);
+  HazardTracker hazards(plan);
   CHECK(!hazards.needs_barrier_before({.bindings = {reading(0), writing(1)}}));
   CHECK(!hazards.needs_barrier_before({.bindings = {reading(0), writing(2)}}));
   CHECK(hazards.needs_barrier_before({.bindings = {reading(1), writing(3)}}));
   CHECK(!hazards.needs_barrier_before({.bindings = {reading(2), writing(4)}}));
   CHECK(hazards.needs_barrier_before({.bindings = {writing(2)}}));
   CHECK(hazards.needs_barrier_before({.bindings = {updating(2)}}));
+  CHECK(hazards.needs_barrier_before({.bindings = {reading(alias)}}));
 }
 
 TEST_CASE("half storage takes half the bytes, and packing pads odd extents") {
-  CHECK(Buffer{.type = {DType::f16, {8, 8}}}.padded_size() == 128);
-  CHECK(Buffer{.type = {DType::f32, {2, 3, 5}}, .layout = Layout::packed}.padded_size() ==
-        2 * 2 * 3 * 16);
+  Plan plan;
+  CHECK(plan.allocation_of(plan.add({.type = {DType::f16, {8, 8}}})).padded_size() == 128);
+  const ViewId packed =
+      plan.add({.type = {DType::f32, {2, 3, 5}}, .layout = Layout::blocks_of_2x2()});
+  CHECK(plan.allocation_of(packed).padded_size() == 2 * 2 * 3 * 16);
 }
 
 }  // namespace

@@ -22,7 +22,9 @@ TEST_CASE("a queue without timestamps is timed by the host") {
   });
   CHECK(fill.run() > 0);
   std::array<std::uint32_t, 1> word{};
-  memory.download(buffer, std::as_writable_bytes(std::span(word)));
+  memory.download(buffer, 0, 4, [&](std::span<const std::byte> piece, std::size_t) {
+    std::ranges::copy(piece, std::as_writable_bytes(std::span(word)).begin());
+  });
   CHECK(word[0] == 42);
 }
 

@@ -1,4 +1,4 @@
-#include "kernels/shader/margins.hpp"
+#include "kernels/shader/guard_zones.hpp"
 
 #include <map>
 #include <set>
@@ -46,7 +46,7 @@ class StorageBlocks {
 
 }  // namespace
 
-Spirv with_margins(const Spirv& spirv, Margins margins) {
+Spirv with_guard_zones(const Spirv& spirv, GuardZones zones) {
   const StorageBlocks blocks(spirv);
   Spirv declarations(spirv.begin(), spirv.begin() + spirv_header_words);
   Spirv functions;
@@ -56,7 +56,7 @@ Spirv with_margins(const Spirv& spirv, Margins margins) {
       const std::uint32_t whole = declarations[spirv_id_bound]++;
       const std::uint32_t excess = declarations[spirv_id_bound]++;
       append(declarations, spv::OpConstant,
-             {words[1], excess, margins.back / blocks.stride_behind(words[3])});
+             {words[1], excess, zones.back / blocks.stride_behind(words[3])});
       append(section, op, {words[1], whole, words[3], words[4]});
       append(section, spv::OpISub, {words[1], words[2], whole, excess});
       return;
@@ -64,7 +64,7 @@ Spirv with_margins(const Spirv& spirv, Margins margins) {
     section.insert(section.end(), words.begin(), words.end());
     if (op == spv::OpMemberDecorate && words[3] == spv::DecorationOffset &&
         blocks.contains(words[1])) {
-      section.back() += margins.front;
+      section.back() += zones.front;
     }
   });
   declarations.insert(declarations.end(), functions.begin(), functions.end());
