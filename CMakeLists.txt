@@ -32,7 +32,8 @@ embed(embedded_suite cmd/config/embedded.hpp configs/default *.json)
 embed(embedded_schema cmd/config/embedded.hpp configs/schema config.schema.json)
 embed(embedded_starters cmd/config/embedded.hpp cmd/config/starters *.in)
 embed(page_assets cmd/report/html/page.hpp cmd/report/html/assets page.*)
-embed(replayer_files cmd/diagnose/bundle.hpp cmd/diagnose/replayer *)
+embed(replayer_files cmd/diagnose/bundle.hpp cmd/diagnose/replayer *
+  ../../../kernels/vulkan/device_setup.hpp)
 
 add_custom_target(version BYPRODUCTS generated/version.cpp VERBATIM
   COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} -DSOURCE=${PROJECT_SOURCE_DIR}

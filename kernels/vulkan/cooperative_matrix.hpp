@@ -7,15 +7,7 @@ namespace vkdrift {
 
 // VK_KHR_cooperative_matrix is newer than Debian 12's headers.
 
-constexpr const char* cooperative_matrix_extension = "VK_KHR_cooperative_matrix";
 constexpr std::uint32_t cooperative_matrix_version = VK_MAKE_API_VERSION(0, 1, 3, 255);
-
-struct CooperativeMatrixFeatures {
-  std::int32_t type = 1000506000;
-  void* pNext = nullptr;  // NOLINT(readability-identifier-naming): chained like Vulkan's own
-  vk::Bool32 cooperative_matrix = VK_FALSE;
-  vk::Bool32 robust_buffer_access = VK_FALSE;
-};
 
 /// 16 or 8, if a subgroup can multiply square matrices of that many halves into f32 sums, and
 /// otherwise 0. The device must have the extension.

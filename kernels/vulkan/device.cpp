@@ -1,26 +1,19 @@
 #include "kernels/vulkan/device.hpp"
 
+#include <bit>
 #include <limits>
 #include <stdexcept>
 #include <utility>
 
-#include "kernels/vulkan/physical_device.hpp"
+#include "kernels/vulkan/device_setup.hpp"
 
 namespace vkdrift {
 namespace {
 
 vk::raii::Device create_device(const vk::raii::PhysicalDevice& physical,
                                const Capabilities& device) {
-  const OptionalFeatures features(physical, device.matrix_side != 0);
-  const float priority = 1;
-  const vk::DeviceQueueCreateInfo queue{
-      .queueFamilyIndex = device.queue_family, .queueCount = 1, .pQueuePriorities = &priority};
-  return physical.createDevice(
-      {.pNext = &features.chain(),
-       .queueCreateInfoCount = 1,
-       .pQueueCreateInfos = &queue,
-       .enabledExtensionCount = static_cast<std::uint32_t>(features.extensions().size()),
-       .ppEnabledExtensionNames = features.extensions().data()});
+  const DeviceSetup setup(*physical.getDispatcher(), *physical, device.matrix_side != 0);
+  return physical.createDevice(std::bit_cast<vk::DeviceCreateInfo>(setup.create_info()));
 }
 
 }  // namespace

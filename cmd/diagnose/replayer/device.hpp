@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "device_setup.hpp"
+
 inline void check(VkResult result, const char* function) {
   if (result < 0) throw std::runtime_error(function + (" failed with " + std::to_string(result)));
 }
@@ -150,49 +152,20 @@ class Device {
   }
 
  private:
-  /// With every feature that it has and that a shader may need.
   void open() {
-    std::uint32_t count = 1024;
-    std::vector<VkExtensionProperties> offered(count);
-    CHECKED(vkEnumerateDeviceExtensionProperties, physical_, nullptr, &count, offered.data());
-    VkPhysicalDevice16BitStorageFeatures halves{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES};
-    VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &halves};
-    VkPhysicalDevice8BitStorageFeatures bytes{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES};
-    VkPhysicalDeviceShaderFloat16Int8Features arithmetic{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
-    VkPhysicalDeviceScalarBlockLayoutFeatures layout{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SCALAR_BLOCK_LAYOUT_FEATURES};
-    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
-    std::vector<const char*> extensions;
-    const auto enable = [&](const char* name, auto& more) {
-      if (std::none_of(offered.begin(), offered.end(),
-                       [&](const auto& one) { return std::string(name) == one.extensionName; }))
-        return;
-      extensions.push_back(name);
-      more.pNext = features.pNext;
-      features.pNext = &more;
+#define MEMBER(name) PFN_##name name = reinterpret_cast<PFN_##name>(look_up(instance, #name))
+    struct Calls {
+      PFN_vkGetInstanceProcAddr look_up;
+      VkInstance instance;
+      MEMBER(vkEnumerateDeviceExtensionProperties);
+      MEMBER(vkGetPhysicalDeviceProperties);
+      MEMBER(vkGetPhysicalDeviceFeatures2);
+      MEMBER(vkGetPhysicalDeviceQueueFamilyProperties);
     };
-    enable("VK_KHR_8bit_storage", bytes);
-    enable("VK_KHR_shader_float16_int8", arithmetic);
-    enable("VK_EXT_scalar_block_layout", layout);
-    enable("VK_EXT_shader_atomic_float", atomics);
-    CALL(vkGetPhysicalDeviceFeatures2)(physical_, &features);
-    features.features.robustBufferAccess = VK_FALSE;
-
-    count = 16;
-    std::vector<VkQueueFamilyProperties> families(count);
-    CALL(vkGetPhysicalDeviceQueueFamilyProperties)(physical_, &count, families.data());
-    std::uint32_t family = 0;
-    while ((families.at(family).queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) ++family;
-    const float priority = 1;
-    const VkDeviceQueueCreateInfo queue{
-        VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family, 1, &priority};
-    const VkDeviceCreateInfo info{
-        VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,          &features,        0, 1, &queue, 0, nullptr,
-        static_cast<std::uint32_t>(extensions.size()), extensions.data()};
+    const vkdrift::DeviceSetup setup(Calls{look_up_, instance_}, physical_, false);
+    if (!setup.queue_family) throw std::runtime_error("the device has no compute queue");
+    const std::uint32_t family = *setup.queue_family;
+    const VkDeviceCreateInfo info = setup.create_info();
     CHECKED(vkCreateDevice, physical_, &info, nullptr, &device_);
     CALL(vkGetDeviceQueue)(device_, family, 0, &queue_);
     const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0,
