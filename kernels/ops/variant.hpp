@@ -60,6 +60,9 @@ struct PlanRequest {
   Params params;
   Limits limits;
 
+  [[nodiscard]] bool has(const Parameter& parameter) const {
+    return params.contains(std::string(parameter.name));
+  }
   [[nodiscard]] std::size_t param(const Parameter& parameter) const {
     return static_cast<std::size_t>(std::get<std::int64_t>(params.at(std::string(parameter.name))));
   }

@@ -35,8 +35,9 @@ class Multiplier {
       : task_(task), geometry_(task.geometry), tensors_(tensors), results_(results) {}
 
   void multiply(const Piece& piece) {
-    if (task_.program == Program::naive) return for_each_element(piece, &Multiplier::serial_sum);
-    if (task_.program == Program::reduce) return for_each_element(piece, &Multiplier::lanes_sum);
+    const Summation summation = task_.mapping.on_cpu;
+    if (summation == Summation::serial) return for_each_element(piece, &Multiplier::serial_sum);
+    if (summation == Summation::lanes) return for_each_element(piece, &Multiplier::lanes_sum);
     multiply_in_panels(piece);
   }
 
@@ -141,7 +142,7 @@ class Multiplier {
                        .strips = width / panel_strip,
                        .terms = terms,
                        .in_half = Math::is_half,
-                       .use_vectors = task_.program != Program::tiled});
+                       .use_vectors = task_.mapping.on_cpu == Summation::vector_panels});
     }
     for (std::size_t i = 0; i < piece.rows; ++i) emit(piece, piece.row + i, &sums_[i * width]);
   }
@@ -186,9 +187,8 @@ HostCall pieces_call(const MatmulTask& task, std::size_t first_result,
                      void (Multiplier<Math>::*work)(const Piece&)) {
   return [task, first_result, work](Tensors tensors, ThreadPool& pool) {
     const MatmulGeometry& geometry = task.geometry;
-    const bool per_element = task.program == Program::naive || task.program == Program::reduce;
-    const std::size_t rows = std::min<std::size_t>(
-        geometry.m, per_element || task.program == Program::vector_matrix ? 1 : 128);
+    const bool per_element = task.mapping.on_cpu < Summation::panels;
+    const std::size_t rows = std::min<std::size_t>(geometry.m, task.mapping.tile_m == 1 ? 1 : 128);
     const std::size_t columns = std::min<std::size_t>(geometry.n, per_element ? 16 : 256);
     const Shape grid{task.slices(), geometry.batches(), ceil_div(geometry.m, rows),
                      ceil_div(geometry.n, columns)};

@@ -50,89 +50,160 @@ constexpr Parameter slice_length{.name = "slice_length",
                                  .low = 4,
                                  .high = 1 << 20};
 
-Tiling tiling_of(const PlanRequest& request, const Parameter& rows, const Parameter& columns,
-                 std::size_t unit = 1) {
-  return {request.param(tile_m), request.param(tile_n), request.param(tile_k),
-          unit * request.param(rows), unit * request.param(columns)};
+using Mapped = std::variant<Mapping, Declined>;
+using Mapper = Mapped (*)(const PlanRequest&, const MatmulGeometry&);
+
+/// The iterations that a loop's entry and exit count as.
+constexpr std::size_t exit_tests = 4;
+
+std::size_t workgroup_size_of(const PlanRequest& request) {
+  return request.param(workgroup_size_parameter(0));
 }
 
-MatmulTask task_of(Program program, const PlanRequest& request) {
-  MatmulTask task{.geometry = MatmulGeometry(request.problem),
-                  .program = program,
-                  .accumulator = matmul_arithmetic(request.problem, request.precision)};
-  if (program == Program::cooperative) {
-    task.accumulator = DType::f32;
-    task.matrices = request.limits.matrices;
-    task.tile = tiling_of(request, matrices_m, matrices_n, task.matrices.side);
-    task.workgroup_size = task.tile.blocks() * task.matrices.subgroup_size;
-    return task;
-  }
-  const auto chosen = request.choice<Accumulator>(accumulator);
-  if (is_float(task.accumulator) && chosen != Accumulator::automatic) {
-    task.accumulator = chosen == Accumulator::f32 ? DType::f32 : DType::f16;
-  }
-  if (program == Program::tiled || program == Program::tiled_vec4 || program == Program::prefetch) {
-    task.tile =
-        task.prefetches() ? tiling_of(request, block_m, block_n) : tiling_of(request, block, block);
-    task.workgroup_size = task.tile.blocks();
-  } else {
-    task.workgroup_size = request.param(workgroup_size_parameter(0));
-    if (program == Program::vector_matrix) task.tile.k = request.param(tile_k);
-  }
-  return task;
-}
-
-std::optional<Declined> why_not_cooperative(const PlanRequest& request) {
-  if (request.limits.backend == BackendKind::cpu) return Declined{"the CPU has no matrix unit"};
-  const auto is_half = [&](const char* name) {
-    return request.stored(request.problem.inputs.at(name)).dtype == DType::f16;
-  };
-  if (is_half("a") && is_half("b")) return std::nullopt;
+Mapped without_tiles(Mapping mapping, const PlanRequest& request, const MatmulGeometry& geometry) {
+  // A workgroup per element costs its invocations, however short the sum.
+  const std::size_t least_steps = mapping.on_cpu == Summation::lanes ? mapping.workgroup_size : 0;
+  if (geometry.outputs() * std::max(geometry.k, least_steps) <= request.limits.work_budget)
+    return mapping;
   return Declined{
-      "a and b must be floats in half storage; choose the precision f16-storage or f16"};
+      fmt::format("too slow: {} sums of {} terms without tiles", geometry.outputs(), geometry.k)};
 }
 
-std::optional<Declined> why_not(const MatmulTask& task, const PlanRequest& request) {
-  const Limits& limits = request.limits;
-  const Tiling& tile = task.tile;
-  const bool cooperates = task.program == Program::cooperative;
-  if (auto declined = cooperates ? why_not_cooperative(request) : std::nullopt) return declined;
-  const std::size_t unit = cooperates ? task.matrices.side : 4;
-  const bool has_tiles = tile.block_m > 1;
-  if (has_tiles && (tile.block_m % unit != 0 || tile.block_n % unit != 0 || tile.k % unit != 0 ||
-                    tile.m % tile.block_m != 0 || tile.n % tile.block_n != 0)) {
+Mapped invocation_per_element(const PlanRequest& request, const MatmulGeometry& geometry) {
+  return without_tiles({.workgroup_size = workgroup_size_of(request),
+                        .invocations_per_tile = 1,
+                        .on_cpu = Summation::serial},
+                       request, geometry);
+}
+
+Mapped workgroup_per_element(const PlanRequest& request, const MatmulGeometry& geometry) {
+  const std::size_t size = workgroup_size_of(request);
+  return without_tiles(
+      {.workgroup_size = size, .longest_slice = loop_budget * size, .on_cpu = Summation::lanes},
+      request, geometry);
+}
+
+Mapped workgroup_per_row(const PlanRequest& request, const MatmulGeometry& geometry) {
+  const std::size_t size = workgroup_size_of(request);
+  const std::size_t k = request.param(tile_k);
+  return without_tiles({.tile_n = size,
+                        .workgroup_size = size,
+                        .longest_slice = k * (loop_budget / (k + ceil_div(k, size) + exit_tests)),
+                        .array_sizes = {{"tile_k", k}}},
+                       request, geometry);
+}
+
+/// A workgroup's tile, in blocks. Each is the work of an invocation, or of a subgroup.
+struct Tiling {
+  std::size_t block_m;
+  std::size_t block_n;
+  std::size_t unit = 4;  ///< of a block's sides and of tile_k
+  std::size_t invocations_per_block = 1;
+  std::size_t lanes = 4;  ///< of a load
+  bool prefetches = false;
+  std::map<std::string, std::size_t> defines;
+};
+
+Mapped in_tiles(const Tiling& tiling, const PlanRequest& request, const MatmulGeometry& geometry) {
+  const auto [m, n, k] =
+      std::array{request.param(tile_m), request.param(tile_n), request.param(tile_k)};
+  if (tiling.block_m % tiling.unit != 0 || tiling.block_n % tiling.unit != 0 ||
+      k % tiling.unit != 0 || m % tiling.block_m != 0 || n % tiling.block_n != 0) {
     return Declined{
         fmt::format("the block's sides and tile_k must be multiples of {}, and tile_m and tile_n "
                     "of those sides",
-                    unit)};
+                    tiling.unit)};
   }
-  // A workgroup per element costs its invocations, however short the sum.
-  const MatmulGeometry& geometry = task.geometry;
-  const std::size_t steps =
-      task.program == Program::reduce ? std::max(geometry.k, task.workgroup_size) : geometry.k;
-  if (!has_tiles && geometry.outputs() * steps > limits.work_budget) {
-    return Declined{
-        fmt::format("too slow: {} sums of {} terms without tiles", geometry.outputs(), geometry.k)};
+  Mapping mapping{
+      .tile_m = m,
+      .tile_n = n,
+      .workgroup_size = m / tiling.block_m * (n / tiling.block_n) * tiling.invocations_per_block,
+      .longest_slice = round_up(loop_budget, k),
+      .array_sizes = {{"tile_m", m}, {"tile_n", n}, {"tile_k", k}}};
+  for (const auto& [name, size] : tiling.defines) mapping.defines[name] = fmt::format("{}u", size);
+  if (tiling.lanes == 1) {
+    mapping.on_cpu = Summation::panels;
+  } else {
+    if (!geometry.transpose_a && geometry.k % tiling.lanes == 0) mapping.defines["A_VECTORS"] = "1";
+    if (!geometry.transpose_b && geometry.n % tiling.lanes == 0) mapping.defines["B_VECTORS"] = "1";
   }
-  return std::nullopt;
+  if (tiling.prefetches && !request.limits.cuts_loops_short) return mapping;
+  // As if the driver unrolled nothing.
+  const std::size_t loads = ceil_div((m + n) * k / 4, mapping.workgroup_size) + 1;
+  const std::size_t per_step =
+      tiling.block_m * tiling.block_n / 4 + (tiling.block_m + tiling.block_n) / 2 + exit_tests;
+  const std::size_t per_tile =
+      tiling.prefetches ? k * per_step + 8 * loads : k / 4 * per_step + loads;
+  mapping.longest_slice = k * std::max<std::size_t>(loop_budget / (per_tile + exit_tests), 1);
+  return mapping;
+}
+
+template <std::size_t Lanes>
+Mapped square_blocks(const PlanRequest& request, const MatmulGeometry& geometry) {
+  const std::size_t side = request.param(block);
+  return in_tiles({.block_m = side, .block_n = side, .lanes = Lanes, .defines = {{"BLOCK", side}}},
+                  request, geometry);
+}
+
+Mapped prefetched_blocks(const PlanRequest& request, const MatmulGeometry& geometry) {
+  const auto [m, n] = std::array{request.param(block_m), request.param(block_n)};
+  return in_tiles(
+      {.block_m = m, .block_n = n, .prefetches = true, .defines = {{"BLOCK_M", m}, {"BLOCK_N", n}}},
+      request, geometry);
+}
+
+Mapped matrix_blocks(const PlanRequest& request, const MatmulGeometry& geometry) {
+  if (request.limits.backend == BackendKind::cpu) return Declined{"the CPU has no matrix unit"};
+  for (const char* name : {"a", "b"}) {
+    if (request.stored(request.problem.inputs.at(name)).dtype != DType::f16)
+      return Declined{
+          "a and b must be floats in half storage; choose the precision f16-storage or f16"};
+  }
+  const MatrixUnit& unit = request.limits.matrices;
+  const std::size_t m = unit.side * request.param(matrices_m);
+  const std::size_t n = unit.side * request.param(matrices_n);
+  return in_tiles({.block_m = m,
+                   .block_n = n,
+                   .unit = unit.side,
+                   .invocations_per_block = unit.subgroup_size,
+                   .lanes = 8,
+                   .prefetches = true,
+                   .defines = {{"BLOCK_M", m},
+                               {"BLOCK_N", n},
+                               {"SIDE", unit.side},
+                               {"SUBGROUP_SIZE", unit.subgroup_size}}},
+                  request, geometry);
+}
+
+/// Matrix units sum in f32, and have no such parameter.
+DType accumulator_of(const PlanRequest& request) {
+  if (!request.has(accumulator)) return DType::f32;
+  const DType automatic = matmul_arithmetic(request.problem, request.precision);
+  const auto chosen = request.choice<Accumulator>(accumulator);
+  if (!is_float(automatic) || chosen == Accumulator::automatic) return automatic;
+  return chosen == Accumulator::f32 ? DType::f32 : DType::f16;
 }
 
 /// A sum that is longer than a slice is added up in totals: by one pass with all slices side by
-/// side if `splits`, and otherwise by a pass per slice, which keeps their order.
-PlanResult matmul_plan(Program program, bool splits, const PlanRequest& request) {
-  MatmulTask task = task_of(program, request);
-  if (auto declined = why_not(task, request)) return *std::move(declined);
+/// side if the variant has a slice_length, and otherwise by a pass per slice, which keeps their
+/// order.
+PlanResult matmul_plan(std::string_view shader, Mapper mapper, const PlanRequest& request) {
+  const MatmulGeometry geometry(request.problem);
+  const Mapped mapped = mapper(request, geometry);
+  if (const auto* declined = std::get_if<Declined>(&mapped)) return *declined;
+  MatmulTask task{geometry, shader, std::get<Mapping>(mapped), accumulator_of(request)};
+  const bool splits = request.has(slice_length);
   const std::size_t k = task.geometry.k;
   // The processor has no loop budget, but a long serial sum drifts there too.
   task.slice_length =
-      request.limits.backend == BackendKind::cpu ? loop_budget : task.longest_slice(request.limits);
+      request.limits.backend == BackendKind::cpu ? loop_budget : task.mapping.longest_slice;
   if (splits)
     task.slice_length = std::min(task.slice_length, round_up(request.param(slice_length), 4));
   task.end_k = k;
   task.is_partial = splits || k > task.slice_length;
 
-  PlanBuilder plan(request.limits, task.prefetches() ? ConstantForm::literal
-                                                     : request.choice<ConstantForm>(constants));
+  PlanBuilder plan(request.limits, request.has(constants) ? request.choice<ConstantForm>(constants)
+                                                          : ConstantForm::literal);
   const Binding a = reading(request.add_input(plan, "a"));
   const Binding b = reading(request.add_input(plan, "b"));
   const auto with_result = [&](std::vector<Binding> bindings) {
@@ -155,42 +226,43 @@ PlanResult matmul_plan(Program program, bool splits, const PlanRequest& request)
   return plan.finish();
 }
 
-Variant variant_of(std::string_view name, std::string_view summary, Program program,
-                   std::vector<Parameter> parameters) {
-  const bool splits = parameters.back().name == slice_length.name;
-  if (program != Program::cooperative) parameters.push_back(accumulator);
-  // Arrays in registers need sizes that the compiler knows.
-  if (program != Program::cooperative && program != Program::prefetch)
-    parameters.push_back(constants);
-  return {.name = name,
-          .summary = summary,
-          .parameters = std::move(parameters),
-          .build = std::bind_front(matmul_plan, program, splits),
-          .is_order_dependent = splits,
-          .is_special = program == Program::cooperative};
+Variant variant_of(std::string_view name, std::string_view summary, std::string_view shader,
+                   Mapper mapper, const std::vector<Parameter>& parameters) {
+  return {
+      .name = name,
+      .summary = summary,
+      .parameters = parameters,
+      .build = std::bind_front(matmul_plan, shader, mapper),
+      .is_order_dependent = std::ranges::count(parameters, slice_length.name, &Parameter::name) > 0,
+      .is_special = mapper == matrix_blocks};
 }
 
 }  // namespace
 
 std::vector<Variant> matmul_variants() {
   return {
-      variant_of("naive", "one invocation per element", Program::naive,
-                 {workgroup_size_parameter(64)}),
-      variant_of("tiled", "tiles in shared memory, with scalar loads", Program::tiled,
-                 {tile_m, tile_n, tile_k, block}),
+      variant_of("naive", "one invocation per element", "matmul/naive.comp", invocation_per_element,
+                 {workgroup_size_parameter(64), accumulator, constants}),
+      variant_of("tiled", "tiles in shared memory, with scalar loads", "matmul/tiled.comp",
+                 square_blocks<1>, {tile_m, tile_n, tile_k, block, accumulator, constants}),
       variant_of("tiled-vec4", "the same with vector loads; on the CPU blocked and vectorised",
-                 Program::tiled_vec4, {tile_m, tile_n, tile_k, block}),
+                 "matmul/tiled.comp", square_blocks<4>,
+                 {tile_m, tile_n, tile_k, block, accumulator, constants}),
+      // The next two keep arrays in registers, which need sizes that the compiler knows.
       variant_of("prefetch", "tiles that are loaded while the last ones are multiplied",
-                 Program::prefetch, {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n}),
+                 "matmul/prefetch.comp", prefetched_blocks,
+                 {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n, accumulator}),
       variant_of("cooperative", "tuned: halves on the device's matrix units; runs only when named",
-                 Program::cooperative,
+                 "matmul/cooperative.comp", matrix_blocks,
                  {large_tile_m, large_tile_n, tile_k, matrices_m, matrices_n}),
-      variant_of("reduce", "one workgroup per element, for few long sums", Program::reduce,
-                 {workgroup_size_parameter(128)}),
+      variant_of("reduce", "one workgroup per element, for few long sums", "matmul/reduce.comp",
+                 workgroup_per_element, {workgroup_size_parameter(128), accumulator, constants}),
       variant_of("vector-matrix", "shares a row of a, one column per invocation",
-                 Program::vector_matrix, {workgroup_size_parameter(32), row_tile_k}),
+                 "matmul/vector_matrix.comp", workgroup_per_row,
+                 {workgroup_size_parameter(32), row_tile_k, accumulator, constants}),
       variant_of("split-k", "tiled slices of each sum side by side, added atomically",
-                 Program::tiled_vec4, {tile_m, tile_n, tile_k, block, slice_length}),
+                 "matmul/tiled.comp", square_blocks<4>,
+                 {tile_m, tile_n, tile_k, block, slice_length, accumulator, constants}),
       packed_matmul_variant()};
 }
 
