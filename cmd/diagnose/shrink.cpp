@@ -19,15 +19,18 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::size_t most_values_one_by_one = 64;
 
-/// Empty for a row that is not wrong.
-std::string kind_of(const Row& row) {
-  if (!is_wrong(row) || !row.drift) return "";
-  const Drift& drift = *row.drift;
-  if (!row.faults.empty()) return row.faults[0].substr(0, row.faults[0].find_first_of("':"));
-  if (drift.unwritten > 0) return "unwritten";
-  if (drift.nan_mismatches > 0) return "NaN";
-  if (drift.inf_mismatches > 0) return "infinite";
-  return drift.worst && drift.worst->got == 0 ? "zero" : "inexact";
+/// What a smaller row must still show: the kind of its fault, and whether a wrong value is 0.
+using Symptom = std::optional<std::pair<Finding::Kind, bool>>;
+
+Symptom symptom_of(const Row& row) {
+  using enum Finding::Kind;
+  if (!is_wrong(row) || !row.drift) return std::nullopt;
+  const auto guard = std::ranges::find(row.findings, Finding::Source::guard, &Finding::source);
+  if (guard != row.findings.end()) return {{guard->kind, false}};
+  for (const Finding::Kind kind : {unwritten, nan, infinity}) {
+    if (std::ranges::count(row.findings, kind, &Finding::kind) > 0) return {{kind, false}};
+  }
+  return {{outside_bound, row.drift->worst && row.drift->worst->got == 0}};
 }
 
 class Shrinker {
@@ -35,7 +38,7 @@ class Shrinker {
   Shrinker(const Trial& trial, const Row& row, const ShrinkOptions& options, Harness& harness)
       : options_(options),
         harness_(harness),
-        kind_(kind_of(row)),
+        symptom_(symptom_of(row)),
         config_(config_of_row(trial, row, options.target, harness)) {}
 
   Shrunk run() {
@@ -84,7 +87,7 @@ class Shrinker {
       Row row = harness_.evaluate_smaller(trials.front(), options_.runs);
       if (row.status == Status::error)
         remarks_["error"] = "A smaller case was passed over: " + row.reason + ".";
-      if (kind_of(row) == kind_) return Attempt{cases.front(), std::move(row)};
+      if (symptom_of(row) == symptom_) return Attempt{cases.front(), std::move(row)};
     } catch (const UsageError&) {
       return std::nullopt;
     }
@@ -185,7 +188,7 @@ class Shrinker {
   const ShrinkOptions& options_;
   Harness& harness_;
   ThreadPool pool_;
-  std::string kind_;
+  Symptom symptom_;
   Json config_;
   Case case_;
   Shrunk result_;

@@ -5,8 +5,8 @@
 #include <new>
 #include <utility>
 
+#include "cmd/engine/checks.hpp"
 #include "cmd/engine/costs.hpp"
-#include "cmd/engine/inspection.hpp"
 #include "cmd/judge/verdict.hpp"
 
 namespace vkdrift {
@@ -36,31 +36,17 @@ bool is_order_dependent(const Trial& trial, const Plan& plan, const Execution& e
            std::any_of(plan.passes.begin(), plan.passes.end(), has_atomics)));
 }
 
-std::vector<std::string> warnings_of(const Trial& trial, const Workload& workload,
-                                     const StoredInputs& inputs, const Execution& execution,
-                                     const Effort& effort) {
-  std::vector<std::string> warnings;
-  if (workload.passes_zeros())
-    warnings.emplace_back(
-        "an output of all zeros would pass; choose other inputs or a tighter tolerance");
-  if (workload.expected_is_stale())
-    warnings.emplace_back(
-        R"(the inputs are rounded on the way in, and "expected" does not follow; add a "reference")");
+void add_warnings(const Trial& trial, const Workload& workload, const StoredInputs& inputs,
+                  const Execution& execution, const Effort& effort,
+                  std::vector<Finding>& findings) {
+  using enum Finding::Kind;
   const std::optional<VariantChoice>& reference = trial.source->reference;
-  if (reference && reference->variant == trial.variant && !workload.uses_expected()) {
-    warnings.push_back("'" + std::string(trial.variant->name) +
-                       "' is the reference, so it is held only to itself");
-  }
-  if (!execution.is_guarded())
-    warnings.emplace_back("a buffer is at the device's limit, so there is no room for guard zones");
-  if (effort.clock == Effort::Clock::none) return warnings;
-  if (trial.emulation.behaviours.any())
-    warnings.emplace_back("the times include the work of emulating");
-  for (const std::string& name : inputs.constant) {
-    warnings.push_back("'" + name +
-                       "' is constant, which some memory moves faster; time random data");
-  }
-  return warnings;
+  if (reference && reference->variant == trial.variant && !workload.uses_expected())
+    findings.push_back({own_reference, std::string(trial.variant->name)});
+  if (!execution.is_guarded()) findings.push_back({unguarded});
+  if (effort.clock == Effort::Clock::none) return;
+  if (trial.emulation.behaviours.any()) findings.push_back({timed_emulation});
+  for (const std::string& name : inputs.constant) findings.push_back({constant_input, name});
 }
 
 }  // namespace
@@ -146,16 +132,18 @@ void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution
   for (InputRecord& input : row.inputs) input.hash = inputs_->hashes.at(input.name);
   row.costs = costs_of(plan, execution);
 
-  Inspection found = inspect(execution, plan, workload,
+  Checked found = check_runs(execution, plan, workload,
                              {.runs = effort.runs,
                               .varies_poison = trial.variant->is_own,
                               .is_order_dependent = is_order_dependent(trial, plan, execution)});
-  if (!workload.reference_fault().empty()) found.faults.push_back(workload.reference_fault());
-  set_verdict(row, verdict_of(found.drift, known_failures_of(row, *trial.source, backend.device()),
-                              found.faults));
+  row.findings = std::move(found.findings);
+  std::ranges::copy(workload.findings(), std::back_inserter(row.findings));
+  add_warnings(trial, workload, *inputs_, execution, effort, row.findings);
+  set_verdict(row,
+              verdict_of(row.findings, known_failures_of(row, *trial.source, backend.device())));
+  row.faults = sentences_of(row.findings, Finding::Source::guard);
+  row.warnings = sentences_of(row.findings, Finding::Source::warning);
   row.drift = std::move(found.drift);
-  row.faults = std::move(found.faults);
-  row.warnings = warnings_of(trial, workload, *inputs_, execution, effort);
   if (effort.runs > 1) row.repeats = found.repeats;
   evaluation.output = std::move(found.output);
 }

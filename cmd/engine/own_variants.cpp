@@ -56,7 +56,7 @@ ReferenceRun run_reference_variant(const Trial& trial, const NamedTensors& input
                                    Backend& backend) {
   const Case& source = *trial.source;
   if (!source.reference) throw std::logic_error("the case has no reference variant");
-  const std::string_view variant = source.reference->variant->name;
+  const std::string variant(source.reference->variant->name);
   const auto [plan, precision] = plan_reference(source, *source.reference, backend.limits());
   if (const auto why = backend.why_unsupported(plan))
     throw std::runtime_error("the reference variant cannot run: " + *why);
@@ -67,14 +67,12 @@ ReferenceRun run_reference_variant(const Trial& trial, const NamedTensors& input
   const auto execution = backend.prepare(plan, converted);
   execution->run();
   ReferenceRun run{.output = execution->read(plan.output())};
-  const auto blame = [&](std::string_view fault) {
-    run.fault = fmt::format("the reference '{}' {}, so it can judge nothing", variant, fault);
-  };
-  for (std::size_t i = 0; i < run.output.count() && run.fault.empty(); ++i) {
-    if (run.output.is_poison(i)) blame("leaves elements unwritten");
+  for (std::size_t i = 0; i < run.output.count() && !run.fault; ++i) {
+    if (run.output.is_poison(i)) run.fault = {Finding::Kind::unwritten_reference, variant};
   }
   for (ViewId id = 0; id < plan.views.size(); ++id) {
-    if (execution->stray_writes(id).count > 0) blame("writes outside a buffer");
+    if (execution->stray_writes(id).count > 0)
+      run.fault = {Finding::Kind::straying_reference, variant};
   }
   return run;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmd/engine/trial.hpp"
+#include "cmd/results/finding.hpp"
 #include "kernels/plan/backend.hpp"
 
 namespace vkdrift {
@@ -11,7 +12,7 @@ void check_own_variants(const std::vector<Trial>& trials);
 
 struct ReferenceRun {
   Tensor output;
-  std::string fault;  ///< why it cannot be trusted, if so
+  std::optional<Finding> fault;  ///< why it cannot be trusted, if so
 };
 
 /// Runs a case's reference variant on inputs in the trial's storage format, in f32 if it can.

@@ -42,6 +42,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerOptions, device, validation_layers, cac
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownFailure, variant, backend, precision, id_glob, device_glob,
                                    driver_glob, why, flaky)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, subject, count, elements, place, value, dtype)
+
 /// As CBOR, which unlike JSON holds any bytes and any float.
 inline std::string encode(const Message& message) {
   std::string bytes;

@@ -89,7 +89,9 @@ Row Supervisor::evaluate(const Trial& trial, const Effort& effort, double timeou
   Row row = blank_row(trial, device_of(trial.backend).name);
   try {
     const Message argument{{"effort", effort}, {"number", number}};
-    row = results_from_json(call("evaluate", trial, argument, timeout_seconds)).rows.at(0);
+    const Message reply = call("evaluate", trial, argument, timeout_seconds);
+    row = results_from_json(reply["stored"]).rows.at(0);
+    reply["findings"].get_to(row.findings);
   } catch (const std::exception& error) {
     row.reason = error.what();
   }

@@ -44,9 +44,10 @@ class Worker {
     Backend& backend = *backends_.at(trial.backend);
     if (job == "bandwidth")
       return measure_copy_bandwidth(backend, evaluator_->timer_for(backend), pool_);
-    if (job == "evaluate")
-      return results_to_json(
-          {.rows = {evaluate(trial, argument.at("effort"), argument.at("number"))}});
+    if (job == "evaluate") {
+      const Row row = evaluate(trial, argument.at("effort"), argument.at("number"));
+      return {{"stored", results_to_json({.rows = {row}})}, {"findings", row.findings}};
+    }
     return jobs_.at(job)(trial, backend, pool_, argument);
   }
 

@@ -24,20 +24,20 @@ Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool,
       trial.seed != 0 && std::any_of(source.inputs.begin(), source.inputs.end(),
                                      [](const auto& input) { return input.second.is_random(); });
   const bool expected_holds = !is_reseeded && (is_only_answer || !inputs_->are_rounded);
-  expected_is_stale_ = is_only_answer && inputs_->are_rounded;
   if (source.expected && expected_holds) {
     expected_ = in_storage_format(source.expected->make(trial.seed, pool), trial.precision);
     uses_expected_ = true;
   } else if (source.reference && backend != nullptr) {
     ReferenceRun run = run_reference_variant(trial, inputs_->tensors, *backend);
     expected_ = in_storage_format(std::move(run.output), trial.precision);
-    reference_fault_ = std::move(run.fault);
+    if (run.fault) findings_.push_back(*run.fault);
   }
   reference_ = reference_with_flushing(*source.op, {.problem = source.problem,
                                                     .precision = trial.precision,
                                                     .inputs = inputs_->tensors,
                                                     .pool = pool});
-  passes_zeros_ = try_zeros();
+  if (try_zeros()) findings_.push_back({Finding::Kind::zeros_pass});
+  if (is_only_answer && inputs_->are_rounded) findings_.push_back({Finding::Kind::stale_expected});
 }
 
 Standard Workload::standard() const {

@@ -26,14 +26,8 @@ class Workload {
   /// False for a user's op whose only answer is an expected tensor for other inputs.
   [[nodiscard]] bool can_judge() const { return expected_ || !trial_.source->own_op; }
 
-  /// Why the reference variant cannot be trusted; empty if it can, or if there is none.
-  [[nodiscard]] const std::string& reference_fault() const { return reference_fault_; }
-
-  /// Whether `expected` is used although rounding changed an input.
-  [[nodiscard]] bool expected_is_stale() const { return expected_is_stale_; }
-
-  /// Whether an output of zeros would pass, so that the case tests little.
-  [[nodiscard]] bool passes_zeros() const { return passes_zeros_; }
+  /// What is wrong with the case itself, and so with each of its rows.
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 
   /// Compares in parallel. The figures do not depend on the number of threads.
   [[nodiscard]] Drift check(const Tensor& output) const;
@@ -49,9 +43,7 @@ class Workload {
   std::optional<Tensor> expected_;
   std::unique_ptr<Reference> reference_;
   bool uses_expected_ = false;
-  bool expected_is_stale_ = false;
-  bool passes_zeros_ = false;
-  std::string reference_fault_;
+  std::vector<Finding> findings_;
 };
 
 }  // namespace vkdrift

@@ -7,24 +7,6 @@
 #include <algorithm>
 
 namespace vkdrift {
-namespace {
-
-std::string describe_mismatches(const Drift& drift) {
-  std::vector<std::string> kinds;
-  const auto mention = [&](std::size_t count, std::string_view kind) {
-    if (count > 0) kinds.push_back(fmt::format("{} {}", count, kind));
-  };
-  mention(drift.mismatches - drift.unwritten - drift.nan_mismatches - drift.inf_mismatches,
-          "outside the bound");
-  mention(drift.nan_mismatches, "with NaN on one side");
-  mention(drift.inf_mismatches, "with an unmatched infinity");
-  mention(drift.unwritten, "never written");
-  return fmt::format("{} of {} elements wrong{}: {}", drift.mismatches, drift.elements,
-                     drift.where.empty() ? "" : " (" + drift.where + ")", fmt::join(kinds, ", "));
-}
-
-}  // namespace
-
 bool matches_glob(const std::string& glob, const std::string& text) {
   return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }
@@ -47,10 +29,22 @@ bool KnownFailure::matches(const Row& row, const std::string& driver) const {
          like(driver_glob, driver);
 }
 
-Verdict verdict_of(const Drift& drift, std::span<const KnownFailure> known,
-                   std::span<const std::string> faults) {
-  std::vector<std::string> causes(faults.begin(), faults.end());
-  if (drift.mismatches > 0) causes.insert(causes.begin(), describe_mismatches(drift));
+std::vector<Finding> findings_of(const Drift& drift, const std::string& output) {
+  using enum Finding::Kind;
+  const std::size_t unnumbered = drift.unwritten + drift.nan_mismatches + drift.inf_mismatches;
+  std::vector<Finding> findings;
+  for (const auto& [kind, count] : {std::pair(outside_bound, drift.mismatches - unnumbered),
+                                    {nan, drift.nan_mismatches},
+                                    {infinity, drift.inf_mismatches},
+                                    {unwritten, drift.unwritten}}) {
+    if (count > 0) findings.push_back({kind, output, count, drift.elements, drift.where});
+  }
+  return findings;
+}
+
+Verdict verdict_of(std::span<const Finding> findings, std::span<const KnownFailure> known) {
+  std::vector<std::string> causes = sentences_of(findings, Finding::Source::bound);
+  std::ranges::move(sentences_of(findings, Finding::Source::guard), std::back_inserter(causes));
   if (!causes.empty()) {
     if (known.empty()) return {Status::fail, fmt::format("{}", fmt::join(causes, "; "))};
     return {Status::known_failure, known.front().why};

@@ -34,9 +34,11 @@ struct Verdict {
   std::string reason;
 };
 
-/// `known` are the entries that match the row, and `faults` what its guards found.
-Verdict verdict_of(const Drift& drift, std::span<const KnownFailure> known,
-                   std::span<const std::string> faults = {});
+/// One for each kind of mismatch in an output.
+std::vector<Finding> findings_of(const Drift& drift, const std::string& output);
+
+/// `known` are the entries that match the row.
+Verdict verdict_of(std::span<const Finding> findings, std::span<const KnownFailure> known);
 
 ExitCode exit_code_of(const std::vector<Row>& rows);
 

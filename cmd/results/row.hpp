@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "cmd/results/finding.hpp"
 #include "cmd/results/timing.hpp"
 #include "kernels/plan/params.hpp"
 #include "kernels/tensor/tensor.hpp"
@@ -121,7 +122,9 @@ struct Row {
   std::string reason;
   std::optional<bool> expected_used;  ///< absent unless the case has an expected tensor
   std::optional<Drift> drift;
-  std::vector<std::string> faults;  ///< what the guards found
+  /// Not stored: files have the sentences for those of guards and for warnings.
+  std::vector<Finding> findings;
+  std::vector<std::string> faults;
   std::vector<std::string> warnings;
   std::optional<Repeats> repeats;
   std::optional<Timing> time;

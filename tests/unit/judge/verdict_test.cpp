@@ -23,7 +23,7 @@ TEST_CASE("a known failure matches when all its keys do") {
 }
 
 TEST_CASE("a known failure must fail, unless it is flaky") {
-  const Drift wrong{.elements = 9, .mismatches = 3, .nan_mismatches = 1};
+  const auto wrong = findings_of({.elements = 9, .mismatches = 3, .nan_mismatches = 1}, "output");
   const std::vector<KnownFailure> strict{{.why = "overflow"}};
   const std::vector<KnownFailure> flaky{{.why = "race", .flaky = true}};
   CHECK(verdict_of({}, {}).status == Status::pass);

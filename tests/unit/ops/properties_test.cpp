@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cmd/config/loader.hpp"
-#include "cmd/engine/inspection.hpp"
+#include "cmd/engine/checks.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/devices.hpp"
@@ -26,8 +26,8 @@ void check_trial(const Trial& trial, const Workload& workload) {
   CHECK(device.live_allocations() == plan.allocations.size());
   for (int run = 0; run < 2; ++run) {
     execution->run();
-    const Inspection found = inspect(*execution, plan, workload, {});
-    const Verdict verdict = verdict_of(found.drift, {}, found.faults);
+    const Checked found = check_runs(*execution, plan, workload, {});
+    const Verdict verdict = verdict_of(found.findings, {});
     check_passes(
         {.id = trial.id, .status = verdict.status, .reason = verdict.reason, .drift = found.drift});
   }

@@ -5,7 +5,7 @@
 
 namespace vkdrift {
 
-struct InspectionOptions {
+struct CheckOptions {
   std::size_t runs = 1;
   /// Also run with large values for poison, for stray reads whose NaN a kernel drops.
   bool varies_poison = false;
@@ -13,15 +13,15 @@ struct InspectionOptions {
   bool is_order_dependent = false;
 };
 
-struct Inspection {
+struct Checked {
   Tensor output;  ///< of the worst run
   Drift drift;    ///< likewise
-  std::vector<std::string> faults;
+  std::vector<Finding> findings;
   Repeats repeats;
 };
 
 /// Judges the outputs and checks the guards of an Execution that has run once since its reset.
-Inspection inspect(Execution& execution, const Plan& plan, const Workload& workload,
-                   const InspectionOptions& options);
+Checked check_runs(Execution& execution, const Plan& plan, const Workload& workload,
+                   const CheckOptions& options);
 
 }  // namespace vkdrift

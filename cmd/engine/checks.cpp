@@ -1,6 +1,6 @@
-#include "cmd/engine/inspection.hpp"
+#include "cmd/engine/checks.hpp"
+#include "cmd/judge/verdict.hpp"
 
-#include <fmt/core.h>
 #include <algorithm>
 #include <map>
 
@@ -8,18 +8,20 @@ namespace vkdrift {
 
 namespace {
 
+using Kind = Finding::Kind;
+
 constexpr std::size_t runs_for_range = 5;
 
 void widen(std::array<double, 2>& range, double value) {
   range = {std::min(range[0], value), std::max(range[1], value)};
 }
 
-class Inspector {
+class Checker {
  public:
-  Inspector(Execution& execution, const Plan& plan, const Workload& workload)
+  Checker(Execution& execution, const Plan& plan, const Workload& workload)
       : execution_(execution), plan_(plan), workload_(workload) {}
 
-  Inspection inspect(const InspectionOptions& options) {
+  Checked check_runs(const CheckOptions& options) {
     Repeats repeats{.runs = options.runs};
     // Hashing costs a pass over the output, and a single run has nothing to compare.
     hashes_ = options.runs > 1 || options.varies_poison || options.is_order_dependent;
@@ -35,10 +37,10 @@ class Inspector {
     look_for_changed_inputs();
 
     if (!worst_output_) throw std::logic_error("no run was observed");
-    Inspection result{
-        .output = *std::move(worst_output_), .drift = worst_drift_, .repeats = repeats};
+    Checked result{.output = *std::move(worst_output_), .drift = worst_drift_, .repeats = repeats};
     if (options.is_order_dependent || repeats.distinct_outputs > 1) result.drift.range = range;
-    for (auto& fault : faults_) result.faults.push_back(std::move(fault.second));
+    result.findings = findings_of(result.drift, "output");
+    for (const auto& entry : found_) result.findings.push_back(entry.second);
     return result;
   }
 
@@ -81,11 +83,8 @@ class Inspector {
       if (strays.count == 0) continue;
       found = true;
       const View& view = plan_.views[id];
-      faults_.emplace(
-          "write " + view.name,
-          fmt::format(
-              "it writes outside '{}', which has {} elements: {} stray, the first at index {}",
-              view.name, view.memory_type().count(), strays.count, strays.first));
+      add({Kind::stray_write, view.name, strays.count, view.memory_type().count(),
+           std::to_string(strays.first)});
     }
     return found;
   }
@@ -100,15 +99,8 @@ class Inspector {
   void look_for_stray_reads(const Run& first) {
     const bool leaves_gaps = worst_drift_.unwritten > 0;
     for (const Poison poison : {Poison::highest, Poison::lowest}) {
-      if (follows({.zones = poison}, first)) {
-        faults_.emplace("read",
-                        "it reads outside a buffer: the output changes with what lies around them");
-      }
-      if (!leaves_gaps && follows({.contents = poison}, first)) {
-        faults_.emplace(
-            "start",
-            R"(the output changes with what it or a scratch buffer held before; write all of it, or give it an "init")");
-      }
+      if (follows({.zones = poison}, first)) add({Kind::stray_read});
+      if (!leaves_gaps && follows({.contents = poison}, first)) add({Kind::stale_read});
     }
   }
 
@@ -124,9 +116,11 @@ class Inspector {
     for (std::size_t i = 0; i < output.count(); ++i) {
       const double value = written.get(i);
       if (value == output.get(i)) continue;
-      faults_.emplace("convert", fmt::format("the output is {}, which cannot hold the {} at {}",
-                                             name_of(output.dtype()), value,
-                                             format_shape(unravel(i, output.shape()))));
+      add({.kind = Kind::lost_value,
+           .subject = "output",
+           .place = format_shape(unravel(i, output.shape())),
+           .value = value,
+           .dtype = output.dtype()});
       return true;
     }
     return false;
@@ -138,11 +132,14 @@ class Inspector {
       if (view.role != Role::input) continue;
       const std::optional<std::size_t> first = execution_.first_change(id);
       if (!first) continue;
-      faults_.emplace("input " + view.name,
-                      fmt::format("it changes the input '{}', first at {}", view.name,
-                                  format_shape(unravel(*first, view.type.shape))));
+      add({.kind = Kind::changed_input,
+           .subject = view.name,
+           .place = format_shape(unravel(*first, view.type.shape))});
     }
   }
+
+  /// Keeps the first of each kind about a subject.
+  void add(const Finding& finding) { found_.try_emplace({finding.kind, finding.subject}, finding); }
 
   Execution& execution_;
   const Plan& plan_;
@@ -152,14 +149,14 @@ class Inspector {
   std::optional<Tensor> worst_output_;
   Drift worst_drift_;
   DriftRange range_{.max_abs = {HUGE_VAL, 0}, .rms = {HUGE_VAL, 0}};
-  std::map<std::string, std::string> faults_;  ///< the first of each kind
+  std::map<std::pair<Kind, std::string>, Finding> found_;
 };
 
 }  // namespace
 
-Inspection inspect(Execution& execution, const Plan& plan, const Workload& workload,
-                   const InspectionOptions& options) {
-  return Inspector(execution, plan, workload).inspect(options);
+Checked check_runs(Execution& execution, const Plan& plan, const Workload& workload,
+                   const CheckOptions& options) {
+  return Checker(execution, plan, workload).check_runs(options);
 }
 
 }  // namespace vkdrift

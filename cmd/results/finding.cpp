@@ -1,0 +1,70 @@
+#include "cmd/results/finding.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <string_view>
+
+namespace vkdrift {
+namespace {
+
+std::string words_for(const Finding& finding) {
+  using enum Finding::Kind;
+  static const std::map<Finding::Kind, std::string_view> patterns{
+      {outside_bound, "{count} outside the bound"},
+      {nan, "{count} with NaN on one side"},
+      {infinity, "{count} with an unmatched infinity"},
+      {unwritten, "{count} never written"},
+      {lost_value, "the {subject} is {dtype}, which cannot hold the {value} at {place}"},
+      {changed_input, "it changes the input '{subject}', first at {place}"},
+      {stray_read, "it reads outside a buffer: the output changes with what lies around them"},
+      {stale_read,
+       R"(the output changes with what it or a scratch buffer held before; write all of it, or give it an "init")"},
+      {stray_write,
+       "it writes outside '{subject}', which has {elements} elements: {count} stray, the first at "
+       "index {place}"},
+      {unwritten_reference,
+       "the reference '{subject}' leaves elements unwritten, so it can judge nothing"},
+      {straying_reference,
+       "the reference '{subject}' writes outside a buffer, so it can judge nothing"},
+      {zeros_pass, "an output of all zeros would pass; choose other inputs or a tighter tolerance"},
+      {stale_expected,
+       R"(the inputs are rounded on the way in, and "expected" does not follow; add a "reference")"},
+      {own_reference, "'{subject}' is the reference, so it is held only to itself"},
+      {unguarded, "a buffer is at the device's limit, so there is no room for guard zones"},
+      {timed_emulation, "the times include the work of emulating"},
+      {constant_input,
+       "'{subject}' is constant, which some memory moves faster; time random data"}};
+  return fmt::format(fmt::runtime(patterns.at(finding.kind)), fmt::arg("subject", finding.subject),
+                     fmt::arg("count", finding.count), fmt::arg("elements", finding.elements),
+                     fmt::arg("place", finding.place), fmt::arg("value", finding.value),
+                     fmt::arg("dtype", name_of(finding.dtype)));
+}
+
+std::string describe_mismatches(const Finding& first, std::span<const Finding> findings) {
+  std::vector<std::string> parts;
+  std::size_t wrong = 0;
+  for (const Finding& finding : findings) {
+    if (finding.source() != first.source() || finding.subject != first.subject) continue;
+    parts.push_back(words_for(finding));
+    wrong += finding.count;
+  }
+  return fmt::format("{} of {} elements{} wrong{}: {}", wrong, first.elements,
+                     first.subject == "output" ? "" : " of '" + first.subject + "'",
+                     first.place.empty() ? "" : " (" + first.place + ")", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::vector<std::string> sentences_of(std::span<const Finding> findings, Finding::Source source) {
+  std::vector<std::string> sentences;
+  for (const Finding& finding : findings) {
+    if (finding.source() != source) continue;
+    std::string sentence = source == Finding::Source::bound ? describe_mismatches(finding, findings)
+                                                            : words_for(finding);
+    if (sentences.empty() || sentences.back() != sentence) sentences.push_back(std::move(sentence));
+  }
+  return sentences;
+}
+
+}  // namespace vkdrift

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/tensor/format.hpp"
+
+namespace vkdrift {
+
+/// Whatever is wrong with a row. Each kind sets only the members that its sentence has.
+struct Finding {
+  enum class Kind : std::uint8_t {
+    // Of bounds
+    outside_bound,
+    nan,
+    infinity,
+    unwritten,
+    // Of guards
+    lost_value,
+    changed_input,
+    stray_read,
+    stale_read,
+    stray_write,
+    unwritten_reference,
+    straying_reference,
+    // Warnings
+    zeros_pass,
+    stale_expected,
+    own_reference,
+    unguarded,
+    timed_emulation,
+    constant_input
+  };
+  enum class Source : std::uint8_t { bound, guard, warning };
+
+  Kind kind = Kind::outside_bound;
+  std::string subject;    ///< a tensor's or a variant's name
+  std::size_t count = 0;  ///< of the subject's `elements`
+  std::size_t elements = 0;
+  std::string place;
+  double value = 0;
+  DType dtype = DType::f32;
+
+  [[nodiscard]] Source source() const {
+    if (kind >= Kind::zeros_pass) return Source::warning;
+    return kind >= Kind::lost_value ? Source::guard : Source::bound;
+  }
+};
+
+/// For the findings from one source, in their order. Those of an output's bounds share a sentence.
+std::vector<std::string> sentences_of(std::span<const Finding> findings, Finding::Source source);
+
+}  // namespace vkdrift
