@@ -30,7 +30,7 @@ std::set<std::string> files_read(const RunOptions& options, const std::vector<Ca
     inputs.insert(source.config);
     inputs.insert(source.shader_files.begin(), source.shader_files.end());
     for (const auto& input : source.inputs) inputs.insert(input.second.file());
-    if (const auto& expected = source.expected) inputs.insert(expected->file());
+    for (const auto& expected : source.expected) inputs.insert(expected.second.file());
   }
   inputs.insert({options.baseline_file, options.selection.profile_file});
   return inputs;

@@ -36,8 +36,8 @@ struct Case {
   const Op* op = nullptr;
   Problem problem;
   std::map<std::string, TensorSource, std::less<>> inputs;
-  std::optional<TensorSource> expected;
-  std::optional<VariantChoice> reference;  ///< for a user's op
+  std::map<std::string, TensorSource, std::less<>> expected;  ///< for all outputs, or none
+  std::optional<VariantChoice> reference;                     ///< for a user's op
   std::vector<VariantChoice> variants;
   std::vector<BackendKind> backends;
   std::vector<Precision> precisions;

@@ -47,7 +47,7 @@ std::size_t Footprint::of(const VariantChoice& choice) {
 std::size_t Footprint::of(const Case& source) {
   std::size_t bytes = 2 * sizeof(Case) + source.name.size() + bytes_of(source.sweep);
   for (const auto& input : source.inputs) bytes += bytes_of(input.second);
-  if (source.expected) bytes += bytes_of(*source.expected);
+  for (const auto& expected : source.expected) bytes += bytes_of(expected.second);
   for (const VariantChoice& choice : source.variants) bytes += of(choice);
   for (const KnownFailure& known : source.known_failures) bytes += sizeof(known) + known.why.size();
   const std::size_t parts =

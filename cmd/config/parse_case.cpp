@@ -158,12 +158,14 @@ class CaseParser {
     const std::optional<Node> node = node_.find("expected");
     if (!node) return;
     TensorSource expected = parse_tensor(*node, "expected", context_.files);
-    if (has_problem && expected.type != case_.problem.output) {
+    if (has_problem && expected.may_widen && case_.problem.output().dtype == DType::f32)
+      expected.type.dtype = DType::f32;
+    if (has_problem && expected.type != case_.problem.output()) {
       node->fail(fmt::format("it is {}, but {} gives {} here; correct it",
                              format_type(expected.type), case_.op->name,
-                             format_type(case_.problem.output)));
+                             format_type(case_.problem.output())));
     }
-    case_.expected = std::move(expected);
+    case_.expected.emplace("output", std::move(expected));
   }
 
   void parse_rows() {

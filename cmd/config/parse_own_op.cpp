@@ -36,7 +36,8 @@ std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep, Us
     inputs.push_back(input);
     scope->add(input, parse_tensor(tensor, input, files).type.shape);
   }
-  return make_own_op(parse_name(name), std::move(inputs), parse_output(node, scope, files));
+  return make_own_op(parse_name(name), std::move(inputs),
+                     {{"output", parse_output(node, scope, files)}});
 }
 
 void parse_reference(const Node& node, Case& target) {

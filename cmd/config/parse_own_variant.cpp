@@ -54,10 +54,11 @@ class OwnParser {
     own_.name = parse_name(entry_.require("name", "for the rows' ids"));
     own_.place = entry_.path();
     own_.sweep = source_.sweep;
-    for (const auto& [name, input] : source_.inputs) {
-      if (input.may_widen) own_.may_widen.insert(name);
+    for (const auto* tensors : {&source_.inputs, &source_.expected}) {
+      for (const auto& [name, tensor] : *tensors) {
+        if (tensor.may_widen) own_.may_widen.insert(name);
+      }
     }
-    if (source_.expected && source_.expected->may_widen) own_.may_widen.insert("output");
     if (const auto names = entry_.find("precision"))
       own_.precisions = parse_choices(*names, "precision", all_precisions);
     if (const auto scratch = entry_.find("scratch")) parse_scratch(*scratch);
@@ -70,20 +71,20 @@ class OwnParser {
   }
 
  private:
-  /// The op's inputs in order, "output", and the scratch buffers so far.
+  /// The op's inputs and outputs in order, and the scratch buffers so far.
   [[nodiscard]] Names tensor_names() const {
     Names names;
     for (const InputSpec& input : source_.op->inputs) {
       if (source_.inputs.contains(input.name)) names.push_back(input.name);
     }
-    names.emplace_back("output");
+    for (const OutputSpec& output : source_.op->outputs) names.emplace_back(output.name);
     for (const auto& scratch : own_.scratch) names.emplace_back(scratch.first);
     return names;
   }
 
   void parse_scratch(const Node& node) {
     for (const auto& [name, buffer] : node.members()) {
-      if (name == "output" || source_.inputs.contains(name))
+      if (find_named(source_.op->outputs, name) != nullptr || source_.inputs.contains(name))
         buffer.fail("a tensor of the op has this name; rename it");
       buffer.allow_only({"dtype", "shape"});
       OwnScratch scratch{.place = buffer.path(),
@@ -122,7 +123,7 @@ class OwnParser {
     }
     for (const std::string_view name : tensor_names()) {
       bindings.push_back({.place = place + ".bindings", .tensor = std::string(name)});
-      if (name == "output") break;
+      if (name == source_.op->outputs.back().name) break;
     }
     return bindings;
   }

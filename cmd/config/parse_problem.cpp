@@ -9,9 +9,11 @@ namespace vkdrift {
 void complete_problem(const Node& node, const Op& op, const SourceOfInput& source_of,
                       const CaseContext& context, Problem& problem) {
   try {
-    problem.output = op.infer_output(problem);
-    if (const auto why = why_too_large(problem.output.shape))
-      node.fail("the output's " + *why + "; make it smaller");
+    op.infer_outputs(problem);
+    for (const Output& output : problem.outputs) {
+      if (const auto why = why_too_large(output.type.shape))
+        node.fail(fmt::format("the {}'s {}; make it smaller", output.name, *why));
+    }
     for (const InputSpec& spec : op.inputs) {
       if (!spec.check_values) continue;
       const TensorSource& source = source_of(std::string(spec.name));

@@ -29,7 +29,7 @@ void parse_sources(const Node& node, const Steps& earlier, const Case& target, S
       given.fail("its values must be checked before the run; name one of the case's inputs");
     step.sources[name] = source;
     step.problem.inputs[name] =
-        producer != nullptr ? producer->problem.output : target.inputs.at(source).type;
+        producer != nullptr ? producer->problem.output() : target.inputs.at(source).type;
   }
 }
 
@@ -87,7 +87,7 @@ void parse_steps(const Node& node, const CaseContext& context, Case& target) {
     list.fail(fmt::format("it is above the limit of {} steps; split the chain", most_steps));
   for (const Node& step : list.one_or_more())
     steps.push_back(parse_step(step, steps, context, target));
-  target.problem.output = steps.back().problem.output;
+  target.problem.outputs = steps.back().problem.outputs;
   target.chain = std::make_shared<const Chain>(std::move(steps));
   target.op = &target.chain->op();
   for (const auto& [name, tensor] : tensors) {

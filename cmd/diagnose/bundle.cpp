@@ -1,9 +1,9 @@
 #include "cmd/diagnose/bundle.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 #include <cmath>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/engine/workload.hpp"
 #include "cmd/outcome.hpp"
@@ -72,11 +72,11 @@ class PlanWriter {
     for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
       const Resource& resource = interface.resources[slot];
       const View& view = plan_.views[pass.bindings[slot].view];
-      add_line(fmt::format("storage {} {} {} {}", resource.set, resource.number,
-                           pass.bindings[slot].view,
-                           std::max(round_up(view.memory_type().byte_size(), resource.stride),
-                                    resource.stride)),
-               view.name);
+      add_line(
+          fmt::format(
+              "storage {} {} {} {}", resource.set, resource.number, pass.bindings[slot].view,
+              std::max(round_up(view.memory_type().byte_size(), resource.stride), resource.stride)),
+          view.name);
     }
     const PackedArguments arguments = pack_arguments(dispatch->arguments, interface);
     for (std::size_t i = 0; i < arguments.uniform_blocks.size(); ++i) {
@@ -133,9 +133,12 @@ Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
   }
   for (std::size_t i = 0; i < plan.passes.size(); ++i)
     writer.add_pass(plan.passes[i], fmt::format("pass-{}", i + 1));
-  const TensorType& output = plan.views[plan.output()].type;
-  writer.add_check(plan.output(), "expected.bin");
-  bundle["expected.bin"] = bytes_of(accepted_ranges(workload.standard(), output));
+  for (std::size_t i = 0; i < workload.outputs().size(); ++i) {
+    const ViewId id = plan.output(workload.outputs()[i].name);
+    const std::string file = i == 0 ? "expected.bin" : fmt::format("expected-{}.bin", i + 1);
+    writer.add_check(id, file);
+    bundle[file] = bytes_of(accepted_ranges(workload.standard(i), plan.views[id].type));
+  }
   bundle["config.json"] = format_config(config);
   return bundle;
 }

@@ -102,8 +102,7 @@ class Tracer {
       right = logical_values(view, local[written - pass.bindings.begin()]);
       trace.added = largest_difference(got, right);
       if (knows_ideal_)
-        trace.inherited =
-            largest_difference(right, logical_values(view, ideal_[written->view]));
+        trace.inherited = largest_difference(right, logical_values(view, ideal_[written->view]));
     }
     signs_.look_at_pass(pass.label, view, memory, got, right, had_finite_inputs);
     signs_.look_at_padding(pass.label, view, memory);
@@ -131,13 +130,13 @@ class Tracer {
         trace.is_beyond_bound = !meets_if_flushed(got[at], right[at], dtype);
         if (trace.is_beyond_bound)
           signs_.add("step",
-                        fmt::format("The first step to go wrong is '{}': for the values that it "
-                                    "was given, {} at {} should be {:.7g}, and is {:.7g}.",
-                                    step.name, step.op->name,
-                                    format_shape(unravel(at, step.problem.output.shape)),
-                                    right[at].value, got[at]));
+                     fmt::format("The first step to go wrong is '{}': for the values that it "
+                                 "was given, {} at {} should be {:.7g}, and is {:.7g}.",
+                                 step.name, step.op->name,
+                                 format_shape(unravel(at, step.problem.output().shape)),
+                                 right[at].value, got[at]));
       }
-      actual.emplace(step.name, Tensor::from_values(step.problem.output, got));
+      actual.emplace(step.name, Tensor::from_values(step.problem.output(), got));
     }
     return traces;
   }

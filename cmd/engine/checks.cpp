@@ -1,5 +1,6 @@
 #include "cmd/engine/checks.hpp"
 #include "cmd/judge/verdict.hpp"
+#include "kernels/tensor/hash.hpp"
 
 #include <algorithm>
 #include <map>
@@ -19,10 +20,13 @@ void widen(std::array<double, 2>& range, double value) {
 class Checker {
  public:
   Checker(Execution& execution, const Plan& plan, const Workload& workload)
-      : execution_(execution), plan_(plan), workload_(workload) {}
+      : execution_(execution),
+        plan_(plan),
+        workload_(workload),
+        ranges_(workload.outputs().size(), {{HUGE_VAL, 0}, {HUGE_VAL, 0}}) {}
 
   Checked check_runs(const CheckOptions& options) {
-    Repeats repeats{.runs = options.runs};
+    Repeats& repeats = result_.repeats = {.runs = options.runs};
     // Hashing costs a pass over the output, and a single run has nothing to compare.
     hashes_ = options.runs > 1 || options.varies_poison || options.is_order_dependent;
     const Run first = observe();
@@ -32,21 +36,24 @@ class Checker {
     repeats.distinct_outputs = fails_by_hash_.size();
     for (std::size_t i = options.runs; options.is_order_dependent && i < runs_for_range; ++i)
       run_with({});
-    const DriftRange range = range_;
+    const std::vector<DriftRange> ranges = ranges_;
     if (options.varies_poison) look_for_stray_reads(first);
     look_for_changed_inputs();
 
-    if (!worst_output_) throw std::logic_error("no run was observed");
-    Checked result{.output = *std::move(worst_output_), .drift = worst_drift_, .repeats = repeats};
-    if (options.is_order_dependent || repeats.distinct_outputs > 1) result.drift.range = range;
-    result.findings = findings_of(result.drift, "output");
-    for (const auto& entry : found_) result.findings.push_back(entry.second);
-    return result;
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+      OutputRecord& output = result_.outputs[i];
+      if (options.is_order_dependent || repeats.distinct_outputs > 1)
+        output.drift.range = ranges[i];
+      std::ranges::move(findings_of(output.drift, output.name),
+                        std::back_inserter(result_.findings));
+    }
+    for (const auto& entry : found_) result_.findings.push_back(entry.second);
+    return std::move(result_);
   }
 
  private:
   struct Run {
-    std::size_t hash = 0;
+    std::string hash;
     bool fails = false;
   };
 
@@ -57,23 +64,34 @@ class Checker {
   }
 
   Run observe() {
-    Tensor output = execution_.read(plan_.output());
-    const std::size_t hash =
-        hashes_ ? std::hash<std::string_view>()({output.data<char>(), output.bytes().size()}) : 0;
-    const bool loses_values = look_for_lost_values(output);
-    const auto [judged, is_new] = fails_by_hash_.try_emplace(hash);
-    if (is_new) {
-      const Drift drift = workload_.check(output);
-      judged->second = drift.mismatches > 0;
-      widen(range_.max_abs, drift.max_abs);
-      widen(range_.rms, drift.rms);
-      if (!worst_output_ || drift.bound_used > worst_drift_.bound_used) {
-        worst_drift_ = drift;
-        worst_output_ = std::move(output);
-      }
+    Run run;
+    std::vector<Tensor> outputs;
+    for (const Output& output : workload_.outputs()) {
+      const ViewId id = plan_.output(output.name);
+      const Tensor& values = outputs.emplace_back(execution_.read(id));
+      if (hashes_) run.hash += hash_of(values.bytes());
+      run.fails |= look_for_lost_values(id, values);
     }
-    const bool strays = look_for_stray_writes();
-    return {.hash = hash, .fails = judged->second || strays || loses_values};
+    const auto [judged, is_new] = fails_by_hash_.try_emplace(run.hash);
+    for (std::size_t i = 0; is_new && i < outputs.size(); ++i)
+      judged->second |= judge(i, std::move(outputs[i]));
+    run.fails |= look_for_stray_writes() || judged->second;
+    return run;
+  }
+
+  /// Whether an element is wrong.
+  bool judge(std::size_t index, Tensor values) {
+    const Drift drift = workload_.check(values, index);
+    widen(ranges_[index].max_abs, drift.max_abs);
+    widen(ranges_[index].rms, drift.rms);
+    if (index == result_.outputs.size()) {
+      result_.outputs.push_back({workload_.outputs()[index].name, drift});
+      result_.values.push_back(std::move(values));
+    } else if (drift.bound_used > result_.outputs[index].drift.bound_used) {
+      result_.outputs[index].drift = drift;
+      result_.values[index] = std::move(values);
+    }
+    return drift.mismatches > 0;
   }
 
   bool look_for_stray_writes() {
@@ -97,7 +115,8 @@ class Checker {
   }
 
   void look_for_stray_reads(const Run& first) {
-    const bool leaves_gaps = worst_drift_.unwritten > 0;
+    const bool leaves_gaps = std::ranges::any_of(
+        result_.outputs, [](const OutputRecord& output) { return output.drift.unwritten > 0; });
     for (const Poison poison : {Poison::highest, Poison::lowest}) {
       if (follows({.zones = poison}, first)) add({Kind::stray_read});
       if (!leaves_gaps && follows({.contents = poison}, first)) add({Kind::stale_read});
@@ -105,11 +124,12 @@ class Checker {
   }
 
   /// Converting to a whole number would hide a fraction, and to a bool anything but 0 and 1.
-  bool look_for_lost_values(const Tensor& output) {
-    if (is_float(output.dtype()) || plan_.passes.empty() ||
-        plan_.passes.back().phase != Phase::unpack)
-      return false;
-    const ViewId source = plan_.passes.back().bindings.front().view;
+  bool look_for_lost_values(ViewId id, const Tensor& output) {
+    const auto unpacking = std::ranges::find_if(plan_.passes, [&](const Pass& pass) {
+      return pass.phase == Phase::unpack && pass.bindings.back().view == id;
+    });
+    if (is_float(output.dtype()) || unpacking == plan_.passes.end()) return false;
+    const ViewId source = unpacking->bindings.front().view;
     if (plan_.views[source].type.dtype == output.dtype()) return false;
     const Tensor written = execution_.read(source);
 
@@ -117,7 +137,7 @@ class Checker {
       const double value = written.get(i);
       if (value == output.get(i)) continue;
       add({.kind = Kind::lost_value,
-           .subject = "output",
+           .subject = plan_.views[id].name,
            .place = format_shape(unravel(i, output.shape())),
            .value = value,
            .dtype = output.dtype()});
@@ -145,10 +165,9 @@ class Checker {
   const Plan& plan_;
   const Workload& workload_;
   bool hashes_ = false;
-  std::map<std::size_t, bool> fails_by_hash_;
-  std::optional<Tensor> worst_output_;
-  Drift worst_drift_;
-  DriftRange range_{.max_abs = {HUGE_VAL, 0}, .rms = {HUGE_VAL, 0}};
+  std::map<std::string, bool> fails_by_hash_;
+  Checked result_;
+  std::vector<DriftRange> ranges_;
   std::map<std::pair<Kind, std::string>, Finding> found_;
 };
 

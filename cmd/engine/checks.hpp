@@ -14,8 +14,8 @@ struct CheckOptions {
 };
 
 struct Checked {
-  Tensor output;  ///< of the worst run
-  Drift drift;    ///< likewise
+  std::vector<OutputRecord> outputs;  ///< each in its worst run
+  std::vector<Tensor> values;         ///< likewise
   std::vector<Finding> findings;
   Repeats repeats;
 };

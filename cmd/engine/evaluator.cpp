@@ -30,7 +30,8 @@ bool is_order_dependent(const Trial& trial, const Plan& plan, const Execution& e
   const auto has_atomics = [&](const Pass& pass) {
     return execution.shader_of(pass).value_or(ShaderFacts{}).has_atomics;
   };
-  return is_float(trial.source->problem.output.dtype) &&
+  return std::ranges::any_of(trial.source->problem.outputs,
+                             [](const Output& output) { return is_float(output.type.dtype); }) &&
          (trial.variant->is_order_dependent ||
           (trial.variant->is_own &&
            std::any_of(plan.passes.begin(), plan.passes.end(), has_atomics)));
@@ -128,7 +129,7 @@ void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution
                       const Effort& effort, Evaluation& evaluation) {
   Row& row = evaluation.row;
   const Workload& workload = workload_for(trial, backend);
-  if (trial.source->expected) row.expected_used = workload.uses_expected();
+  if (!trial.source->expected.empty()) row.expected_used = workload.uses_expected();
   for (InputRecord& input : row.inputs) input.hash = inputs_->hashes.at(input.name);
   row.costs = costs_of(plan, execution);
 
@@ -143,9 +144,10 @@ void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution
               verdict_of(row.findings, known_failures_of(row, *trial.source, backend.device())));
   row.faults = sentences_of(row.findings, Finding::Source::guard);
   row.warnings = sentences_of(row.findings, Finding::Source::warning);
-  row.drift = std::move(found.drift);
+  row.outputs = std::move(found.outputs);
+  row.drift = row.worst_output().drift;
   if (effort.runs > 1) row.repeats = found.repeats;
-  evaluation.output = std::move(found.output);
+  evaluation.outputs = std::move(found.values);
 }
 
 const StoredInputs& Evaluator::inputs_for(const Trial& trial) {

@@ -13,7 +13,7 @@ namespace vkdrift {
 
 struct Evaluation {
   Row row;
-  std::optional<Tensor> output;  ///< absent unless the kernel ran
+  std::vector<Tensor> outputs;  ///< the values of the row's
 };
 
 /// How much is done for a row.

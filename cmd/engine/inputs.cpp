@@ -36,7 +36,7 @@ StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool) : made_for(tria
   for (const auto& [name, input] : trial.source->inputs) {
     Tensor given = input.make(trial.seed, pool);
     are_rounded =
-        are_rounded || (trial.source->expected &&
+        are_rounded || (!trial.source->expected.empty() &&
                         (input.is_rounded ||
                          !survives_storage(given, trial.precision, trial.emulation.behaviours)));
     const Tensor& stored = tensors

@@ -11,11 +11,12 @@ void check_memory(const Trial& trial) {
   const auto stored = [&](const TensorType& type) {
     return type.count() * size_of(trial.precision.stored(type.dtype));
   };
-  std::size_t tensors = stored(source.problem.output);
+  std::size_t tensors = 0;
+  for (const Output& output : source.problem.outputs) tensors += stored(output.type);
   for (const auto& input : source.inputs) tensors += stored(input.second.type);
   // From below, so that nothing that could run is refused. The CPU works on guarded copies.
   std::size_t bytes = tensors * (trial.backend == BackendKind::cpu ? 2 : 1);
-  if (source.expected) bytes += stored(source.problem.output);
+  for (const auto& expected : source.expected) bytes += stored(expected.second.type);
   if (const auto why = why_beyond_memory(bytes)) {
     throw UsageError(describe_at(
         source, source.place,

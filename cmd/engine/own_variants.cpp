@@ -66,9 +66,12 @@ ReferenceRun run_reference_variant(const Trial& trial, const NamedTensors& input
                       input.converted(precision.stored(source.problem.inputs.at(name).dtype)));
   const auto execution = backend.prepare(plan, converted);
   execution->run();
-  ReferenceRun run{.output = execution->read(plan.output())};
-  for (std::size_t i = 0; i < run.output.count() && !run.fault; ++i) {
-    if (run.output.is_poison(i)) run.fault = {Finding::Kind::unwritten_reference, variant};
+  ReferenceRun run;
+  for (const Output& output : source.problem.outputs) {
+    const Tensor& values = run.outputs.emplace_back(execution->read(plan.output(output.name)));
+    for (std::size_t i = 0; i < values.count() && !run.fault; ++i) {
+      if (values.is_poison(i)) run.fault = {Finding::Kind::unwritten_reference, variant};
+    }
   }
   for (ViewId id = 0; id < plan.views.size(); ++id) {
     if (execution->stray_writes(id).count > 0)

@@ -11,7 +11,7 @@ namespace vkdrift {
 void check_own_variants(const std::vector<Trial>& trials);
 
 struct ReferenceRun {
-  Tensor output;
+  std::vector<Tensor> outputs;
   std::optional<Finding> fault;  ///< why it cannot be trusted, if so
 };
 

@@ -112,8 +112,10 @@ class Worker {
     };
     if (validation_messages_.size() > messages_before) fail(validation_messages_[messages_before]);
     try {
-      if (outputs_ && evaluation.output)
-        row.output_file = outputs_->save(number, *evaluation.output);
+      for (std::size_t i = 0; outputs_ && i < evaluation.outputs.size(); ++i) {
+        row.outputs[i].output_file = outputs_->save(number, i, evaluation.outputs[i]);
+        row.output_file = row.worst_output().output_file;
+      }
     } catch (const std::system_error& error) {
       fail(error.what());
     }

@@ -24,41 +24,44 @@ Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool,
       trial.seed != 0 && std::any_of(source.inputs.begin(), source.inputs.end(),
                                      [](const auto& input) { return input.second.is_random(); });
   const bool expected_holds = !is_reseeded && (is_only_answer || !inputs_->are_rounded);
-  if (source.expected && expected_holds) {
-    expected_ = in_storage_format(source.expected->make(trial.seed, pool), trial.precision);
-    uses_expected_ = true;
+  uses_expected_ = !source.expected.empty() && expected_holds;
+  if (uses_expected_) {
+    for (const Output& output : outputs())
+      expected_.push_back(source.expected.at(output.name).make(trial.seed, pool));
   } else if (source.reference && backend != nullptr) {
     ReferenceRun run = run_reference_variant(trial, inputs_->tensors, *backend);
-    expected_ = in_storage_format(std::move(run.output), trial.precision);
+    expected_ = std::move(run.outputs);
     if (run.fault) findings_.push_back(*run.fault);
   }
-  reference_ = reference_with_flushing(*source.op, {.problem = source.problem,
-                                                    .precision = trial.precision,
-                                                    .inputs = inputs_->tensors,
-                                                    .pool = pool});
-  if (try_zeros()) findings_.push_back({Finding::Kind::zeros_pass});
+  for (Tensor& values : expected_) values = in_storage_format(std::move(values), trial.precision);
+  for (std::size_t i = 0; i < outputs().size(); ++i) {
+    references_.push_back(reference_with_flushing(
+        *source.op, {source.problem, trial.precision, inputs_->tensors, pool, i}));
+    if (passes_zeros(i)) findings_.push_back({Finding::Kind::zeros_pass, outputs()[i].name});
+  }
   if (is_only_answer && inputs_->are_rounded) findings_.push_back({Finding::Kind::stale_expected});
 }
 
-Standard Workload::standard() const {
-  Standard standard{.reference = *reference_, .expected = expected_ ? &*expected_ : nullptr};
+Standard Workload::standard(std::size_t index) const {
+  Standard standard{.reference = *references_.at(index),
+                    .expected = expected_.empty() ? nullptr : &expected_[index]};
   const auto& tolerances = trial_.source->tolerances;
   if (const auto own = tolerances.find(trial_.precision.name); own != tolerances.end())
     standard.tolerance = own->second;
   return standard;
 }
 
-bool Workload::try_zeros() const {
-  const TensorType& output = trial_.source->problem.output;
+bool Workload::passes_zeros(std::size_t index) const {
+  const TensorType& output = outputs()[index].type;
   const DType dtype = trial_.precision.stored(output.dtype);
   // The first elements nearly always settle it.
   const Tensor start = Tensor::filled({dtype, {std::min<std::size_t>(output.count(), 1024)}}, 0);
-  return start.count() > 0 && check(start).mismatches == 0 &&
-         check(Tensor::filled({dtype, output.shape}, 0)).mismatches == 0;
+  return start.count() > 0 && check(start, index).mismatches == 0 &&
+         check(Tensor::filled({dtype, output.shape}, 0), index).mismatches == 0;
 }
 
-Drift Workload::check(const Tensor& output) const {
-  const Standard held_to = standard();
+Drift Workload::check(const Tensor& output, std::size_t index) const {
+  const Standard held_to = standard(index);
   std::vector<DriftTally> tallies(ceil_div(output.count(), task_size));
   pool_.for_ranges(output.count(), task_size, [&](std::size_t begin, std::size_t end) {
     tallies[begin / task_size] = DriftTally::of(output, held_to, begin, end);

@@ -11,7 +11,7 @@
 
 namespace vkdrift {
 
-/// A case's inputs in one precision, with what their output is held to. All variants share it.
+/// A case's inputs in one precision, with what their outputs are held to. All variants share it.
 class Workload {
  public:
   /// `backend` runs the reference variant of a user's op.
@@ -21,27 +21,32 @@ class Workload {
 
   [[nodiscard]] const NamedTensors& inputs() const { return inputs_->tensors; }
 
+  /// The methods that take an `index` count among these.
+  [[nodiscard]] const std::vector<Output>& outputs() const {
+    return trial_.source->problem.outputs;
+  }
+
   [[nodiscard]] bool uses_expected() const { return uses_expected_; }
 
   /// False for a user's op whose only answer is an expected tensor for other inputs.
-  [[nodiscard]] bool can_judge() const { return expected_ || !trial_.source->own_op; }
+  [[nodiscard]] bool can_judge() const { return !expected_.empty() || !trial_.source->own_op; }
 
   /// What is wrong with the case itself, and so with each of its rows.
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 
   /// Compares in parallel. The figures do not depend on the number of threads.
-  [[nodiscard]] Drift check(const Tensor& output) const;
+  [[nodiscard]] Drift check(const Tensor& output, std::size_t index = 0) const;
 
-  [[nodiscard]] Standard standard() const;
+  [[nodiscard]] Standard standard(std::size_t index) const;
 
  private:
-  [[nodiscard]] bool try_zeros() const;
+  [[nodiscard]] bool passes_zeros(std::size_t index) const;
 
   std::shared_ptr<const StoredInputs> inputs_;
   const Trial& trial_;
   ThreadPool& pool_;
-  std::optional<Tensor> expected_;
-  std::unique_ptr<Reference> reference_;
+  std::vector<Tensor> expected_;
+  std::vector<std::unique_ptr<Reference>> references_;
   bool uses_expected_ = false;
   std::vector<Finding> findings_;
 };

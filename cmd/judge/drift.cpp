@@ -32,7 +32,7 @@ Expectation expectation_at(const Standard& standard, std::size_t index, Expectat
   return with_tolerance(want, standard, dtype);
 }
 
-/// The other right answers. They cannot excuse a miss against an outside value that is none of
+/// The other right answers. They do not count against an outside value that is none of
 /// them.
 std::vector<Alternative> alternatives_at(const Standard& standard, std::size_t index,
                                          const Expectation& reference, DType dtype) {
@@ -63,24 +63,24 @@ std::size_t bin_of(double ulps) {
   return bits == 0 ? 0 : std::clamp<std::int64_t>(exponent + 3, 1, ulp_bins - 1);
 }
 
-enum class Excuse : std::uint8_t { none, other_answer, flushed };
+enum class Match : std::uint8_t { none, other_answer, flushed };
 
-/// For an element that misses `want`. With Excuse::other_answer, `want` becomes that answer.
-Excuse find_excuse(double got, Expectation& want, const std::vector<Alternative>& answers,
-                   DType dtype) {
+/// For an element that misses `want`. With Match::other_answer, `want` becomes that answer.
+Match match_of(double got, Expectation& want, const std::vector<Alternative>& answers,
+               DType dtype) {
   bool flushed = meets_if_flushed(got, want, dtype);
   for (const Alternative& answer : answers) {
     const bool met = meets(got, answer.expectation, dtype);
     if (met && !answer.flushes_input) {
       want = answer.expectation;
-      return Excuse::other_answer;
+      return Match::other_answer;
     }
     // A device may flush an input in a comparison, and then pass it on as it was.
     const bool passed_on =
         answer.flushes_input && answer.expectation.value == 0 && is_flushable(got, dtype);
     flushed = flushed || met || passed_on || meets_if_flushed(got, answer.expectation, dtype);
   }
-  return flushed ? Excuse::flushed : Excuse::none;
+  return flushed ? Match::flushed : Match::none;
 }
 
 }  // namespace
@@ -189,14 +189,14 @@ void DriftTally::add(const Tensor& output, const Standard& standard, std::size_t
     error = HUGE_VAL;
   } else if (missed) {
     const auto answers = alternatives_at(standard, index, reference, dtype);
-    switch (find_excuse(got, element.want, answers, dtype)) {
-      case Excuse::flushed:
+    switch (match_of(got, element.want, answers, dtype)) {
+      case Match::flushed:
         ++drift_.flushed;
         return;
-      case Excuse::other_answer:
+      case Match::other_answer:
         error = signed_error(got, element.want, dtype);
         break;
-      case Excuse::none:
+      case Match::none:
         ++drift_.mismatches;
         if (std::isinf(error)) {
           ++(std::isunordered(got, element.want.value) ? drift_.nan_mismatches

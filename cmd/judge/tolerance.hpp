@@ -13,7 +13,7 @@ struct Tolerance {
   double abs = 0;
   double rel = 0;
 
-  /// A ULP count meant for floats must not excuse a wrong integer, and nothing excuses a wrong
+  /// A ULP count meant for floats must not admit a wrong integer, and nothing admits a wrong
   /// bool.
   [[nodiscard]] double bound(double want, DType dtype) const {
     if (dtype == DType::boolean) return 0;

@@ -13,7 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string file_name(std::size_t row_number) { return fmt::format("{:04}.npy", row_number); }
+std::string file_name(std::size_t row_number, std::size_t index = 0) {
+  return fmt::format("{:04}{}.npy", row_number, index > 0 ? fmt::format("-{}", index + 1) : "");
+}
 
 }  // namespace
 
@@ -26,8 +28,9 @@ OutputFolder::OutputFolder(fs::path folder, const fs::path& results_file)
   from_results_ = fs::relative(folder_, (fs::current_path() / results_file).parent_path());
 }
 
-std::string OutputFolder::save(std::size_t row_number, const Tensor& output) const {
-  const std::string name = file_name(row_number);
+std::string OutputFolder::save(std::size_t row_number, std::size_t index,
+                               const Tensor& output) const {
+  const std::string name = file_name(row_number, index);
   write_atomically(folder_ / name, {npy_bytes(output)});
   return (from_results_ / name).lexically_normal().generic_string();
 }

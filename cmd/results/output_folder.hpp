@@ -15,8 +15,9 @@ class OutputFolder {
   /// `results_file` may be empty; the paths are then relative to the working directory.
   OutputFolder(std::filesystem::path folder, const std::filesystem::path& results_file);
 
-  /// Returns the file's path relative to the results file.
-  [[nodiscard]] std::string save(std::size_t row_number, const Tensor& output) const;
+  /// `index` counts the row's outputs. Returns the file's path relative to the results file.
+  [[nodiscard]] std::string save(std::size_t row_number, std::size_t index,
+                                 const Tensor& output) const;
 
  private:
   std::filesystem::path folder_;

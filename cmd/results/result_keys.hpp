@@ -67,6 +67,14 @@ inline void after_reading(const StoredJson& /*json*/, Drift& drift) {
     throw StoredError(".ulp_histogram", "it has too many bins");
 }
 
+template <>
+inline constexpr bool is_stored_by_name<OutputRecord> = true;
+
+inline void declare(Keys& keys, OutputRecord& output) {
+  keys.required("drift", output.drift);
+  keys.optional("output_file", output.output_file);
+}
+
 inline void declare(Keys& keys, Round& round) {
   keys.required("samples", round.samples);
   keys.required("calibration_ns", round.calibration_ns);
@@ -145,6 +153,12 @@ inline void declare(Keys& keys, Row& row) {
   keys.optional("repeats", row.repeats);
   keys.optional("time", row.time);
   keys.optional("output_file", row.output_file);
+  // A file does not say twice what a single output gave.
+  if (row.outputs.size() != 1) keys.optional("outputs", row.outputs);
+}
+
+inline void after_reading(const StoredJson& /*json*/, Row& row) {
+  if (row.outputs.empty() && row.drift) row.outputs = {{"output", *row.drift, row.output_file}};
 }
 
 inline void declare(Keys& keys, TimeChange& time) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -104,6 +105,12 @@ struct InputRecord {
   std::optional<std::uint64_t> seed;  ///< of a random one, with --seed added
 };
 
+struct OutputRecord {
+  std::string name;
+  Drift drift;
+  std::string output_file;
+};
+
 /// The outcome of one trial, and the only input of reports.
 struct Row {
   std::string id;
@@ -121,7 +128,8 @@ struct Row {
   Status status = Status::error;
   std::string reason;
   std::optional<bool> expected_used;  ///< absent unless the case has an expected tensor
-  std::optional<Drift> drift;
+  std::vector<OutputRecord> outputs;
+  std::optional<Drift> drift;  ///< the worst output's, as is `output_file`
   /// Not stored: files have the sentences for those of guards and for warnings.
   std::vector<Finding> findings;
   std::vector<std::string> faults;
@@ -133,6 +141,13 @@ struct Row {
   std::vector<std::string> emulate;
   std::size_t origin = 0;  ///< its place in Results::origins
   OtherKeys other_keys;
+
+  /// There must be one.
+  [[nodiscard]] const OutputRecord& worst_output() const {
+    return *std::ranges::max_element(outputs, {}, [](const OutputRecord& output) {
+      return std::pair(output.drift.mismatches > 0, output.drift.bound_used);
+    });
+  }
 };
 
 }  // namespace vkdrift

@@ -46,7 +46,7 @@ Problem example_for(const Op& op, const Variant& variant) {
   for (auto& input : problem.inputs)
     input.second.dtype =
         variant.only_for && is_float(input.second.dtype) ? *variant.only_for : input.second.dtype;
-  problem.output = op.infer_output(problem);
+  op.infer_outputs(problem);
   return problem;
 }
 

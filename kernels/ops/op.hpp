@@ -45,6 +45,13 @@ struct ReferenceRequest {
   /// In the storage format. They must outlive the Reference.
   const NamedTensors& inputs;
   ThreadPool& pool;
+  std::size_t output = 0;  ///< its place among the op's
+};
+
+struct OutputSpec {
+  std::string name = "output";
+  std::function<TensorType(const Problem&)> infer;
+  std::function<std::unique_ptr<Reference>(const ReferenceRequest&)> reference;
 };
 
 struct Op {
@@ -52,12 +59,17 @@ struct Op {
   std::string_view summary;
   std::vector<InputSpec> inputs;
   std::vector<AttrSpec> attrs;
-  /// A typical use, for showing shaders. It has no output yet.
+  /// A typical use, for showing shaders. It has no outputs yet.
   Problem example;
-  /// Validates inputs and attributes that fit the schema above. Throws InvalidProblem.
-  std::function<TensorType(const Problem&)> infer_output;
-  std::function<std::unique_ptr<Reference>(const ReferenceRequest&)> reference;
+  std::vector<OutputSpec> outputs;
   std::vector<Variant> variants;
+
+  /// Completes a problem whose inputs and attributes fit the schema above. Throws InvalidProblem.
+  void infer_outputs(Problem& problem) const {
+    problem.outputs.clear();
+    for (const OutputSpec& output : outputs)
+      problem.outputs.push_back({output.name, output.infer(problem)});
+  }
 };
 
 /// The item with this `name`, or null.

@@ -20,11 +20,19 @@ using Integers = std::vector<std::int64_t>;
 /// A choice is held as its place among the attribute's choices.
 using AttrValue = std::variant<bool, std::int64_t, double, Integers>;
 
+struct Output {
+  std::string name;
+  TensorType type;
+};
+
 /// One use of an op: all about it but the values. Dtypes are a config's, before a Precision.
 struct Problem {
   std::map<std::string, TensorType, std::less<>> inputs;
   std::map<std::string, AttrValue, std::less<>> attrs;
-  TensorType output;
+  std::vector<Output> outputs;
+
+  /// The first, which for an op of the catalog is the only one.
+  [[nodiscard]] const TensorType& output() const { return outputs.at(0).type; }
 
   [[nodiscard]] bool inputs_fit(const Precision& precision) const {
     return std::ranges::all_of(

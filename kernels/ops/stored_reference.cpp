@@ -61,8 +61,8 @@ class EitherReading : public Reference {
   EitherReading(const Op& op, const ReferenceRequest& request)
       : flushed_inputs_(flushed(request.inputs)),
         as_stored_(stored_reference(op, request)),
-        as_flushed_(stored_reference(
-            op, {request.problem, request.precision, flushed_inputs_, request.pool})) {}
+        as_flushed_(stored_reference(op, {request.problem, request.precision, flushed_inputs_,
+                                          request.pool, request.output})) {}
 
   void read(std::size_t first, std::span<Expectation> block) const override {
     as_stored_->read(first, block);
@@ -84,11 +84,12 @@ class EitherReading : public Reference {
 }  // namespace
 
 std::unique_ptr<Reference> stored_reference(const Op& op, const ReferenceRequest& request) {
+  auto exact = op.outputs.at(request.output).reference(request);
   // A user's op has no bounds, and its output may be in any format.
   if (request.problem.inputs_fit(request.precision) || op.variants.empty() ||
-      !is_float(request.problem.output.dtype))
-    return op.reference(request);
-  return std::make_unique<Rounded>(op.reference(request), request.precision.storage);
+      !is_float(request.problem.outputs[request.output].type.dtype))
+    return exact;
+  return std::make_unique<Rounded>(std::move(exact), request.precision.storage);
 }
 
 std::unique_ptr<Reference> reference_with_flushing(const Op& op, const ReferenceRequest& request) {

@@ -79,11 +79,13 @@ struct PlanRequest {
     return {.dtype = precision.stored(type.dtype), .shape = type.shape};
   }
 
-  /// Declares one of the op's inputs, or its output, in the storage format.
+  /// Declares one of the op's inputs or outputs, in the storage format.
   ViewId add_input(PlanBuilder& plan, const std::string& name) const {
     return plan.input(name, stored(problem.inputs.at(name)));
   }
-  ViewId add_output(PlanBuilder& plan) const { return plan.output(stored(problem.output)); }
+  ViewId add_output(PlanBuilder& plan, std::size_t index = 0) const {
+    return plan.output(stored(problem.outputs.at(index).type), problem.outputs[index].name);
+  }
 };
 
 struct Declined {
@@ -115,7 +117,7 @@ struct Variant {
   [[nodiscard]] bool runs_unnamed() const { return !is_hazard && !is_special; }
 
   [[nodiscard]] bool applies_to(const Problem& problem) const {
-    return !only_for || *only_for == problem.output.dtype;
+    return !only_for || *only_for == problem.output().dtype;
   }
 
   /// Builds the Plan, with the defaults for the parameters that the request leaves out.

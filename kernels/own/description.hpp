@@ -22,7 +22,7 @@ using Expressions = std::vector<Expression>;
 
 struct OwnBinding {
   std::string place;
-  std::string tensor;  ///< an input, a scratch buffer or "output"; empty for a gap
+  std::string tensor;  ///< an input, an output or a scratch buffer; empty for a gap
   std::optional<DType> dtype;
   Layout layout;
   std::optional<Expression> init;  ///< a number, or the name of an input

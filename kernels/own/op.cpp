@@ -21,15 +21,17 @@ struct NamedOp {
 }  // namespace
 
 std::shared_ptr<const Op> make_own_op(std::string name, std::vector<std::string> inputs,
-                                      const TensorType& output) {
+                                      const std::vector<Output>& outputs) {
   const auto named = std::make_shared<NamedOp>();
   named->name = std::move(name);
   named->inputs = std::move(inputs);
   Op& op = named->op;
   op.name = named->name;
   for (const std::string& input : named->inputs) op.inputs.push_back({.name = input});
-  op.infer_output = [output](const Problem&) { return output; };
-  op.reference = [](const ReferenceRequest&) { return std::make_unique<NoReference>(); };
+  for (const Output& output : outputs) {
+    op.outputs.push_back({output.name, [output](const Problem&) { return output.type; },
+                          [](const ReferenceRequest&) { return std::make_unique<NoReference>(); }});
+  }
   return {named, &op};
 }
 

@@ -62,7 +62,7 @@ void Scope::add(const std::string& name, const Shape& shape) {
 
 void Scope::add(const Problem& problem) {
   for (const auto& [name, type] : problem.inputs) add(name, type.shape);
-  add("output", problem.output.shape);
+  for (const auto& [name, type] : problem.outputs) add(name, type.shape);
   for (const auto& [name, value] : problem.attrs) {
     if (const auto* list = std::get_if<Integers>(&value)) {
       add_list("attrs." + name, {list->begin(), list->end()});

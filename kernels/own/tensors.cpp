@@ -42,8 +42,10 @@ OwnTensors::OwnTensors(const PlanRequest& request, PlanBuilder& plan) : plan_(pl
     const ViewId view = request.add_input(plan, input.first);
     entries_[input.first] = {.type = plan.type(view), .dense = view, .is_input = true};
   }
-  const ViewId output = request.add_output(plan);
-  entries_["output"] = {.type = plan.type(output), .dense = output};
+  for (std::size_t i = 0; i < request.problem.outputs.size(); ++i) {
+    const ViewId view = request.add_output(plan, i);
+    entries_[request.problem.outputs[i].name] = {.type = plan.type(view), .dense = view};
+  }
 }
 
 void OwnTensors::add_scratch(const std::string& name, const TensorType& type) {
@@ -142,14 +144,17 @@ void OwnTensors::initialise(const OwnBinding& binding, ViewId view, const Scope&
 }
 
 void OwnTensors::finish(const std::string& place) {
-  const Entry& output = entries_.at("output");
-  if (!output.is_written || !output.dense)
-    throw InvalidProblem(place, R"(no pass writes "output"; add it to the bindings)");
-  const auto& [form, view] = *output.forms.begin();
-  if (view == *output.dense) return;
   plan_.enter(Phase::unpack);
-  plan_.add("unpack", {reading(view), writing(*output.dense)},
-            form.layout.is_dense() ? convert_kernel(output.type) : unpack_kernel(output.type));
+  for (const auto& [name, output] : entries_) {
+    if (output.is_input || !output.dense) continue;
+    if (!output.is_written)
+      throw InvalidProblem(place,
+                           fmt::format(R"(no pass writes "{}"; add it to the bindings)", name));
+    const auto& [form, view] = *output.forms.begin();
+    if (view == *output.dense) continue;
+    plan_.add("unpack", {reading(view), writing(*output.dense)},
+              form.layout.is_dense() ? convert_kernel(output.type) : unpack_kernel(output.type));
+  }
 }
 
 }  // namespace vkdrift

@@ -104,7 +104,7 @@ class OwnPlan {
     if (const auto why = why_too_large(shape))
       throw InvalidProblem(scratch.place, *why + "; make it smaller");
     tensors_.add_scratch(
-        name, {scratch.dtype.value_or(request_.stored(request_.problem.output).dtype), shape});
+        name, {scratch.dtype.value_or(request_.stored(request_.problem.output()).dtype), shape});
     scope_.add(name, shape);
   }
 
@@ -130,7 +130,7 @@ class OwnPlan {
   [[nodiscard]] std::array<std::size_t, 3> workgroups_of(
       const OwnPass& pass, const std::array<std::size_t, 3>& size) const {
     if (pass.extents.empty())
-      return {ceil_div(request_.problem.output.count(), size[0] * size[1] * size[2]), 1, 1};
+      return {ceil_div(request_.problem.output().count(), size[0] * size[1] * size[2]), 1, 1};
     const Shape extents = counts(pass.extents);
     if (extents.size() > 3)
       throw InvalidProblem(pass.place, "a dispatch has up to three axes; list x, y and z");

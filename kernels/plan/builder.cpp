@@ -63,8 +63,8 @@ ViewId PlanBuilder::packed(std::string name, TensorType type, Storage storage) {
   return id;
 }
 
-ViewId PlanBuilder::output(TensorType type) {
-  return plan_.add({.name = "output", .role = Role::output, .type = std::move(type)});
+ViewId PlanBuilder::output(TensorType type, std::string name) {
+  return plan_.add({.name = std::move(name), .role = Role::output, .type = std::move(type)});
 }
 
 void PlanBuilder::add(std::string label, std::vector<Binding> bindings, Kernel kernel) {

@@ -47,7 +47,7 @@ class PlanBuilder {
   ViewId scratch(std::string name, TensorType type);
   /// Scratch in the 2×2 block layout. An image is as wide as a row of texels if the device allows.
   ViewId packed(std::string name, TensorType type, Storage storage);
-  ViewId output(TensorType type);
+  ViewId output(TensorType type, std::string name = "output");
 
   /// For any other layout, and for views that share an allocation.
   ViewId view(View view, std::optional<ViewId> beside = {}) {

@@ -20,12 +20,11 @@ ViewId Plan::add(View view, std::optional<ViewId> beside) {
   return views.size() - 1;
 }
 
-ViewId Plan::output() const {
-  const auto is_output = [](const View& view) { return view.role == Role::output; };
-  if (std::count_if(views.begin(), views.end(), is_output) != 1) {
-    throw std::logic_error("a plan needs exactly one output");
-  }
-  return std::find_if(views.begin(), views.end(), is_output) - views.begin();
+ViewId Plan::output(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      views, [&](const View& view) { return view.role == Role::output && view.name == name; });
+  if (found == views.end()) throw std::logic_error(fmt::format("the plan has no '{}'", name));
+  return found - views.begin();
 }
 
 bool Plan::has(Phase phase) const {
@@ -61,7 +60,10 @@ void check_plan(const Plan& plan) {
       if (binding.writes) defined[binding.view] = true;
     }
   }
-  if (!defined[plan.output()]) throw std::logic_error("no pass writes the output");
+  for (ViewId id = 0; id < plan.views.size(); ++id) {
+    if (plan.views[id].role == Role::output && !defined[id])
+      throw std::logic_error(fmt::format("no pass writes the {}", plan.views[id].name));
+  }
 }
 
 }  // namespace vkdrift

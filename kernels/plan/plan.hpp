@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -117,14 +118,14 @@ struct Plan {
   [[nodiscard]] const Allocation& allocation_of(ViewId view) const {
     return allocations[views.at(view).allocation];
   }
-  [[nodiscard]] ViewId output() const;
+  [[nodiscard]] ViewId output(std::string_view name = "output") const;
   [[nodiscard]] bool has(Phase phase) const;
 
-  /// The least traffic that the op needs: each input read once and the output written once.
+  /// The least traffic that the op needs: each input read once and each output written once.
   [[nodiscard]] std::size_t essential_bytes() const;
 };
 
-/// Throws std::logic_error unless the passes write the one output, leave inputs alone, and read
+/// Throws std::logic_error unless the passes write every output, leave inputs alone, and read
 /// nothing that was not written.
 void check_plan(const Plan& plan);
 

@@ -17,7 +17,7 @@ std::optional<std::string> why_too_large(const Shape& shape) {
   if (shape.size() > max_rank) {
     return fmt::format("rank {} is above the limit of {}", shape.size(), max_rank);
   }
-  // A 0 does not excuse the other extents: strides and reductions still multiply them.
+  // Beside a 0 the other extents count too: strides and reductions still multiply them.
   std::size_t count = 1;
   for (const std::size_t extent : shape) {
     if (extent > max_elements / count) {

@@ -97,7 +97,7 @@ void check_all_give(std::string_view members, const std::vector<double>& values,
   const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   for (const Evaluation& evaluation : evaluate_case(members, selection)) {
     check_passes(evaluation.row);
-    const std::vector<double> got = values_of(required(evaluation.output));
+    const std::vector<double> got = values_of(evaluation.outputs.at(0));
     CHECK_MESSAGE(std::equal(got.begin(), got.end(), values.begin(), values.end(), same),
                   evaluation.row.id, fmt::format(" gave {}", fmt::join(got, ", ")));
   }

@@ -34,7 +34,7 @@ BinaryTask task_of(const BinaryFormula& formula, const PlanRequest& request) {
           .arithmetic = formula.arithmetic(problem, request.precision),
           .a = problem.inputs.at("a").shape,
           .b = problem.inputs.at("b").shape,
-          .result = problem.output.shape,
+          .result = problem.output().shape,
           .workgroup_size = request.param(workgroup_size)};
 }
 
@@ -120,8 +120,8 @@ void add_binary_ops(std::vector<Op>& ops) {
         .summary = formula.summary,
         .inputs = {{"a", "any dtype"}, {"b", "any dtype; broadcasts with a"}},
         .example = {.inputs = {{"a", matrix}, {"b", matrix}}},
-        .infer_output = std::bind_front(infer_output, formula),
-        .reference = std::bind_front(make_binary_reference, formula),
+        .outputs = {{.infer = std::bind_front(infer_output, formula),
+                     .reference = std::bind_front(make_binary_reference, formula)}},
         .variants = {{.name = "unpacked",
                       .summary = "one element at a time",
                       .parameters = {workgroup_size},

@@ -80,8 +80,8 @@ class BinaryReference : public Reference {
       : formula_(formula),
         formats_{.arithmetic = formula.arithmetic(request.problem, request.precision),
                  .storage = request.precision.storage},
-        a_(request.inputs.at("a"), request.problem.output.shape, formats_.arithmetic),
-        b_(request.inputs.at("b"), request.problem.output.shape, formats_.arithmetic) {}
+        a_(request.inputs.at("a"), request.problem.output().shape, formats_.arithmetic),
+        b_(request.inputs.at("b"), request.problem.output().shape, formats_.arithmetic) {}
 
   void read(std::size_t first, std::span<Expectation> block) const override {
     const std::vector<double> a = a_.read(first, block.size());

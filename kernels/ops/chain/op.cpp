@@ -6,14 +6,15 @@
 namespace vkdrift {
 
 Chain::Chain(Steps steps) : steps_(std::move(steps)) {
-  op_ = {
-      .name = name,
-      .infer_output = [this](const Problem&) { return steps_.back().problem.output; },
-      .reference =
-          [this](const ReferenceRequest& request) { return make_chain_reference(steps_, request); },
-      .variants = {{.name = name, .build = [this](const PlanRequest& request) {
-                      return chain_plan(steps_, request);
-                    }}}};
+  op_ = {.name = name,
+         .outputs = {{.infer = [this](const Problem&) { return steps_.back().problem.output(); },
+                      .reference =
+                          [this](const ReferenceRequest& request) {
+                            return make_chain_reference(steps_, request);
+                          }}},
+         .variants = {{.name = name, .build = [this](const PlanRequest& request) {
+                         return chain_plan(steps_, request);
+                       }}}};
   for (const Step& step : steps_) {
     op_.variants[0].is_order_dependent |= step.variant->is_order_dependent;
     for (const auto& [input, source] : step.sources) {

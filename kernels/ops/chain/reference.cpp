@@ -14,11 +14,11 @@ namespace {
 // All up, all down, and then at random.
 constexpr int probes = 6;
 // The probes may miss the worst direction.
-constexpr double probe_margin = 1.5;
+constexpr double safety_factor = 1.5;
 
 /// Values stay in f32 between steps, so that overflow of half there counts as drift.
 Tensor tensor_of(const Step& step, const std::vector<Expectation>& expected, int probe) {
-  Tensor tensor(step.problem.output);
+  Tensor tensor(step.problem.output());
   std::minstd_rand dice(probe + 7 * step.name.size() +
                         static_cast<unsigned char>(step.name.back()));
   for (std::size_t i = 0; i < expected.size(); ++i) {
@@ -49,7 +49,7 @@ void widen_for_sources(std::vector<Expectation>& expected, const std::vector<Exp
   for (std::size_t i = 0; i < expected.size(); ++i) {
     // fmax passes over the NaN of a source that was moved out of the op's domain.
     expected[i].bound = std::fmax(
-        expected[i].bound, own[i].bound + probe_margin * std::abs(moved[i].value - own[i].value));
+        expected[i].bound, own[i].bound + safety_factor * std::abs(moved[i].value - own[i].value));
   }
 }
 
@@ -60,7 +60,7 @@ std::vector<Expectation> expect_of_step(const Step& step, const NamedTensors& va
   NamedTensors inputs;
   for (const auto& [input, source] : step.sources) inputs.emplace(input, values.at(source).clone());
   const auto reference = stored_reference(*step.op, {step.problem, precision, inputs, pool});
-  std::vector<Expectation> expected(step.problem.output.count());
+  std::vector<Expectation> expected(step.problem.output().count());
   pool.for_ranges(expected.size(), block_size, [&](std::size_t begin, std::size_t end) {
     reference->read(begin, std::span(expected).subspan(begin, end - begin));
   });

@@ -59,7 +59,7 @@ Plan dense_reshape(const PlanRequest& request) {
 
 Plan packed_reshape(const PlanRequest& request) {
   const TensorType x = request.stored(request.problem.inputs.at("x"));
-  const Shape& shape = request.problem.output.shape;
+  const Shape& shape = request.problem.output().shape;
   if (PackedLayout(x.shape).coincides_with(PackedLayout(shape)))
     return packed_plan(request, {"x"}, {});
   return packed_plan(request, {"x"}, [&](PlanBuilder& plan, const std::vector<Binding>& bindings) {
@@ -77,11 +77,11 @@ void add_layout_ops(std::vector<Op>& ops) {
        .attrs = {{"shape", "of the output; one extent may be -1", AttrKind::integers, true}},
        .example = {.inputs = {{"x", {DType::f32, {1024, 1024}}}},
                    .attrs = {{"shape", Integers{512, 2048}}}},
-       .infer_output = infer_reshape,
-       .reference =
-           [](const ReferenceRequest& request) {
-             return std::make_unique<SameValues>(request.inputs.at("x"));
-           },
+       .outputs = {{.infer = infer_reshape,
+                    .reference =
+                        [](const ReferenceRequest& request) {
+                          return std::make_unique<SameValues>(request.inputs.at("x"));
+                        }}},
        .variants = {
            {.name = "unpacked", .summary = "a copy of the dense tensor", .build = dense_reshape},
            {.name = "packed",

@@ -20,8 +20,8 @@ void add_matmul_ops(std::vector<Op>& ops) {
                  {"activation", "none, relu or relu6; default: none", AttrKind::choice, false,
                   activation_names}},
        .example = example,
-       .infer_output = [](const Problem& problem) { return MatmulGeometry(problem).output; },
-       .reference = make_matmul_reference,
+       .outputs = {{.infer = [](const Problem& problem) { return MatmulGeometry(problem).output; },
+                    .reference = make_matmul_reference}},
        .variants = matmul_variants()});
 }
 

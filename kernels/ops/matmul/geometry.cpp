@@ -64,7 +64,7 @@ MatmulGeometry::MatmulGeometry(const Problem& problem)
 }
 
 DType matmul_arithmetic(const Problem& problem, const Precision& precision) {
-  if (!is_float(problem.output.dtype)) return DType::i32;
+  if (!is_float(problem.output().dtype)) return DType::i32;
   const auto bias = problem.inputs.find("bias");
   return precision.float_arithmetic(
       {problem.inputs.at("a").dtype, problem.inputs.at("b").dtype,

@@ -216,7 +216,7 @@ PlanResult matmul_plan(std::string_view shader, Mapper mapper, const PlanRequest
     return plan.finish();
   }
   const ViewId totals =
-      plan.scratch("totals", {carrier_of(task.accumulator), request.problem.output.shape});
+      plan.scratch("totals", {carrier_of(task.accumulator), request.problem.output().shape});
   plan.zero("zero", totals);
   for (; task.first_k < k; task.first_k = task.end_k) {
     task.end_k = splits ? k : std::min(task.first_k + task.slice_length, k);

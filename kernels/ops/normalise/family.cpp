@@ -104,12 +104,12 @@ Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
         .summary = summary,
         .inputs = {{"x", "any dtype, with at least one axis"}},
         .example = example,
-        .infer_output =
-            [](const Problem& problem) {
-              std::ignore = LineGeometry(problem);
-              return TensorType{DType::f32, problem.inputs.at("x").shape};
-            },
-        .reference = std::bind_front(make_normalise_reference, kind),
+        .outputs = {{.infer =
+                         [](const Problem& problem) {
+                           std::ignore = LineGeometry(problem);
+                           return TensorType{DType::f32, problem.inputs.at("x").shape};
+                         },
+                     .reference = std::bind_front(make_normalise_reference, kind)}},
         .variants = {
             variant(Method::serial, "serial", "one invocation per line"),
             variant(Method::workgroup, "tree", "a workgroup per line, meeting in shared memory"),

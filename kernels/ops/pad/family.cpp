@@ -31,7 +31,7 @@ TensorType infer_output(const Problem& problem) {
 
 PadTask task_of(const PlanRequest& request) {
   const PadGeometry geometry(request.problem);
-  const DType dtype = request.problem.output.dtype;
+  const DType dtype = request.problem.output().dtype;
   return {.geometry = geometry,
           .arithmetic = geometry.is_gradient && is_float(dtype) ? request.precision.arithmetic
                                                                 : carrier_of(dtype),
@@ -81,8 +81,7 @@ Op pad_op(std::string_view name, std::string_view summary, const InputSpec& inpu
                      pad_mode_names}},
           .example = {.inputs = {{std::string(input.name), {DType::f32, {1024, 1024}}}},
                       .attrs = {{"paddings", Integers{1, 1, 1, 1}}}},
-          .infer_output = infer_output,
-          .reference = make_pad_reference,
+          .outputs = {{.infer = infer_output, .reference = make_pad_reference}},
           .variants = {{.name = "unpacked",
                         .summary = "one element at a time",
                         .parameters = {index_choice, workgroup_size,

@@ -42,8 +42,8 @@ void add_reduce_ops(std::vector<Op>& ops) {
                    .inputs = {{"x", "any dtype"}},
                    .attrs = {reduction.fold == Fold::position ? one_axis : axes, keep_dims},
                    .example = example,
-                   .infer_output = std::bind_front(infer_output, reduction),
-                   .reference = std::bind_front(make_reduce_reference, reduction),
+                   .outputs = {{.infer = std::bind_front(infer_output, reduction),
+                                .reference = std::bind_front(make_reduce_reference, reduction)}},
                    .variants = reduce_variants(reduction)});
   }
 }

@@ -139,7 +139,7 @@ std::unique_ptr<Reference> make_reduce_reference(const Reduction& reduction,
   const auto make = [&]<typename Summary>(Summary, auto finish) -> std::unique_ptr<Reference> {
     return std::make_unique<ReduceReference<Summary>>(reduction, request, finish);
   };
-  const DType output = request.problem.output.dtype;
+  const DType output = request.problem.output().dtype;
   if (reduction.selects()) {
     const auto finish = [fold = reduction.fold, output](const auto& all) {
       return Expectation{all.result(fold, output)};

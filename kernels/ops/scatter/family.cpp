@@ -85,14 +85,14 @@ void check_indices(const Problem& problem, const Tensor& indices) {
   const std::size_t rank = index_rank(indices.shape());
   for (std::size_t i = 0; i < indices.count(); ++i) {
     const std::int32_t index = indices.data<std::int32_t>()[i];
-    const std::size_t extent = problem.output.shape[i % rank];
+    const std::size_t extent = problem.output().shape[i % rank];
     if (index < 0 || static_cast<std::size_t>(index) >= extent) {
       throw InvalidProblem(
           "inputs.indices",
           fmt::format("index {} at {} is out of range for axis {} of {}; keep it at least 0 and "
                       "below {}",
                       index, format_shape(unravel(i, indices.shape())), i % rank,
-                      format_shape(problem.output.shape), extent));
+                      format_shape(problem.output().shape), extent));
     }
   }
 }
@@ -112,8 +112,7 @@ void add_scatter_ops(std::vector<Op>& ops) {
        .inputs = {indices, {"updates", "one slice of the output per index"}},
        .attrs = {shape},
        .example = {.inputs = {{"indices", positions}, {"updates", values}}, .attrs = slots},
-       .infer_output = infer_scatter_nd,
-       .reference = make_scatter_reference,
+       .outputs = {{.infer = infer_scatter_nd, .reference = make_scatter_reference}},
        .variants = scatter_variants()});
   ops.push_back(
       {.name = "sparse_to_dense",
@@ -124,8 +123,7 @@ void add_scatter_ops(std::vector<Op>& ops) {
        .attrs = {shape},
        .example = {.inputs = {{"indices", positions}, {"values", values}, {"default", {}}},
                    .attrs = slots},
-       .infer_output = infer_sparse_to_dense,
-       .reference = make_scatter_reference,
+       .outputs = {{.infer = infer_sparse_to_dense, .reference = make_scatter_reference}},
        .variants = scatter_variants()});
 }
 

@@ -9,9 +9,9 @@ Shape update_list_shape(const Shape& indices) {
 ScatterGeometry::ScatterGeometry(const Problem& problem)
     : has_default(problem.inputs.contains("default")),
       values_name(has_default ? "values" : "updates"),
-      outputs(problem.output.count()) {
+      outputs(problem.output().count()) {
   const Shape& indices = problem.inputs.at("indices").shape;
-  const Shape& output = problem.output.shape;
+  const Shape& output = problem.output().shape;
   const auto slice_begin = output.begin() + static_cast<std::ptrdiff_t>(index_rank(indices));
   updates = element_count(update_list_shape(indices));
   slice_size = element_count(Shape(slice_begin, output.end()));
@@ -26,7 +26,7 @@ ScatterGeometry::ScatterGeometry(const Problem& problem)
 }
 
 DType scatter_arithmetic(const Problem& problem, const Precision& precision) {
-  if (!is_float(problem.output.dtype)) return DType::i32;
+  if (!is_float(problem.output().dtype)) return DType::i32;
   const std::string values = ScatterGeometry(problem).values_name;
   return precision.float_arithmetic({problem.inputs.at(values).dtype});
 }

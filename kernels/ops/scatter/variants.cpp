@@ -121,12 +121,12 @@ PlanResult private_plan(const PlanRequest& request) {
   }
   if (request.limits.backend == BackendKind::vulkan && steps > loop_budget)
     return Declined{"its loops would be too long; raise workgroup_size"};
-  return scatter_plan(request, request.problem.output.dtype, add_privately);
+  return scatter_plan(request, request.problem.output().dtype, add_privately);
 }
 
 Plan atomic_plan(const PlanRequest& request) {
   // There is no half atomic to speak of, so floats add in f32 in every precision.
-  return scatter_plan(request, request.problem.output.dtype, add_atomically);
+  return scatter_plan(request, request.problem.output().dtype, add_atomically);
 }
 
 Plan cas_plan(const PlanRequest& request) {

@@ -64,7 +64,7 @@ struct Method {
 
 PlanResult unary_plan(std::string_view op, const Method& method, const PlanRequest& request) {
   if (method.on_cpu == nullptr && request.limits.backend == BackendKind::cpu) return no_driver();
-  const std::size_t count = ceil_div(request.problem.output.count(), method.uses_vectors ? 4 : 1);
+  const std::size_t count = ceil_div(request.problem.output().count(), method.uses_vectors ? 4 : 1);
   Launch launch{.shader = "unary/map.comp",
                 .arithmetic = arithmetic_of(request.problem, request.precision),
                 .invocations = count,
@@ -108,14 +108,14 @@ void add_unary_ops(std::vector<Op>& ops) {
                    .summary = formula.summary,
                    .inputs = {{"x", "any dtype"}},
                    .example = example,
-                   .infer_output =
-                       [](const Problem& problem) {
-                         return TensorType{DType::f32, problem.inputs.at("x").shape};
-                       },
-                   .reference =
-                       [&formula](const ReferenceRequest& request) {
-                         return std::make_unique<UnaryReference>(formula, request);
-                       },
+                   .outputs = {{.infer =
+                                    [](const Problem& problem) {
+                                      return TensorType{DType::f32, problem.inputs.at("x").shape};
+                                    },
+                                .reference =
+                                    [&formula](const ReferenceRequest& request) {
+                                      return std::make_unique<UnaryReference>(formula, request);
+                                    }}},
                    .variants = variants_of(formula)});
   }
 }

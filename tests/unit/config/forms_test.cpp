@@ -42,7 +42,7 @@ std::string meaning_of(std::string_view config) {
   std::string text;
   for (const Trial& trial : expand_trials(cases, {})) text += trial.id + '\n';
   for (const Case& one : cases) {
-    text += fmt::format("{} {} {}\n", one.op->name, format_type(one.problem.output),
+    text += fmt::format("{} {} {}\n", one.op->name, format_type(one.problem.output()),
                         fmt::join(values_of(one.inputs.at("x").make(0, pool())), " "));
     for (const auto& [precision, limits] : one.tolerances)
       text += fmt::format("{} {} {}\n", precision, limits.abs, limits.rel);

@@ -90,9 +90,9 @@ TEST_CASE("a case's own key replaces the default") {
           "cases": [{{"name": "a", {}}}, {{"name": "b", {}}}]}})",
       plain_mean(""), plain_mean(R"(, "precision": "f16-storage", "attrs": {})")));
   CHECK(cases[0].precisions == std::vector{f16_precision, f32_precision});
-  CHECK(cases[0].problem.output.shape == Shape{3});
+  CHECK(cases[0].problem.output().shape == Shape{3});
   CHECK(cases[1].precisions == std::vector{f16_storage_precision});
-  CHECK(cases[1].problem.output.shape.empty());
+  CHECK(cases[1].problem.output().shape.empty());
   CHECK(cases[1].backends == std::vector{BackendKind::cpu});
 }
 

@@ -77,7 +77,7 @@ TEST_CASE("sums and normalisations give the same bits on every instruction set")
       for_each_target([&] {
         const std::vector<Evaluation> rows = evaluate_case(members, selection);
         check_passes(rows.at(0).row);
-        outputs.insert(values_of(required(rows[0].output)));
+        outputs.insert(values_of(rows[0].outputs.at(0)));
       });
       CHECK_MESSAGE(outputs.size() == 1, members);
     }

@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(OwnShader,
   check_passes(row_with(R"("bindings": ["x", {"tensor": "output", "init": -2147483648}], )"));
 }
 
-TEST_CASE_FIXTURE(OwnShader, "a wider view of the same binding excuses no overrun") {
+TEST_CASE_FIXTURE(OwnShader, "a wider view of the same binding hides no overrun") {
   const std::string aliased =
       std::string(add_buffers) + "layout(binding = 2) buffer Y4 { vec4 y4[]; };";
   write_shader(aliased, "if (i < y.length() && y4.length() == 250) y[i] = a[i] + b[i];");

@@ -137,7 +137,7 @@ TEST_CASE("an element passes within any one tolerance, which replaces the bound"
             .mismatches == 1);
 }
 
-TEST_CASE("a ULP tolerance excuses no integer, and no tolerance a bool") {
+TEST_CASE("a ULP tolerance admits no wrong integer, and no tolerance a bool") {
   CHECK(drift_of("add", "1", "1", output_of({3}, DType::i32), R"(, "tolerance": {"ulp": 9})", "i32")
             .mismatches == 1);
   CHECK(drift_of("less", "1", "2", output_of({0}, DType::boolean), R"(, "tolerance": {"abs": 9})")

@@ -84,7 +84,7 @@ TEST_CASE("mixed operands upcast, and each op has its result type") {
   const auto result = [](const char* op, const char* a, const char* b) {
     const std::string members =
         binary_case(op, tensor_json(a, {}, R"("fill": 1)"), tensor_json(b, {}, R"("fill": 1)"));
-    return load_config(config_of(members))[0].problem.output.dtype;
+    return load_config(config_of(members))[0].problem.output().dtype;
   };
   CHECK(result("add", "bool", "bool") == DType::i32);
   CHECK(result("mul", "bool", "i32") == DType::i32);

@@ -17,7 +17,7 @@ std::string squared_twos(std::string_view add, std::string_view matmul = "packed
 TEST_CASE("a matmul that trusts its padding gives 13 for 12 after an add that dirties it") {
   for (const Evaluation& one : evaluate_case(squared_twos("dirty-padding"), every_precision)) {
     CHECK(one.row.status == Status::fail);
-    CHECK(values_of(required(one.output)) == std::vector(9, 13.0));
+    CHECK(values_of(one.outputs.at(0)) == std::vector(9, 13.0));
   }
   for (const std::string& sound :
        {squared_twos("packed"), squared_twos("vec4"), squared_twos("dirty-padding", "naive")})

@@ -34,7 +34,7 @@ TEST_CASE("each family takes floats of every format, and gives f32") {
           fmt::runtime(family), tensor_json(format.name, {4, 4}, R"("random": {"low": 0})"),
           tensor_json("f32", {4, 4}, R"("random": {})"));
       INFO(members);
-      CHECK(load_config(config_of(members))[0].problem.output.dtype == DType::f32);
+      CHECK(load_config(config_of(members))[0].problem.output().dtype == DType::f32);
       check_all_pass(members, {.precisions = {"f32", "f16"}});
     }
   }

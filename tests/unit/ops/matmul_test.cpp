@@ -49,7 +49,7 @@ TEST_CASE("a flushed input is counted, even where it turns infinity into NaN") {
                                      fmt::format(R"("op": "prod", "inputs": {{"x": {}}})", x)}) {
     const auto cases = load_config(config_of(members));
     const Workload workload(expand_trials(cases, {}).front(), pool());
-    Tensor output(cases.front().problem.output);
+    Tensor output(cases.front().problem.output());
     output.set(0, NAN);
     CHECK(workload.check(output).flushed == 1);
     CHECK(workload.check(output).mismatches == 0);
@@ -96,7 +96,7 @@ TEST_CASE("a half accumulator stalls at 2048, and the verdict says so") {
     INFO(one.row.id);
     const bool is_half = one.row.id.ends_with("accumulator=f16");
     // A driver may split the sum into a few totals, each of which stalls.
-    const double got = required(one.output).get(0);
+    const double got = one.outputs.at(0).get(0);
     CHECK((is_half ? got <= 4 * 2048 : got == 32768));
     CHECK(one.row.status == (is_half ? Status::fail : Status::pass));
   }

@@ -32,7 +32,7 @@ TEST_CASE("half storage turns unfused's large divisor into infinity, and spares 
     for (const Evaluation& one :
          evaluate_case(mean_of_ones(length), {.precisions = {"f32", "f16-storage"}})) {
       INFO(one.row.id, " of ", length);
-      const double got = required(one.output).get(0);
+      const double got = one.outputs.at(0).get(0);
       if (one.row.variant == "unfused" && one.row.precision == "f16-storage") {
         CHECK(got == 0);
         CHECK(one.row.status == Status::fail);
@@ -68,7 +68,7 @@ TEST_CASE("any axes reduce") {
   check_all_give(mean_of(x, R"("axis": [2, 0])"), {3.5, 5.5});
   check_all_give(mean_of(x, R"("axis": [])"), {1, 2, 3, 4, 5, 6, 7, 8});
   const auto kept = load_config(config_of(mean_of(x, R"("axis": [0, 2], "keep_dims": true)")));
-  CHECK(kept[0].problem.output == TensorType{DType::f32, {1, 2, 1}});
+  CHECK(kept[0].problem.output() == TensorType{DType::f32, {1, 2, 1}});
 }
 
 TEST_CASE("the mean of nothing is NaN, and that of huge values is finite") {
@@ -109,7 +109,7 @@ TEST_CASE("the bound catches a loss of 0.1% of a million terms") {
   for (const std::string& members : {mean_of(terms), scatter}) {
     const Evaluation sound = std::move(evaluate_case(members, {.backends = {"cpu"}}).back());
     check_passes(sound.row);
-    Tensor lossy = required(sound.output).clone();
+    Tensor lossy = sound.outputs.at(0).clone();
     lossy.set(0, lossy.get(0) * 0.999);
     const auto cases = load_config(config_of(members));
     CHECK(Workload(expand_trials(cases, {})[0], pool()).check(lossy).mismatches == 1);

@@ -60,7 +60,7 @@ std::vector<double> small_integers(const Shape& shape, std::size_t step) {
 std::vector<double> inner_products(const std::string& members, const std::vector<double>& other) {
   std::vector<double> products;
   for (const Evaluation& one : evaluate_case(members + every_setting)) {
-    const std::vector<double> output = values_of(required(one.output));
+    const std::vector<double> output = values_of(one.outputs.at(0));
     REQUIRE(output.size() == other.size());
     products.push_back(std::inner_product(output.begin(), output.end(), other.begin(), 0.0));
   }

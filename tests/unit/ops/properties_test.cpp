@@ -28,8 +28,10 @@ void check_trial(const Trial& trial, const Workload& workload) {
     execution->run();
     const Checked found = check_runs(*execution, plan, workload, {});
     const Verdict verdict = verdict_of(found.findings, {});
-    check_passes(
-        {.id = trial.id, .status = verdict.status, .reason = verdict.reason, .drift = found.drift});
+    check_passes({.id = trial.id,
+                  .status = verdict.status,
+                  .reason = verdict.reason,
+                  .drift = found.outputs[0].drift});
   }
   execution.reset();
   CHECK(device.live_allocations() == 0);

@@ -65,8 +65,8 @@ TEST_CASE("the compensated sum keeps terms that every plain order loses") {
     values[i] = i < values.size() / 2 ? "1073741824" : "-1073741824";
   for (const Evaluation& one : evaluate_case(reduce("sum", vector_of("f32", values)))) {
     if (one.row.variant == "compensated")
-      CHECK_MESSAGE(required(one.output).get(0) == 20000, one.row.id);
-    if (one.row.variant == "staged") CHECK(required(one.output).get(0) != 20000);
+      CHECK_MESSAGE(one.outputs.at(0).get(0) == 20000, one.row.id);
+    if (one.row.variant == "staged") CHECK(one.outputs.at(0).get(0) != 20000);
   }
   check_all_give(reduce("sum", vector_of("f32", {"1", R"("inf")", "1"})), {HUGE_VAL});
 }

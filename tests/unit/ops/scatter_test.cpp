@@ -86,7 +86,7 @@ TEST_CASE("half storage keeps its totals in f32, and half arithmetic does not") 
   check_all_give(members, {0, 3000}, {.precisions = {"f16-storage"}});
   for (const Evaluation& one :
        evaluate_case(members, {.precisions = {"f16"}, .variants = {"cas"}})) {
-    CHECK(values_of(required(one.output)) == std::vector<double>{0, 2048});
+    CHECK(values_of(one.outputs.at(0)) == std::vector<double>{0, 2048});
     CHECK(one.row.status == Status::fail);
   }
 }
@@ -97,7 +97,7 @@ TEST_CASE("gather gives the same bits on both back ends") {
                                tensor_json("f32", {20000}, R"("random": {})"), {9}),
                     {.variants = {"gather"}});
   REQUIRE(rows.size() == 2);
-  CHECK(values_of(required(rows[0].output)) == values_of(required(rows[1].output)));
+  CHECK(values_of(rows[0].outputs.at(0)) == values_of(rows[1].outputs.at(0)));
 }
 
 TEST_CASE("gather declines what would take minutes") {

@@ -90,7 +90,7 @@ TEST_CASE("ramps, overrides and all halves give their values") {
           R"("fill": 1, "overrides": [{"index": [1, 0], "value": "inf"}, {"index": -1, "value": 7}])")),
       {1, 1, HUGE_VAL, 7});
   const std::vector<double> halves = values_of(
-      required(evaluate_case(copy(R"({"halves": "all"})"), {.backends = {"cpu"}})[0].output));
+      evaluate_case(copy(R"({"halves": "all"})"), {.backends = {"cpu"}})[0].outputs.at(0));
   CHECK((halves.size() == 65536 && halves[1] == 0x1p-24 && halves[0xfbff] == -65504));
 }
 

@@ -95,7 +95,7 @@ TEST_CASE("the unfused mean of ones goes wrong as on phones, on both back ends")
     for (const Evaluation& one :
          evaluate_case(members, {.variants = {"unfused", "fused"}, .emulate = {behaviour}})) {
       CHECK(one.row.id.ends_with(std::string("/f16-storage/emulate=") + behaviour));
-      CHECK_MESSAGE(required(one.output).get(0) ==
+      CHECK_MESSAGE(one.outputs.at(0).get(0) ==
                         doctest::Approx(one.row.variant == "fused" ? fused : unfused).epsilon(1e-4),
                     one.row.id, count);
     }
