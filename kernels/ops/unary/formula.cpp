@@ -8,23 +8,25 @@ namespace vkdrift {
 
 namespace {
 
-// The references are the C library's functions in f64, and the CPU's kernels its f32 ones.
+// The references share no code with the CPU's kernels, so that a slip in either shows. In f64 the
+// definitions serve as they stand, where f32 needs forms that cannot overflow.
 
-template <typename T>
-T sigmoid(T x) {
-  const T small = std::exp(-std::abs(x));
+double exact_rsqrt(double x) { return 1 / std::sqrt(x); }
+double exact_sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+/// From 40 on, the rest is below half an ULP of x.
+double exact_softplus(double x) { return x > 40 ? x : std::log1p(std::exp(x)); }
+double exact_gelu(double x) {
+  const double share = std::erfc(-x * std::sqrt(0.5)) / 2;
+  return share == 0 ? 0 : x * share;
+}
+
+float cpu_rsqrt(float x) { return 1 / sqrtf(x); }
+float cpu_sigmoid(float x) {
+  const float small = expf(-std::abs(x));
   return (x < 0 ? small : 1) / (1 + small);
 }
-
-template <typename T>
-T softplus(T x) {
-  return (x < 0 ? 0 : x) + std::log1p(std::exp(-std::abs(x)));
-}
-
-template <typename T>
-T gelu(T x) {
-  return x < -40 ? 0 : x * (std::erfc(-x / std::numbers::sqrt2_v<T>) / 2);
-}
+float cpu_softplus(float x) { return (x < 0 ? 0 : x) + log1pf(expf(-std::abs(x))); }
+float cpu_gelu(float x) { return x < -40 ? 0 : x * (erfcf(-x / std::numbers::sqrt2_v<float>) / 2); }
 
 float tanh_from_exp(float x) { return (std::exp(2 * x) - 1) / (std::exp(2 * x) + 1); }
 float gelu_from_exp(float x) {
@@ -32,44 +34,22 @@ float gelu_from_exp(float x) {
 }
 float softplus_from_exp(float x) { return std::log(1 + std::exp(x)); }
 
-template <typename Function>
-constexpr UnaryFormula formula(std::string_view name, std::string_view summary, Function function,
-                               double ulps, bool has_builtin = false,
-                               float (*from_exp)(float) = nullptr) {
-  return {name, summary, function, function, ulps, has_builtin, from_exp};
-}
-
-constexpr std::array formulas{
-    formula(
-        "exp", "e to the power x", [](auto x) { return std::exp(x); }, 3, true),
-    formula(
-        "expm1", "exp(x) - 1, exact near 0", [](auto x) { return std::expm1(x); }, 4),
-    formula(
-        "log", "the natural logarithm", [](auto x) { return std::log(x); }, 3, true),
-    formula(
-        "log1p", "log(1 + x), exact near 0", [](auto x) { return std::log1p(x); }, 4),
-    formula(
-        "sqrt", "the square root", [](auto x) { return std::sqrt(x); }, 3),
-    formula(
-        "rsqrt", "1 / sqrt(x)", [](auto x) { return 1 / std::sqrt(x); }, 3),
-    formula(
-        "sin", "the sine, of any angle", [](auto x) { return std::sin(x); }, 4, true),
-    formula(
-        "cos", "the cosine, of any angle", [](auto x) { return std::cos(x); }, 4, true),
-    formula(
-        "tanh", "the hyperbolic tangent", [](auto x) { return std::tanh(x); }, 6, true,
-        tanh_from_exp),
-    formula(
-        "sigmoid", "1 / (1 + exp(-x))", [](auto x) { return sigmoid(x); }, 6),
-    formula(
-        "softplus", "log(1 + exp(x))", [](auto x) { return softplus(x); }, 6, false,
-        softplus_from_exp),
-    formula(
-        "erf", "the error function", [](auto x) { return std::erf(x); }, 4),
-    formula(
-        "gelu", "x times the normal distribution's share below x", [](auto x) { return gelu(x); },
-        12, false, gelu_from_exp),
-};
+constexpr auto formulas = std::to_array<UnaryFormula>({
+    {"exp", "e to the power x", std::exp, expf, 3, true},
+    {"expm1", "exp(x) - 1, exact near 0", std::expm1, expm1f, 4},
+    {"log", "the natural logarithm", std::log, logf, 3, true},
+    {"log1p", "log(1 + x), exact near 0", std::log1p, log1pf, 4},
+    {"sqrt", "the square root", std::sqrt, sqrtf, 3},
+    {"rsqrt", "1 / sqrt(x)", exact_rsqrt, cpu_rsqrt, 3},
+    {"sin", "the sine, of any angle", std::sin, sinf, 4, true},
+    {"cos", "the cosine, of any angle", std::cos, cosf, 4, true},
+    {"tanh", "the hyperbolic tangent", std::tanh, tanhf, 6, true, tanh_from_exp},
+    {"sigmoid", "1 / (1 + exp(-x))", exact_sigmoid, cpu_sigmoid, 6},
+    {"softplus", "log(1 + exp(x))", exact_softplus, cpu_softplus, 6, false, softplus_from_exp},
+    {"erf", "the error function", std::erf, erff, 4},
+    {"gelu", "x times the normal distribution's share below x", exact_gelu, cpu_gelu, 12, false,
+     gelu_from_exp},
+});
 
 }  // namespace
 

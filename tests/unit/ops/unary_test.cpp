@@ -23,6 +23,22 @@ TEST_CASE("every unary op is right on all halves, and on floats of every size an
   }
 }
 
+TEST_CASE("the references of composite unary ops give their functions' values") {
+  const auto check = [](std::string_view op, double x, double want) {
+    const double got = std::ranges::find(unary_formulas(), op, &UnaryFormula::name)->exact(x);
+    CHECK_MESSAGE((got == want || std::abs(got / want - 1) < 1e-13), op, " of ", x);
+  };
+  // From the definitions, in decimal arithmetic of 200 digits.
+  check("sigmoid", -10, 4.5397868702434395e-05);
+  check("sigmoid", 1, 0.7310585786300049);
+  check("softplus", -10, 4.539889921686465e-05);
+  check("softplus", 1, 1.3132616875182228);
+  check("gelu", -10, -7.619853024160526e-23);
+  check("gelu", 1, 0.8413447460685429);
+  for (const char* op : {"sigmoid", "softplus", "gelu"}) check(op, -HUGE_VAL, 0);
+  for (const char* op : {"softplus", "gelu"}) check(op, 1000, 1000);
+}
+
 TEST_CASE("no unary op loses a small normal result where subnormal steps are flushed") {
   for (const UnaryFormula& formula : unary_formulas()) {
     for (const char* ramp :
