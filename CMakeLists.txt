@@ -29,7 +29,6 @@ endif()
 
 embed(shader_sources kernels/shader/sources.hpp shaders *.comp *.glsl)
 embed(embedded_suite cmd/config/embedded.hpp configs/default *.json)
-embed(embedded_schema cmd/config/embedded.hpp configs/schema config.schema.json)
 embed(embedded_starters cmd/config/embedded.hpp cmd/config/starters *.in)
 embed(page_assets cmd/report/html/page.hpp cmd/report/html/assets page.*)
 embed(replayer_files cmd/diagnose/bundle.hpp cmd/diagnose/replayer *

@@ -8,9 +8,6 @@ namespace vkdrift {
 /// The files of configs/default/ by name. The build embeds them.
 const std::map<std::string_view, std::string_view>& embedded_suite();
 
-/// configs/schema/config.schema.json alone.
-const std::map<std::string_view, std::string_view>& embedded_schema();
-
 /// The files of cmd/config/starters/, from which `init` makes its own.
 const std::map<std::string_view, std::string_view>& embedded_starters();
 

@@ -6,6 +6,7 @@
 
 namespace vkdrift {
 
+constexpr int config_version = 1;
 constexpr std::size_t most_config_bytes = std::size_t{64} << 20U;
 /// In any list but a tensor's data.
 constexpr std::size_t most_list_items = 1'000'000;

@@ -7,11 +7,7 @@
 #include <utility>
 
 #include "cmd/config/embedded.hpp"
-#include "cmd/config/limits.hpp"
-#include "cmd/config/parse_case.hpp"
-#include "cmd/config/parse_judging.hpp"
-#include "cmd/config/parse_names.hpp"
-#include "cmd/config/parse_variants.hpp"
+#include "cmd/config/keys.hpp"
 #include "cmd/outcome.hpp"
 #include "cmd/text/spelling.hpp"
 #include "kernels/ops/catalog.hpp"
@@ -23,23 +19,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t format_version = 1;
-
 /// Nothing else in a file of another kind is worth reporting.
 void check_kind(const Node& root) {
-  if (const auto version = root.find("version"); version && version->integer() != format_version) {
+  if (const auto version = key::version(root); version && version->integer() != config_version) {
     version->fail(fmt::format("this release reads only version {}; write that, or upgrade vkdrift",
-                              format_version));
+                              config_version));
   }
-  if (root.find("cases")) return;
+  if (root.find(key::cases)) return;
   if (root.find("results"))
     root.fail("these are results, not a config; keep them out of a folder of configs");
-  if (root.find("op")) root.fail(R"(this is one case; put it inside {"cases": [...]})");
+  if (root.find(key::op)) root.fail(R"(this is one case; put it inside {"cases": [...]})");
 }
 
 /// A name is easier to find in a long file than a position.
 std::string case_name_of(const Node& node) {
-  const std::optional<Node> name = node.is_object() ? node.find("name") : std::nullopt;
+  const std::optional<Node> name = node.is_object() ? node.find(key::case_name) : std::nullopt;
   return name && name->is_string() ? name->string() : "";
 }
 
@@ -101,19 +95,15 @@ void ConfigLoader::add_config(const std::shared_ptr<Document>& document, const f
   const Node root(document);
   check_kind(root);
   Case origin{.config = file.string(), .document = document, .suite = file.stem().string()};
-  mistakes.attempt(
-      [&] { root.allow_only({"version", "name", "description", "defaults", "cases", "$schema"}); });
-  if (const auto name = root.find("name"))
-    mistakes.attempt([&] { origin.suite = parse_name(*name); });
-  if (const auto text = root.find("description"))
-    mistakes.attempt([&] { std::ignore = text->string(); });
+  mistakes.attempt([&] { key::config.check(root); });
+  mistakes.attempt([&] { origin.suite = key::suite(root, origin.suite); });
+  mistakes.attempt([&] { key::description(root); });
 
-  const Node list = root.require("cases", "a list of cases");
+  const Node list = key::cases.in(root);
   const std::vector<Node> nodes = list.list();
-  std::optional<Node> defaults = root.find("defaults");
-  for (const auto& holders : {nodes, defaults ? std::vector{*defaults} : std::vector<Node>{}}) {
-    for (std::string& own : own_variant_names(holders)) own_variant_names_.insert(std::move(own));
-  }
+  std::optional<Node> defaults = key::defaults(root);
+  for (const Node& node : nodes) add_own_variant_names(node, own_variant_names_);
+  if (defaults) add_own_variant_names(*defaults, own_variant_names_);
   if (defaults) mistakes.attempt([&] { check_defaults(*defaults, variant_names()); });
   if (defaults && !defaults->is_object()) defaults.reset();
   if (nodes.empty()) list.fail("the list is empty; add a case");
@@ -166,7 +156,7 @@ void ConfigLoader::add_known_failures(const fs::path& file) {
   if (!text) return;
   parse(*std::move(text), file, [&](const std::shared_ptr<Document>& document, Mistakes&) {
     const Node root(document);
-    if (root.is_object() && root.find("cases"))
+    if (root.is_object() && root.find(key::cases))
       root.fail("this is a config; write a list of known failures, as in its known_failures");
     const auto entries = parse_known_failures(root, variant_names());
     known_failures_.insert(known_failures_.end(), entries.begin(), entries.end());

@@ -1,57 +1,34 @@
 #include "cmd/config/parse_case.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
-#include "cmd/config/parse_attrs.hpp"
-#include "cmd/config/parse_judging.hpp"
-#include "cmd/config/parse_names.hpp"
-#include "cmd/config/parse_own_op.hpp"
-#include "cmd/config/parse_own_variant.hpp"
-#include "cmd/config/parse_problem.hpp"
-#include "cmd/config/parse_steps.hpp"
-#include "cmd/config/parse_sweep.hpp"
-#include "cmd/config/parse_tensor.hpp"
-#include "cmd/config/parse_variants.hpp"
+#include "cmd/config/keys.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/scope.hpp"
 
 namespace vkdrift {
 namespace {
 
-Names keys_with_defaults() {
-  return {"description", "attrs",     "variants",       "backends", "precision",
-          "emulate",     "tolerance", "known_failures", "sweep"};
-}
-
-Behaviours parse_behaviours(const Node& node) {
-  Behaviours behaviours;
-  for (const Node& name : node.as_list())
-    behaviours.add(name.pick("behaviour", all_behaviours).kind);
-  return behaviours;
+/// The case's own value replaces the default whole.
+const Node& holder_of(std::string_view key, const Node& node, const std::optional<Node>& defaults) {
+  return node.has(key) || !defaults ? node : *defaults;
 }
 
 /// The keys that mean the same whatever the op.
-void parse_settings(const std::function<std::optional<Node>(std::string_view)>& setting,
-                    Mistakes& mistakes, Case& target) {
-  const auto with = [&](std::string_view key, const std::function<void(const Node&)>& parse) {
-    mistakes.attempt([&] {
-      if (const auto node = setting(key)) parse(*node);
-    });
+void parse_settings(const Node& node, const std::optional<Node>& defaults, Mistakes& mistakes,
+                    Case& target) {
+  const auto read = [&](const auto& key, auto& value) {
+    mistakes.attempt([&] { value = key(holder_of(key, node, defaults), value); });
   };
+  std::string unused;
   target.backends = {all_backends.begin(), all_backends.end()};
   target.precisions = {f32_precision};
-  with("description", [](const Node& node) { std::ignore = node.string(); });
-  with("emulate", [&](const Node& node) { target.emulate = parse_behaviours(node); });
-  with("backends",
-       [&](const Node& node) { target.backends = parse_choices(node, "back end", all_backends); });
-  with("precision", [&](const Node& node) {
-    target.precisions = parse_choices(node, "precision", all_precisions);
-  });
-  with("tolerance", [&](const Node& node) { target.tolerances = parse_tolerances(node); });
+  read(key::description, unused);
+  read(key::emulate, target.emulate);
+  read(key::backends, target.backends);
+  read(key::precision, target.precisions);
+  read(key::tolerance, target.tolerances);
 }
 
 class CaseParser {
@@ -69,17 +46,15 @@ class CaseParser {
 
   /// Goes on after a mistake with whatever does not depend on it.
   Case parse() {
-    Names keys{"name", "op", "inputs", "expected", "output", "reference", "steps"};
-    for (const std::string_view key : keys_with_defaults()) keys.push_back(key);
-    attempt([&] { node_.allow_only(keys); });
-    attempt([&] { case_.name = parse_name(node_.require("name", "unique in the config")); });
-    const bool has_problem = node_.find("steps")
+    attempt([&] { key::one_case.check(node_); });
+    attempt([&] { case_.name = key::case_name(node_); });
+    const bool has_problem = key::steps(node_)
                                  ? attempt([&] { parse_steps(node_, context_, case_); })
                                  : attempt([&] { parse_op(); }) && parse_problem();
     attempt([&] { parse_expected(has_problem); });
     const bool has_variants = has_problem && attempt([&] { parse_rows(); });
     if (!has_problem && case_.op != nullptr) attempt([&] { check_variant_names(); });
-    parse_settings([this](std::string_view key) { return setting(key); }, mistakes_, case_);
+    parse_settings(node_, defaults_, mistakes_, case_);
     attempt([&] { parse_known(has_variants); });
     mistakes_.throw_if_any();
     case_.place = node_.path();
@@ -89,13 +64,12 @@ class CaseParser {
  private:
   bool attempt(const std::function<void()>& check) { return mistakes_.attempt(check); }
 
-  /// The case's own value replaces the default whole.
   [[nodiscard]] std::optional<Node> setting(std::string_view key) const {
-    return node_.has(key) || !defaults_ ? node_.find(key) : defaults_->find(key);
+    return holder_of(key, node_, defaults_).find(key);
   }
 
   [[nodiscard]] std::vector<Node> variant_entries() const {
-    const std::optional<Node> variants = setting("variants");
+    const std::optional<Node> variants = setting(key::variants);
     return variants ? variants->one_or_more() : std::vector<Node>{};
   }
 
@@ -105,20 +79,20 @@ class CaseParser {
     const std::vector<Node> entries = variant_entries();
     if (std::ranges::none_of(entries, is_own_variant)) return false;
     if (!position_of(name, names_of(catalog()))) return true;
-    const std::optional<Node> attrs = setting("attrs");
+    const std::optional<Node> attrs = setting(key::attrs);
     return std::ranges::all_of(entries, is_own_variant) && (!attrs || attrs->members().empty()) &&
-           (node_.find("expected") || node_.find("reference"));
+           (key::expected(node_) || key::reference(node_));
   }
 
   void parse_op() {
-    const Node name = node_.require("op", "one from `vkdrift list`");
+    const Node name = key::op.in(node_);
     if (is_own_op(name.string())) {
       case_.own_op = parse_own_op(node_, case_.sweep, context_.files);
       case_.op = case_.own_op.get();
       return;
     }
     case_.op = &name.pick("op", catalog());
-    for (const char* key : {"output", "reference"}) {
+    for (const std::string_view key : Names{key::output, key::reference}) {
       if (const auto extra = node_.find(key))
         extra->fail("it is for ops outside the catalog; remove it, or rename the op");
     }
@@ -127,7 +101,7 @@ class CaseParser {
   bool parse_problem() {
     const bool has_inputs = attempt([&] { parse_inputs(); });
     const bool has_attrs =
-        attempt([&] { parse_attrs(setting("attrs"), node_, *case_.op, case_.problem); });
+        attempt([&] { parse_attrs(setting(key::attrs), node_, *case_.op, case_.problem); });
     const auto source_of = [&](const std::string& input) -> const TensorSource& {
       return case_.inputs.at(input);
     };
@@ -136,7 +110,7 @@ class CaseParser {
   }
 
   void parse_inputs() {
-    const Node inputs = node_.require("inputs", "an object of tensors by name");
+    const Node inputs = key::inputs.in(node_);
     Mistakes mistakes;
     mistakes.attempt([&] {
       inputs.allow_only(names_of(case_.op->inputs), fmt::format("{} input", case_.op->name));
@@ -169,7 +143,7 @@ class CaseParser {
   }
 
   void parse_rows() {
-    if (const auto variants = setting("variants"); variants && !case_.chain) {
+    if (const auto variants = setting(key::variants); variants && !case_.chain) {
       parse_variants(*variants, context_, case_);
     } else {
       for (const Variant& variant : case_.op->variants) {
@@ -177,7 +151,7 @@ class CaseParser {
           case_.variants.push_back({.variant = &variant});
       }
     }
-    if (const auto reference = node_.find("reference")) parse_reference(*reference, case_);
+    if (const auto reference = key::reference(node_)) parse_reference(*reference, case_);
   }
 
   /// What can be said of the variants without a problem for them to solve.
@@ -189,11 +163,11 @@ class CaseParser {
   }
 
   void parse_known(bool has_variants) {
-    const std::optional<Node> known = setting("known_failures");
+    const std::optional<Node> known = setting(key::known_failures);
     if (!known) return;
     // A default list serves cases of several ops.
     Names names = context_.variant_names;
-    if (has_variants && node_.find("known_failures")) {
+    if (has_variants && key::known_failures(node_)) {
       names = names_of(case_.op->variants);
       for (const auto& variant : case_.own_variants) names.push_back(variant->name);
     }
@@ -210,22 +184,20 @@ class CaseParser {
 }  // namespace
 
 void check_defaults(const Node& node, const Names& variant_names) {
-  if (const auto steps = node.find("steps"))
-    steps->fail("steps belong to one case; move them there");
-  if (const auto expected = node.find("expected"))
+  if (const auto steps = key::steps(node)) steps->fail("steps belong to one case; move them there");
+  if (const auto expected = key::expected(node))
     expected->fail("an expected tensor belongs to one case; move it there");
   Mistakes mistakes;
-  mistakes.attempt([&] { node.allow_only(keys_with_defaults()); });
+  mistakes.attempt([&] { key::settings.check(node); });
   Case unused;
-  parse_settings([&](std::string_view key) { return node.find(key); }, mistakes, unused);
-  if (const auto known = node.find("known_failures"))
+  parse_settings(node, std::nullopt, mistakes, unused);
+  if (const auto known = key::known_failures(node))
     mistakes.attempt([&] { parse_known_failures(*known, variant_names); });
   mistakes.throw_if_any();
 }
 
 std::vector<Case> parse_case(const Node& node, const CaseContext& context) {
-  std::optional<Node> sweep = node.find("sweep");
-  if (!node.has("sweep") && context.defaults) sweep = context.defaults->find("sweep");
+  const std::optional<Node> sweep = key::sweep(holder_of(key::sweep, node, context.defaults));
   const auto parse_extent = [](const std::string& name, const Node& value) {
     check_identifier(name, value);
     return value.integer();

@@ -1,49 +1,37 @@
-#include "cmd/config/parse_judging.hpp"
-
 #include <algorithm>
+
+#include "cmd/config/keys.hpp"
 
 namespace vkdrift {
 namespace {
 
 Tolerance parse_tolerance(const Node& node) {
-  node.allow_only({"ulp", "abs", "rel"});
-  if (!node.find("ulp") && !node.find("abs") && !node.find("rel"))
+  key::limits.check(node);
+  if (key::limits.count_in(node) == 0)
     node.fail(R"(it is empty; give "ulp", "abs" or "rel", or remove it)");
-  const auto limit = [&](const std::string& key) {
-    const std::optional<Node> given = node.find(key);
-    if (given && given->number() < 0)
-      given->fail("a tolerance cannot be negative; write 0 or more");
-    return given ? given->number() : 0;
-  };
-  return {.ulp = limit("ulp"), .abs = limit("abs"), .rel = limit("rel")};
+  return {.ulp = key::ulp(node), .abs = key::abs(node), .rel = key::rel(node)};
 }
 
 KnownFailure parse_known_failure(const Node& node, const Names& variants) {
-  node.allow_only({"why", "variant", "backend", "precision", "id", "device", "driver", "flaky"});
-  const auto text = [](const Node& given) {
-    if (given.string().empty()) given.fail("it is empty; write something");
-    return given.string();
-  };
-  const auto glob = [&](const std::string& key) {
-    const std::optional<Node> given = node.find(key);
-    return given ? text(*given) : "";
-  };
-  const auto name = [&](const std::string& key, const Names& names) {
-    const std::optional<Node> given = node.find(key);
-    return std::string(given ? names[given->choice(key, names)] : "");
-  };
-  const std::optional<Node> flaky = node.find("flaky");
-  return {.variant = name("variant", variants),
-          .backend = name("backend", names_of(all_backends)),
-          .precision = name("precision", names_of(all_precisions)),
-          .id_glob = glob("id"),
-          .device_glob = glob("device"),
-          .driver_glob = glob("driver"),
-          .why = text(node.require("why", "the cause of the failure")),
-          .flaky = flaky && flaky->boolean()};
+  key::known_failure.check(node);
+  const std::optional<Node> variant = key::on_variant(node);
+  return {.variant = std::string(variant ? variant->pick("variant", variants) : ""),
+          .backend = std::string(key::on_backend(node)),
+          .precision = std::string(key::on_precision(node)),
+          .id_glob = key::id(node),
+          .device_glob = key::device(node),
+          .driver_glob = key::driver(node),
+          .why = key::why(node),
+          .flaky = key::flaky(node)};
 }
 
 }  // namespace
+
+Behaviours parse_behaviours(const Node& node) {
+  Behaviours behaviours;
+  for (const Node& name : node.as_list()) behaviours.add(key::behaviour.read(name).kind);
+  return behaviours;
+}
 
 decltype(Case::tolerances) parse_tolerances(const Node& node) {
   decltype(Case::tolerances) tolerances;

@@ -1,7 +1,4 @@
-#include "cmd/config/parse_own_op.hpp"
-
-#include "cmd/config/parse_names.hpp"
-#include "cmd/config/parse_tensor.hpp"
+#include "cmd/config/keys.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/op.hpp"
 #include "kernels/own/scope.hpp"
@@ -11,26 +8,25 @@ namespace vkdrift {
 namespace {
 
 TensorType parse_output(const Node& node, std::shared_ptr<const Scope> scope, UserFiles& files) {
-  const std::optional<Node> expected = node.find("expected");
-  if (expected && !node.find("output")) return parse_tensor(*expected, "expected", files).type;
-  const Node output = node.require("output", "its dtype and shape");
-  output.allow_only({"dtype", "shape"});
+  const std::optional<Node> expected = key::expected(node);
+  if (expected && !key::output(node)) return parse_tensor(*expected, "expected", files).type;
+  const Node output = key::output.in(node);
+  key::type.check(output);
   return parse_tensor_type(output.with_scope(std::move(scope)));
 }
 
 }  // namespace
 
 std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep, UserFiles& files) {
-  const Node name = node.require("op", "a name");
-  if (!node.find("expected") && !node.find("reference")) {
+  const Node name = key::op.in(node);
+  if (!key::expected(node) && !key::reference(node)) {
     name.fail(unknown_name("op", name.string(), names_of(catalog())) +
               R"(. For an op of your own, add "expected" or "reference")");
   }
   const auto scope = std::make_shared<Scope>();
   scope->add(sweep);
   std::vector<std::string> inputs;
-  for (const auto& [input, tensor] :
-       node.require("inputs", "an object of tensors by name").members()) {
+  for (const auto& [input, tensor] : key::inputs.in(node).members()) {
     if (input.empty() || input == "output")
       tensor.fail("an input cannot have this name; rename it");
     inputs.push_back(input);

@@ -1,12 +1,4 @@
-#include "cmd/config/parse_steps.hpp"
-
-#include <fmt/core.h>
-#include "cmd/config/limits.hpp"
-#include "cmd/config/parse_attrs.hpp"
-#include "cmd/config/parse_names.hpp"
-#include "cmd/config/parse_problem.hpp"
-#include "cmd/config/parse_tensor.hpp"
-#include "cmd/config/parse_variants.hpp"
+#include "cmd/config/keys.hpp"
 #include "kernels/ops/catalog.hpp"
 
 namespace vkdrift {
@@ -16,8 +8,7 @@ namespace {
 void parse_sources(const Node& node, const Steps& earlier, const Case& target, Step& step) {
   Names known = names_of(earlier);
   for (const auto& input : target.inputs) known.emplace_back(input.first);
-  const Node inputs = node.require(
-      "inputs", "for each of the op's inputs, the name of a tensor or an earlier step");
+  const Node inputs = key::step_inputs.in(node);
   inputs.allow_only(names_of(step.op->inputs), fmt::format("{} input", step.op->name));
   for (const InputSpec& spec : step.op->inputs) {
     const std::string name(spec.name);
@@ -35,9 +26,9 @@ void parse_sources(const Node& node, const Steps& earlier, const Case& target, S
 
 void parse_step_variant(const Node& node, const CaseContext& context, Step& step) {
   step.variant = &default_variant(*step.op);
-  const std::optional<Node> variant = node.find("variant");
+  const std::optional<Node> variant = key::step_variant(node);
   if (!variant) return;
-  if (variant->is_object()) variant->allow_only({"name", "params"});
+  if (variant->is_object()) key::one_variant.check(*variant);
   Case alone{.op = step.op, .problem = step.problem};
   parse_variants(*variant, context, alone);
   if (alone.variants.size() != 1)
@@ -49,14 +40,12 @@ void parse_step_variant(const Node& node, const CaseContext& context, Step& step
 
 Step parse_step(const Node& node, const Steps& earlier, const CaseContext& context,
                 const Case& target) {
-  node.allow_only({"name", "op", "inputs", "attrs", "variant", "description"});
-  const Node name = node.require("name", "for later steps to read it by");
-  Step step{.name = parse_name(name),
-            .op = &node.require("op", "one from `vkdrift list`").pick("op", catalog())};
+  key::step.check(node);
+  Step step{.name = key::step_name(node), .op = &key::step_op.in(node).pick("op", catalog())};
   if (target.inputs.contains(step.name) || find_named(earlier, step.name) != nullptr)
-    name.fail("an input or an earlier step has this name; rename one");
+    key::step_name.in(node).fail("an input or an earlier step has this name; rename one");
   parse_sources(node, earlier, target, step);
-  parse_attrs(node.find("attrs"), node, *step.op, step.problem);
+  parse_attrs(key::attrs(node), node, *step.op, step.problem);
   const auto source_of = [&](const std::string& input) -> const TensorSource& {
     return target.inputs.at(step.sources.at(input));
   };
@@ -70,19 +59,20 @@ Step parse_step(const Node& node, const Steps& earlier, const CaseContext& conte
 }  // namespace
 
 void parse_steps(const Node& node, const CaseContext& context, Case& target) {
-  for (const char* key : {"op", "attrs", "variants", "output", "reference"}) {
+  for (const std::string_view key :
+       Names{key::op, key::attrs, key::variants, key::output, key::reference}) {
     if (const auto extra = node.find(key))
       extra->fail(
           R"(it does not go with "steps", each of which has its own op, attrs and variant; remove it)");
   }
-  const auto tensors = node.require("inputs", "an object of tensors by name").members();
+  const auto tensors = key::inputs.in(node).members();
   check_each(tensors, [&](const Node::Members::value_type& input) {
     TensorSource source = parse_tensor(input.second, input.first, context.files);
     target.problem.inputs[input.first] = source.type;
     target.inputs.emplace(input.first, std::move(source));
   });
   Steps steps;
-  const Node list = node.require("steps", "a list");
+  const Node list = key::steps.in(node);
   if (list.is_list() && list.size() > most_steps)
     list.fail(fmt::format("it is above the limit of {} steps; split the chain", most_steps));
   for (const Node& step : list.one_or_more())

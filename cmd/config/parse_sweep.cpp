@@ -1,11 +1,10 @@
-#include "cmd/config/parse_sweep.hpp"
-
 #include <fmt/core.h>
 #include <algorithm>
 #include <cctype>
 #include <set>
 #include "cmd/config/footprint.hpp"
 #include "cmd/config/limits.hpp"
+#include "cmd/config/parse_parts.hpp"
 
 namespace vkdrift {
 

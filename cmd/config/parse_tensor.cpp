@@ -1,30 +1,11 @@
-#include "cmd/config/parse_tensor.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
-
 #include <cmath>
-#include "cmd/config/parse_values.hpp"
+#include "cmd/config/keys.hpp"
 #include "cmd/text/spelling.hpp"
 #include "kernels/tensor/npy.hpp"
 
 namespace vkdrift {
 namespace {
-
-std::size_t parse_extent(const Node& node) {
-  const std::int64_t extent = node.integer();
-  if (extent < 0) node.fail("an extent cannot be negative or left open; write 0 or more");
-  return static_cast<std::size_t>(extent);
-}
-
-Shape parse_shape(const Node& node) {
-  Shape shape;
-  for (const Node& extent : node.as_list()) shape.push_back(parse_extent(extent));
-  if (const auto why = why_too_large(shape)) node.fail(*why + "; use a smaller tensor");
-  return shape;
-}
 
 void parse_nested(const Node& node, const TensorType& type, std::size_t axis,
                   std::vector<double>& values) {
@@ -57,15 +38,13 @@ std::vector<double> parse_data(const Node& node, const TensorType& type) {
 }
 
 Ramp parse_ramp(const Node& node, const TensorType& type) {
-  node.allow_only({"start", "step", "stop"});
+  key::series.check(node);
   if (type.dtype == DType::boolean) node.fail("a ramp needs numbers; make the dtype f32 or i32");
-  Ramp ramp;
+  Ramp ramp{.start = key::start(node), .step = key::stride(node, 1)};
   const auto steps = static_cast<double>(std::max<std::size_t>(type.count(), 2) - 1);
-  if (const auto start = node.find("start")) ramp.start = start->number();
-  if (const auto step = node.find("step")) ramp.step = step->number();
-  if (const auto stop = node.find("stop")) {
-    if (node.find("step")) stop->fail(R"(it does not go with "step"; remove one)");
-    ramp.step = (stop->number() - ramp.start) / steps;
+  if (const auto stop = node.find(key::stop)) {
+    if (node.find(key::stride)) stop->fail(R"(it does not go with "step"; remove one)");
+    ramp.step = (key::stop(node) - ramp.start) / steps;
   }
   for (const double end : {ramp.start, ramp.start + ramp.step * steps}) {
     const bool fits = is_float(type.dtype)
@@ -101,7 +80,7 @@ std::size_t parse_position(const Node& node, const Shape& shape) {
 
 TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) {
   const std::filesystem::path path = files.path_in(file);
-  const std::optional<Node> dtype = tensor.find("dtype");
+  const std::optional<Node> dtype = tensor.find(key::dtype);
   const auto named = dtype ? position_of(dtype->string(), names_of(all_formats)) : std::nullopt;
   const DType asked = named ? all_formats[*named].dtype : DType::f32;
   const NpySummary& held = files.summary_of(file, is_float(asked) ? asked : DType::f32);
@@ -119,9 +98,7 @@ TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) 
     if (held.is_mask && parse_dtype(*dtype) == DType::boolean) type.dtype = DType::boolean;
     if (parse_dtype(*dtype) != type.dtype) disagree(*dtype);
   }
-  if (const auto shape = tensor.find("shape"); shape && parse_shape(*shape) != type.shape) {
-    disagree(*shape);
-  }
+  if (key::shape(tensor, type.shape) != type.shape) disagree(key::shape.in(tensor));
   return {.type = type,
           .values = path,
           .is_rounded = held.rounded > 0,
@@ -129,58 +106,51 @@ TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) 
 }
 
 TensorSource parse_source(const Node& node, std::string_view name, UserFiles& files) {
-  static constexpr std::array sources{"data", "fill", "random", "file", "ramp", "halves"};
-  const auto given = std::count_if(sources.begin(), sources.end(),
-                                   [&](const char* key) { return node.find(key).has_value(); });
-  if (given != 1) {
+  if (const auto given = key::sources.count_in(node); given != 1) {
     node.fail(fmt::format(
         R"({} sources; give exactly one of "data", "fill", "random", "file", "ramp" and "halves")",
         given));
   }
-  if (const auto file = node.find("file")) return parse_file(node, *file, files);
-  if (const auto halves = node.find("halves")) {
-    std::ignore = halves->choice("set of halves", {"all"});
-    const std::optional<Node> named = node.find("dtype");
-    const DType dtype = named ? parse_dtype(*named) : DType::f32;
-    if (named && !is_float(dtype)) named->fail(R"(halves are floats; write "f32")");
-    const std::optional<Node> shape = node.find("shape");
-    return {{dtype, shape ? parse_shape(*shape) : Shape{65536}}, AllHalves{}};
+  if (const auto file = key::file(node)) return parse_file(node, *file, files);
+  if (!key::halves(node).empty()) {
+    const DType dtype = key::dtype(node, DType::f32);
+    if (!is_float(dtype)) key::dtype.in(node).fail(R"(halves are floats; write "f32")");
+    return {{dtype, key::shape(node, {65536})}, AllHalves{}};
   }
 
   const TensorType type = parse_tensor_type(node);
-  if (const auto data = node.find("data")) return {type, parse_data(*data, type)};
-  if (const auto fill = node.find("fill")) return {type, parse_element(*fill, type.dtype)};
-  if (const auto ramp = node.find("ramp")) return {type, parse_ramp(*ramp, type)};
-  return {type, parse_random(node.require("random", "an object"), type.dtype, name)};
+  if (const auto data = key::data(node)) return {type, parse_data(*data, type)};
+  if (const auto fill = key::fill(node)) return {type, parse_element(*fill, type.dtype)};
+  if (const auto ramp = key::ramp(node)) return {type, parse_ramp(*ramp, type)};
+  return {type, parse_random(key::random.in(node), type.dtype, name)};
 }
 
 }  // namespace
 
-DType parse_dtype(const Node& node) { return node.pick("dtype", all_formats).dtype; }
+Shape parse_shape(const Node& node) {
+  Shape shape;
+  for (const Node& extent : node.as_list()) shape.push_back(key::extent.read(extent));
+  if (const auto why = why_too_large(shape)) node.fail(*why + "; use a smaller tensor");
+  return shape;
+}
 
 TensorType parse_tensor_type(const Node& node) {
   TensorType type;
   Mistakes mistakes;
-  mistakes.attempt([&] {
-    type.dtype = parse_dtype(
-        node.require("dtype", fmt::format("one of {}", fmt::join(names_of(all_formats), ", "))));
-  });
-  mistakes.attempt(
-      [&] { type.shape = parse_shape(node.require("shape", "a list; [] is a scalar")); });
+  mistakes.attempt([&] { type.dtype = parse_dtype(key::dtype.in(node)); });
+  mistakes.attempt([&] { type.shape = parse_shape(key::shape.in(node)); });
   mistakes.throw_if_any();
   return type;
 }
 
 TensorSource parse_tensor(const Node& node, std::string_view name, UserFiles& files) {
-  node.allow_only(
-      {"dtype", "shape", "data", "fill", "random", "file", "ramp", "halves", "overrides"});
+  key::tensor.check(node);
   TensorSource source = parse_source(node, name, files);
-  const std::optional<Node> overrides = node.find("overrides");
+  const std::optional<Node> overrides = key::overrides(node);
   for (const Node& entry : overrides ? overrides->as_list() : std::vector<Node>{}) {
-    entry.allow_only({"index", "value"});
-    source.overrides[parse_position(entry.require("index", "a position or coordinates"),
-                                    source.type.shape)] =
-        parse_element(entry.require("value", "the element"), source.type.dtype);
+    key::replacement.check(entry);
+    source.overrides[parse_position(key::index.in(entry), source.type.shape)] =
+        parse_element(key::value.in(entry), source.type.dtype);
   }
   return source;
 }

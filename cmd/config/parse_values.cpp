@@ -1,13 +1,11 @@
-#include "cmd/config/parse_values.hpp"
-
-#include <fmt/core.h>
-
+#include <cctype>
 #include <cerrno>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
 
+#include "cmd/config/keys.hpp"
 #include "kernels/tensor/float_format.hpp"
 
 namespace vkdrift {
@@ -40,12 +38,6 @@ double parse_float(const Node& node, DType dtype) {
   return value;
 }
 
-double parse_finite(const Node& node, DType dtype) {
-  const double value = parse_float(node, dtype);
-  if (!std::isfinite(value)) node.fail("not finite; write an ordinary number");
-  return value;
-}
-
 /// FNV-1a.
 std::uint64_t hash_of(std::string_view text) {
   std::uint64_t hash = 0xcbf2'9ce4'8422'2325U;
@@ -54,16 +46,16 @@ std::uint64_t hash_of(std::string_view text) {
 }
 
 void parse_range(const Node& node, DType dtype, RandomSpec& spec) {
-  node.allow_only({"dist", "seed", "low", "high"});
+  key::ranged_stream.check(node);
   const bool logarithmic = spec.distribution == Distribution::log_uniform;
-  const auto limit = [&](const std::string& key, double fallback) {
-    const std::optional<Node> given = logarithmic ? node.require(key, "above 0") : node.find(key);
+  const auto limit = [&](const auto& key, double fallback) {
+    const std::optional<Node> given = logarithmic ? key.in(node) : node.find(key);
     if (!given) return fallback;
     return is_float(dtype) ? parse_finite(*given, dtype)
                            : static_cast<double>(given->integer(i32_min, i32_max + 1));
   };
-  spec.low = limit("low", is_float(dtype) ? -1 : 0);
-  spec.high = limit("high", is_float(dtype) ? 1 : 100);
+  spec.low = limit(key::low, is_float(dtype) ? -1 : 0);
+  spec.high = limit(key::high, is_float(dtype) ? 1 : 100);
   if (spec.low > spec.high || (spec.low == spec.high && !is_float(dtype))) {
     node.fail(
         fmt::format("there is no value from {} up to {}; put high above low", spec.low, spec.high));
@@ -73,16 +65,23 @@ void parse_range(const Node& node, DType dtype, RandomSpec& spec) {
   }
 }
 
-void parse_normal(const Node& node, RandomSpec& spec) {
-  node.allow_only({"dist", "seed", "mean", "std"});
-  if (const auto mean = node.find("mean")) spec.mean = parse_finite(*mean, DType::f32);
-  if (const auto deviation = node.find("std")) {
-    spec.deviation = parse_finite(*deviation, DType::f32);
-    if (spec.deviation < 0) deviation->fail("a deviation cannot be negative; write 0 or more");
-  }
+}  // namespace
+
+std::string parse_name(const Node& node) {
+  std::string name = node.string();
+  if (name.empty()) node.fail("the name is empty; write one");
+  if (std::ranges::any_of(name, [](unsigned char c) { return std::iscntrl(c) != 0; }))
+    node.fail("the name holds a control character; remove it");
+  return name;
 }
 
-}  // namespace
+DType parse_dtype(const Node& node) { return node.pick("dtype", all_formats).dtype; }
+
+double parse_finite(const Node& node, DType dtype) {
+  const double value = parse_float(node, dtype);
+  if (!std::isfinite(value)) node.fail("not finite; write an ordinary number");
+  return value;
+}
 
 double parse_element(const Node& node, DType dtype) {
   if (is_float(dtype)) return parse_float(node, dtype);
@@ -91,18 +90,17 @@ double parse_element(const Node& node, DType dtype) {
 }
 
 RandomSpec parse_random(const Node& node, DType dtype, std::string_view tensor_name) {
-  RandomSpec spec{.seed = hash_of(tensor_name)};
-  if (const auto seed = node.find("seed")) spec.seed = static_cast<std::uint64_t>(seed->integer());
-  if (const auto dist = node.find("dist")) {
-    spec.distribution = static_cast<Distribution>(
-        dist->choice("distribution", {"uniform", "normal", "log-uniform", "special"}));
-  }
-  if (!node.find("dist") && (node.find("mean") || node.find("std")))
+  RandomSpec spec;
+  spec.seed = node.find(key::seed) ? key::seed(node) : hash_of(tensor_name);
+  spec.distribution = key::dist(node, spec.distribution);
+  if (!node.find(key::dist) && (node.find(key::mean) || node.find(key::deviation)))
     node.fail(R"("mean" and "std" describe a normal distribution; add "dist": "normal")");
   if (spec.distribution == Distribution::special) {
-    node.allow_only({"dist", "seed"});
+    key::any_stream.check(node);
   } else if (spec.distribution == Distribution::normal) {
-    parse_normal(node, spec);
+    key::normal_stream.check(node);
+    spec.mean = key::mean(node, spec.mean);
+    spec.deviation = key::deviation(node, spec.deviation);
   } else {
     parse_range(node, dtype, spec);
   }

@@ -1,9 +1,4 @@
-#include "cmd/config/parse_variants.hpp"
-
-#include <fmt/core.h>
-#include "cmd/config/parse_names.hpp"
-#include "cmd/config/parse_own_variant.hpp"
-#include "cmd/config/parse_sweep.hpp"
+#include "cmd/config/keys.hpp"
 #include "kernels/own/scope.hpp"
 #include "kernels/own/variant.hpp"
 
@@ -69,15 +64,14 @@ void parse_variants(const Node& node, const CaseContext& context, Case& target) 
       return;
     }
     context.footprint.check_room(node, bytes);
-    if (!is_own_variant(entry)) entry.allow_only({"name", "params", "where", "shader"});
-    const Variant& variant =
-        is_own_variant(entry)
-            ? add_own_variant(entry, context, target)
-            : entry.require("name", "a variant's").pick(what, target.op->variants);
-    const std::optional<Node> params = entry.find("params");
+    if (!is_own_variant(entry)) key::built_in_or_slip.check(entry);
+    const Variant& variant = is_own_variant(entry)
+                                 ? add_own_variant(entry, context, target)
+                                 : key::variant_name.in(entry).pick(what, target.op->variants);
+    const std::optional<Node> params = key::params(entry);
     std::vector<Params> points =
         params ? parse_params(*params, variant, target) : std::vector<Params>{{}};
-    if (const auto condition = entry.find("where")) keep_where(*condition, target, points);
+    if (const auto condition = key::where(entry)) keep_where(*condition, target, points);
     for (Params& point : points) {
       target.variants.push_back({.variant = &variant, .params = std::move(point)});
       context.footprint.check_room(node, bytes += Footprint::of(target.variants.back()));
@@ -85,18 +79,13 @@ void parse_variants(const Node& node, const CaseContext& context, Case& target) 
   });
 }
 
-std::vector<std::string> own_variant_names(const std::vector<Node>& holders) {
-  std::vector<std::string> names;
-  for (const Node& holder : holders) {
-    const std::optional<Node> variants =
-        holder.is_object() ? holder.find("variants") : std::nullopt;
-    if (!variants) continue;
-    for (const Node& entry : variants->as_list()) {
-      const std::optional<Node> name = is_own_variant(entry) ? entry.find("name") : std::nullopt;
-      if (name && name->is_string()) names.push_back(name->string());
-    }
+void add_own_variant_names(const Node& holder, std::set<std::string>& names) {
+  const std::optional<Node> variants = holder.is_object() ? key::variants(holder) : std::nullopt;
+  if (!variants) return;
+  for (const Node& entry : variants->as_list()) {
+    const auto name = is_own_variant(entry) ? entry.find(key::own_name) : std::nullopt;
+    if (name && name->is_string()) names.insert(name->string());
   }
-  return names;
 }
 
 }  // namespace vkdrift

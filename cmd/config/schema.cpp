@@ -1,100 +1,88 @@
 #include "cmd/config/schema.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include "cmd/config/embedded.hpp"
+#include "cmd/config/keys.hpp"
 #include "cmd/config/tuned_config.hpp"
-#include "cmd/text/names.hpp"
 #include "kernels/ops/catalog.hpp"
 
 namespace vkdrift {
+namespace key {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-Json reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
-
-Json one_or_list(const Json& item) {
-  return {{"anyOf", {item, {{"type", "array"}, {"items", item}}}}};
+/// Where `key` is `name`, the object's other keys are as in `properties`.
+Schema when(std::string_view key, std::string_view name, const Schema& properties) {
+  const Form test = needing(key).with("properties", {{key, rule("const", name).schema}});
+  return {{"if", test.with("type", "object").schema}, {"then", {{"properties", properties}}}};
 }
 
-/// Where `key` is `name`, `rule` holds.
-Json when(const std::string& key, std::string_view name, Json rule) {
-  return {
-      {"if", {{"type", "object"}, {"required", {key}}, {"properties", {{key, {{"const", name}}}}}}},
-      {"then", std::move(rule)}};
+Form<> form_of(const Precision& /*precision*/) { return limits; }
+Form<> form_of(const InputSpec& spec) { return rule("description", spec.summary); }
+
+Form<> form_of(const AttrSpec& spec) {
+  Form<> form = one_or_list(whole);
+  if (spec.kind == AttrKind::flag) form.schema = flag.schema;
+  if (spec.kind == AttrKind::real) form.schema = real.schema;
+  if (spec.kind == AttrKind::choice) form = rule("enum", names_of(spec.choices));
+  if (spec.kind == AttrKind::pairs)
+    form = list_of(list_of(whole).with("minItems", 2).with("maxItems", 2));
+  return form.with("description", spec.summary);
 }
 
-Json closed_object() { return {{"properties", Json::object()}, {"additionalProperties", false}}; }
-
-Json attr_schema(const AttrSpec& spec) {
-  if (spec.kind == AttrKind::flag) return {{"type", "boolean"}};
-  if (spec.kind == AttrKind::real) return {{"type", {"number", "string"}}};
-  if (spec.kind == AttrKind::choice) return {{"enum", names_of(spec.choices)}};
-  if (spec.kind != AttrKind::pairs) return one_or_list(reference("whole"));
-  return {{"type", "array"},
-          {"items",
-           {{"type", "array"}, {"items", reference("whole")}, {"minItems", 2}, {"maxItems", 2}}}};
+Form<> form_of(const Parameter& parameter) {
+  if (!parameter.choices.empty()) return one_or_list(rule("enum", names_of(parameter.choices)));
+  return one_or_list(integer.with("minimum", parameter.low).with("maximum", parameter.high));
 }
 
-Json params_schema(const Variant& variant) {
-  Json params = closed_object();
-  for (const Parameter& parameter : variant.parameters) {
-    const Json number{
-        {"type", {"integer", "string"}}, {"minimum", parameter.low}, {"maximum", parameter.high}};
-    params["properties"][std::string(parameter.name)] = one_or_list(
-        parameter.choices.empty() ? number : Json{{"enum", names_of(parameter.choices)}});
+/// An object whose keys are the rows of a table.
+template <typename Specs>
+Schema object_of(const Specs& specs,
+                 bool (*is_required)(const typename Specs::value_type&) = nullptr) {
+  Schema object{{"properties", Schema::object()}, {"additionalProperties", false}};
+  for (const auto& spec : specs) {
+    object["properties"][std::string(spec.name)] = form_of(spec).schema;
+    if (is_required != nullptr && is_required(spec)) object["required"].push_back(spec.name);
   }
-  return params;
+  return object;
 }
 
-Json variant_schema(const Op& op) {
-  const Json names{{"enum", names_of(op.variants)}};
-  Json built_in{{"type", "object"}, {"properties", {{"name", names}}}};
-  for (const Variant& variant : op.variants)
-    built_in["allOf"].push_back(
-        when("name", variant.name, {{"properties", {{"params", params_schema(variant)}}}}));
-  return {{"anyOf", {names, reference("has_shader"), built_in}}};
+Schema variant_of(const Op& of) {
+  const Form names = rule("enum", names_of(of.variants));
+  Form entry = typed("object").with("properties", {{variant_name.name, names.schema}});
+  for (const Variant& variant : of.variants) {
+    const Schema values = object_of(variant.parameters);
+    entry.schema["allOf"].push_back(when(variant_name, variant.name, {{params.name, values}}));
+  }
+  return either(names, has_shader, entry).schema;
 }
 
-/// For a case or a step.
-Json op_schema(const Op& op, const Json& variant) {
-  Json inputs = closed_object();
-  for (const InputSpec& spec : op.inputs) {
-    inputs["properties"][std::string(spec.name)] = {{"description", spec.summary}};
-    if (!spec.optional) inputs["required"].push_back(spec.name);
+Schema all_definitions() {
+  Schema all{{"op", rule("enum", names_of(catalog())).schema}};
+  for (const Object* object : definitions) all[object->title] = object->definition;
+  (all["limits_by_precision"] = object_of(all_precisions))["type"] = "object";
+  // The ops of a family share their variants.
+  std::vector<Schema> seen;
+  for (const Op& one : catalog()) {
+    const Schema variant = variant_of(one);
+    const auto place = std::ranges::find(seen, variant) - seen.begin();
+    const std::string name = "variants_" + std::to_string(place);
+    if (place == std::ssize(seen)) all[name] = seen.emplace_back(variant);
+    all["by_op"]["allOf"].push_back(
+        when(op, one.name,
+             {{inputs.name, object_of(one.inputs, [](auto& spec) { return !spec.optional; })},
+              {attrs.name, object_of(one.attrs, [](auto& spec) { return spec.required; })},
+              {variants.name, one_or_list(defined(name)).schema},
+              {step_variant.name, defined(name).schema}}));
   }
-  Json attrs = closed_object();
-  for (const AttrSpec& spec : op.attrs) {
-    Json& attr = attrs["properties"][std::string(spec.name)] = attr_schema(spec);
-    attr["description"] = spec.summary;
-    if (spec.required) attrs["required"].push_back(spec.name);
-  }
-  return {{"properties",
-           {{"inputs", inputs},
-            {"attrs", attrs},
-            {"variants", one_or_list(variant)},
-            {"variant", variant}}}};
+  return all;
 }
 
 }  // namespace
+}  // namespace key
 
 std::string config_schema() {
-  Json schema = Json::parse(embedded_schema().begin()->second);
-  Json rules = Json::array();
-  // The ops of a family share their variants.
-  std::vector<Json> variants;
-  for (const Op& op : catalog()) {
-    const Json variant = variant_schema(op);
-    const auto index = std::ranges::find(variants, variant) - variants.begin();
-    const std::string name = "variants_" + std::to_string(index);
-    if (index == std::ssize(variants)) schema["definitions"][name] = variants.emplace_back(variant);
-    rules.push_back(when("op", op.name, op_schema(op, reference(name))));
-  }
-  schema["definitions"]["by_op"]["allOf"] = std::move(rules);
-  schema["definitions"]["dtype"]["enum"] = names_of(all_formats);
-  schema["definitions"]["op"]["enum"] = names_of(catalog());
-  schema["definitions"]["behaviour"]["enum"] = names_of(all_behaviours);
+  key::Schema schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
+                     {"title", fmt::format("vkdrift config, version {}", config_version)}};
+  schema.update(key::config.definition);
+  schema["definitions"] = key::all_definitions();
   return format_config(schema);
 }
 

@@ -4,7 +4,7 @@
 
 namespace vkdrift {
 
-/// configs/schema/config.schema.json, with the catalog's ops, attributes and variants filled in.
+/// The JSON Schema of configs, from the declared keys and the catalog.
 std::string config_schema();
 
 }  // namespace vkdrift

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include "cmd/config/limits.hpp"
 #include "cmd/results/params_json.hpp"
 
 namespace vkdrift {
@@ -124,7 +125,7 @@ TunedConfig::TunedConfig(const Case& source, const fs::path& target) {
 }
 
 std::string TunedConfig::text(const std::vector<Row>& winners) const {
-  Json config{{"version", 1},
+  Json config{{"version", config_version},
               {"name", winners.at(0).suite + "-tuned"},
               {"description", "Tuned on " + winners[0].device + "."},
               {"cases", Json::array()}};

@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Workspace, "the schema takes the project's configs and every s
           "vkdrift init $op starters || exit; done")
           .exit_code == 0);
   CHECK(rejected(*this, R"(every.json starters/*.json "$PROJECT"/tests/fixtures/config-v1.json )"
-                        R"("$PROJECT"/configs/[!s]*/*.json)") == "");
+                        R"("$PROJECT"/configs/*/*.json)") == "");
 }
 
 TEST_CASE_FIXTURE(Workspace, "what the parser refuses for its form, the schema rejects") {

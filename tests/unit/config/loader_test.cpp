@@ -198,9 +198,7 @@ TEST_CASE("mistakes in the file as a whole") {
 
 TEST_CASE("every config in the project is valid") {
   ConfigLoader loader(0, pool());
-  for (const auto& folder : std::filesystem::directory_iterator("configs")) {
-    if (folder.path() != "configs/schema") loader.add_path(folder);
-  }
+  for (const auto& folder : std::filesystem::directory_iterator("configs")) loader.add_path(folder);
   CHECK(loader.finish().size() > 10);
 }
 
