@@ -4,7 +4,6 @@
 #include <iostream>
 #include "cmd/diagnose/probe.hpp"
 #include "cmd/text/plain_text.hpp"
-#include "cmd/text/shell_word.hpp"
 #include "cmd/text/whole_text.hpp"
 #include "kernels/ops/catalog.hpp"
 

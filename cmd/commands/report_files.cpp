@@ -6,10 +6,8 @@
 #include <filesystem>
 #include <map>
 #include "cmd/outcome.hpp"
-#include "cmd/report/benchmark_json.hpp"
+#include "cmd/report/files.hpp"
 #include "cmd/report/html/page.hpp"
-#include "cmd/report/junit.hpp"
-#include "cmd/report/markdown.hpp"
 #include "cmd/results/json.hpp"
 #include "kernels/platform/atomic_file.hpp"
 

@@ -7,7 +7,6 @@
 #include "cmd/diagnose/explain.hpp"
 #include "cmd/diagnose/row_config.hpp"
 #include "cmd/text/plain_text.hpp"
-#include "cmd/text/shell_word.hpp"
 #include "kernels/platform/atomic_file.hpp"
 
 namespace vkdrift {

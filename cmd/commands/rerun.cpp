@@ -1,6 +1,6 @@
 #include <map>
 #include "cmd/commands/run.hpp"
-#include "cmd/text/shell_word.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 namespace {

@@ -1,4 +1,4 @@
-#include "cmd/report/benchmark_json.hpp"
+#include "cmd/report/files.hpp"
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -54,11 +54,10 @@ std::string render_benchmark_json(const Report& report) {
 
   benchmark::JSONReporter reporter;
   reporter.SetOutputStream(&text);
-  const bool is_matrix = report.results.is_matrix();
   std::int64_t family = 0;
   for (const Row& row : report.results.rows) {
     if (row.time && row.time->median_ns > 0)
-      reporter.ReportRuns(runs_of(plain_text(row_label(row, is_matrix)), *row.time, family++));
+      reporter.ReportRuns(runs_of(plain_text(report.label_of(row)), *row.time, family++));
   }
   reporter.Finalize();
   return std::move(text).str();

@@ -8,13 +8,12 @@ namespace vkdrift {
 
 std::string render_changes(const Report& report, const Comparison& comparison,
                            const Palette& palette) {
-  const bool is_matrix = report.results.is_matrix();
   Table table({Align::left, Align::left, Align::left});
   bool lost_coverage = false;
   for (const RowChange* change : notable_changes(comparison)) {
     const bool is_missing = change->presence == Presence::missing;
     table.add({{verdict_words(*change), tone_of(*change)},
-               {row_label(change->row(), is_matrix || is_missing)},
+               {report.label_of(change->row(), is_missing)},
                {change_words(*change)}});
     lost_coverage = lost_coverage || (change->fails && change->presence != Presence::both);
   }

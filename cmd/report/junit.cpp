@@ -1,4 +1,4 @@
-#include "cmd/report/junit.hpp"
+#include "cmd/report/files.hpp"
 
 #include <fmt/core.h>
 #include <map>
@@ -71,17 +71,16 @@ std::string figures_of(const Row& row, const RowChange* change) {
 }  // namespace
 
 std::string render_junit(const Report& report) {
-  const bool is_matrix = report.results.is_matrix();
   Tally all;
   std::map<std::string, Tally> suites;
   const auto add_case = [&](const Row& named, const Outcome& outcome, double seconds,
                             const std::string& details, const std::string& figures) {
-    Tally& suite = suites[is_matrix ? named.suite + " on " + named.device : named.suite];
+    Tally& suite = suites[report.is_matrix ? named.suite + " on " + named.device : named.suite];
     all.add(outcome.element, seconds);
     suite.add(outcome.element, seconds);
     suite.body += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.9f}\">\n",
                               markup_text(named.suite + "." + named.case_name),
-                              markup_text(row_label(named, is_matrix)), seconds);
+                              markup_text(report.label_of(named)), seconds);
     if (outcome.element == "skipped") {
       suite.body += fmt::format("      <skipped message=\"{}\"/>\n", markup_text(outcome.message));
     } else if (!outcome.element.empty()) {

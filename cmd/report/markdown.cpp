@@ -1,8 +1,7 @@
-#include "cmd/report/markdown.hpp"
+#include "cmd/report/files.hpp"
 
 #include <fmt/format.h>
 #include <algorithm>
-#include "cmd/report/matrix.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"
@@ -81,22 +80,22 @@ std::string bullets(const std::vector<std::string>& items) {
              : text;
 }
 
-std::vector<Line> failure_lines(const Report& report, bool is_matrix) {
+std::vector<Line> failure_lines(const Report& report) {
   std::vector<Line> lines{{"status", "row", "why"}};
   for (const Row& row : report.results.rows) {
     if (needs_attention(row.status))
-      lines.push_back({std::string(name_of(row.status)), code(row_label(row, is_matrix)),
+      lines.push_back({std::string(name_of(row.status)), code(report.label_of(row)),
                        code(row.reason) + " " + code(worst_words(row))});
   }
   return lines;
 }
 
-std::vector<Line> change_lines(const Comparison& comparison, bool is_matrix) {
+std::vector<Line> change_lines(const Report& report) {
   std::vector<Line> lines{{"verdict", "row", "change"}};
-  for (const RowChange* change : notable_changes(comparison)) {
+  for (const RowChange* change : notable_changes(*report.comparison)) {
     const std::string verdict = verdict_words(*change);
     lines.push_back({change->fails ? "**" + verdict + "**" : verdict,
-                     code(row_label(change->row(), is_matrix)), code(change_words(*change))});
+                     code(report.label_of(change->row())), code(change_words(*change))});
   }
   return lines;
 }
@@ -111,17 +110,16 @@ std::vector<Line> matrix_lines(const Results& results) {
   return lines;
 }
 
-std::vector<Line> row_lines(const Report& report, bool is_matrix) {
+std::vector<Line> row_lines(const Report& report) {
   std::vector<Line> lines{{"row", "status", "max ULP", "time", "GB/s"}};
   if (report.comparison != nullptr) lines[0].emplace_back("against the baseline");
   for (const Row& row : report.results.rows) {
-    Line line{code(row_label(row, is_matrix)), std::string(name_of(row.status)),
+    Line line{code(report.label_of(row)), std::string(name_of(row.status)),
               row.drift ? format_figure(row.drift->max_ulp) : "",
               row.time ? format_duration(row.time->median_ns) : "",
               row.time ? format_figure(row.time->gb_per_s) : ""};
     if (const RowChange* change = report.change_of(row))
-      line.push_back(verdict_words(*change) +
-                     (change->time ? " " + format_change(change->time->ratio) : ""));
+      line.push_back(verdict_with_ratio(*change));
     lines.push_back(std::move(line));
   }
   return lines;
@@ -130,7 +128,6 @@ std::vector<Line> row_lines(const Report& report, bool is_matrix) {
 }  // namespace
 
 std::string render_markdown(const Report& report) {
-  const bool is_matrix = report.results.is_matrix();
   Comment comment;
   const Headline headline = headline_of(report);
   const std::string_view alarm = headline.tone == Tone::bad ? "❌" : "⚠️";
@@ -145,11 +142,10 @@ std::string render_markdown(const Report& report) {
   comment.add("\n\n" + bullets(facts) +
               (report.comparison != nullptr ? bullets(report.comparison->caveats) : ""));
 
-  comment.add_table("Rows that need attention", failure_lines(report, is_matrix), false);
-  if (report.comparison != nullptr)
-    comment.add_table("Changes", change_lines(*report.comparison, is_matrix), false);
+  comment.add_table("Rows that need attention", failure_lines(report), false);
+  if (report.comparison != nullptr) comment.add_table("Changes", change_lines(report), false);
   comment.add_table("By device", matrix_lines(report.results), true);
-  comment.add_table("All rows", row_lines(report, is_matrix), true);
+  comment.add_table("All rows", row_lines(report), true);
   return comment.text();
 }
 

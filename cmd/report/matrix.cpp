@@ -1,5 +1,3 @@
-#include "cmd/report/matrix.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>

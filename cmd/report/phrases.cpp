@@ -22,6 +22,13 @@ std::string counted(std::size_t count, std::string_view noun, std::string_view p
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
 }
 
+std::string flag_words(const Timing& time) {
+  constexpr std::array words{"in cache", "near timer floor", "drifted", "busy machine"};
+  std::vector<std::string> parts{time.cold_cache ? "cold cache" : ""};
+  for (const TimeFlag flag : time.flags) parts.emplace_back(words[static_cast<std::size_t>(flag)]);
+  return joined(parts, ", ");
+}
+
 std::string time_words(const RowChange& change) {
   if (!change.time) return "";
   const TimeChange& time = *change.time;
@@ -67,10 +74,6 @@ std::string call_label(const Row& row) {
   return fmt::format("{}({})", row.op, fmt::join(inputs, ", "));
 }
 
-std::string row_label(const Row& row, bool is_matrix) {
-  return is_matrix ? row.id + " on " + row.device : row.id;
-}
-
 std::string device_words(const DeviceRecord& device) {
   return joined(
       {device.name, device.driver,
@@ -82,13 +85,6 @@ std::set<std::string> warnings_of(std::span<const Row> rows) {
   std::set<std::string> warnings;
   for (const Row& row : rows) warnings.insert(row.warnings.begin(), row.warnings.end());
   return warnings;
-}
-
-std::string flag_words(const Timing& time) {
-  constexpr std::array words{"in cache", "near timer floor", "drifted", "busy machine"};
-  std::vector<std::string> parts{time.cold_cache ? "cold cache" : ""};
-  for (const TimeFlag flag : time.flags) parts.emplace_back(words[static_cast<std::size_t>(flag)]);
-  return joined(parts, ", ");
 }
 
 std::string cost_words(const Costs& costs) {
@@ -168,6 +164,10 @@ std::string verdict_words(const RowChange& change) {
       {presences[static_cast<std::size_t>(change.presence)], drift_grew ? "drift grew" : "",
        shows_pace ? std::string(name_of(change.time->pace)) : ""},
       ", ");
+}
+
+std::string verdict_with_ratio(const RowChange& change) {
+  return verdict_words(change) + (change.time ? " " + format_change(change.time->ratio) : "");
 }
 
 std::string change_words(const RowChange& change) {

@@ -3,8 +3,8 @@
 #include <set>
 #include <span>
 #include <string>
-#include "cmd/report/console.hpp"
 #include "cmd/report/report.hpp"
+#include "cmd/report/table.hpp"
 
 namespace vkdrift {
 
@@ -19,16 +19,12 @@ std::string variant_label(const Row& row);
 std::string case_label(const Row& row);
 /// "add(f32 [2], f32 [2])"
 std::string call_label(const Row& row);
-/// The id, with the device where the id alone is not enough.
-std::string row_label(const Row& row, bool is_matrix);
 
 /// "name; driver; copies 12 GB/s"
 std::string device_words(const DeviceRecord& device);
 /// Each of the rows' warnings once.
 std::set<std::string> warnings_of(std::span<const Row> rows);
 
-/// "in cache, drifted"
-std::string flag_words(const Timing& time);
 /// "2 passes, 12 MB, 340 instructions"
 std::string cost_words(const Costs& costs);
 /// What is worth knowing beside a row's figures.
@@ -43,6 +39,7 @@ std::string change_counts(const Comparison& comparison);
 
 /// "slower", "drift grew", "missing" and so on; empty where nothing was compared but drift.
 std::string verdict_words(const RowChange& change);
+std::string verdict_with_ratio(const RowChange& change);
 /// "+52% (+45% to +60%), median 1.00 ms to 1.52 ms", the growth of drift and the notes.
 std::string change_words(const RowChange& change);
 /// Those that a reader should see: failing ones first, and none that are the same or inconclusive
@@ -58,5 +55,9 @@ struct Headline {
 };
 
 Headline headline_of(const Report& report);
+
+/// A header, and then a line for each id that several devices of its back end ran or could have.
+/// Empty unless there is such an id.
+std::vector<std::vector<Cell>> device_matrix(const Results& results);
 
 }  // namespace vkdrift

@@ -17,6 +17,12 @@ struct Report {
   const Comparison* comparison = nullptr;
   /// With several runs, all of them, oldest first.
   std::span<const ResultsFile> history;
+  bool is_matrix = results.is_matrix();
+
+  /// The id, with the device where the id alone is not enough.
+  [[nodiscard]] std::string label_of(const Row& row, bool names_device = false) const {
+    return is_matrix || names_device ? row.id + " on " + row.device : row.id;
+  }
 
   /// Null without a comparison. `row` is one of `results`.
   [[nodiscard]] const RowChange* change_of(const Row& row) const {

@@ -60,17 +60,8 @@ std::string render_statistics(const Spirv& spirv) {
   std::vector alignments(11, Align::right);
   alignments.front() = Align::left;
   Table table(alignments);
-  table.add({{"SPIR-V"},
-             {"bytes"},
-             {"instructions"},
-             {"arithmetic"},
-             {"divisions"},
-             {"loads"},
-             {"stores"},
-             {"atomics"},
-             {"branches"},
-             {"loops"},
-             {"barriers"}});
+  table.add_header({"SPIR-V", "bytes", "instructions", "arithmetic", "divisions", "loads", "stores",
+                    "atomics", "branches", "loops", "barriers"});
   const auto add = [&](std::string name, const Spirv& module) {
     const SpirvStatistics counts = statistics_of(module);
     std::vector<Cell> line{{std::move(name)}};

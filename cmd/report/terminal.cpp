@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "cmd/measure/rounds.hpp"
-#include "cmd/report/matrix.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/report/table.hpp"
@@ -146,10 +145,9 @@ std::string render_matrix(const Results& results, const Palette& palette) {
 
 std::string render_stored(const Report& report, const Palette& palette) {
   std::string text = render_devices(report.results.devices(), palette);
-  const bool is_matrix = report.results.is_matrix();
   for (const auto sweep : cases_of(report.results.rows, Grain::whole_sweep)) {
     for (const auto point : cases_of(sweep, Grain::point)) text += render_case(point, palette);
-    if (!is_matrix) text += render_sweep(sweep, palette);
+    if (!report.is_matrix) text += render_sweep(sweep, palette);
   }
   text += render_matrix(report.results, palette) +
           render_ending(report.results.rows, report.rerun, palette);

@@ -25,22 +25,14 @@ struct Lines {
 };
 
 /// The library tells nobody where a value is, so its input keeps count.
-struct CountingIterator {
-  // NOLINTBEGIN(readability-identifier-naming): the standard's names
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = const char&;
-  // NOLINTEND(readability-identifier-naming)
-
+struct CountingIterator : std::iterator_traits<std::istream_iterator<char>> {
   const char& operator*() const { return *at; }
   CountingIterator& operator++() {
     if (*at == '\n') ++lines->read;
     if (static_cast<unsigned char>(*at++) > ' ') lines->of_token = lines->read;
     return *this;
   }
-  bool operator==(const CountingIterator&) const = default;
+  bool operator==(const CountingIterator& other) const { return at == other.at; }
 
   const char* at;
   Lines* lines;
@@ -74,8 +66,8 @@ class Walker : public nlohmann::json_sax<Json> {
 
   /// Returns the repeated keys.
   Mistakes walk(const std::string& text) && {
-    Json::sax_parse(CountingIterator{text.data(), &lines_},
-                    CountingIterator{text.data() + text.size(), &lines_}, this);
+    Json::sax_parse(CountingIterator{{}, text.data(), &lines_},
+                    CountingIterator{{}, text.data() + text.size(), &lines_}, this);
     return std::move(repeated_);
   }
 

@@ -1,6 +1,9 @@
 #include "cmd/text/plain_text.hpp"
 
 #include <utf8.h>
+#include <algorithm>
+#include <array>
+#include <cctype>
 
 namespace vkdrift {
 
@@ -39,29 +42,25 @@ std::string plain_lines(std::string_view text) {
 }
 
 std::string markup_text(std::string_view text) {
+  constexpr std::string_view specials = "&<>\"'";
+  constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
   std::string escaped;
-  for (const char c : plain_text(text)) {
-    switch (c) {
-      case '&':
-        escaped += "&amp;";
-        break;
-      case '<':
-        escaped += "&lt;";
-        break;
-      case '>':
-        escaped += "&gt;";
-        break;
-      case '"':
-        escaped += "&quot;";
-        break;
-      case '\'':
-        escaped += "&#39;";
-        break;
-      default:
-        escaped += c;
-    }
+  for (const char& c : plain_text(text)) {
+    const std::size_t special = specials.find(c);
+    escaped += special < entities.size() ? entities[special] : std::string_view(&c, 1);
   }
   return escaped;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("/._-+=,:@").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return word + "'";
 }
 
 }  // namespace vkdrift

@@ -15,4 +15,7 @@ std::string plain_lines(std::string_view text);
 /// As plain_text, and safe as XML or HTML, within quotes too.
 std::string markup_text(std::string_view text);
 
+/// Quoted where a POSIX shell would split or expand it.
+std::string shell_word(std::string_view text);
+
 }  // namespace vkdrift

@@ -1,5 +1,5 @@
 #include <unistd.h>
-#include "cmd/report/markdown.hpp"
+#include "cmd/report/files.hpp"
 #include "cmd/results/json.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "tests/support/cases.hpp"

@@ -3,10 +3,8 @@
 #include <cstdint>
 
 #include "cmd/judge/regression.hpp"
-#include "cmd/report/benchmark_json.hpp"
+#include "cmd/report/files.hpp"
 #include "cmd/report/html/page.hpp"
-#include "cmd/report/junit.hpp"
-#include "cmd/report/markdown.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/results/json.hpp"
 #include "tests/fuzz/json_mutator.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <filesystem>
-#include "cmd/report/html/drift_pictures.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
 
@@ -48,15 +47,13 @@ std::string names_of(const Params& params) {
 }
 
 std::string parameter_plots(std::span<const Row> rows, const Marks& marks) {
-  std::map<std::string, bool> swept;
-  for (const Row& row : rows) swept[names_of(row.params)] = true;
+  std::set<std::string> swept;
+  for (const Row& row : rows) swept.insert(names_of(row.params));
   std::string html;
-  for (const auto& entry : swept) {
+  for (const std::string& names : swept) {
     html += sweep_plot(
-        rows, marks, "Time by " + entry.first,
-        [&](const Row& row) {
-          return names_of(row.params) == entry.first ? values_of(row.params) : "";
-        },
+        rows, marks, "Time by " + names,
+        [&](const Row& row) { return names_of(row.params) == names ? values_of(row.params) : ""; },
         [&](const Row& row) { return marks.group_of(row) + " " + row.variant; });
   }
   return html;
@@ -95,33 +92,23 @@ History::History(std::span<const ResultsFile> runs) {
 }
 
 std::string History::plots(std::span<const Row> rows, const Marks& marks) const {
-  std::vector<Series> times;
-  std::vector<Series> drifts;
-  for (const Row& row : rows) {
-    const auto past = rows_.find({row.id, row.device});
-    if (past == rows_.end()) continue;
-    Series time{marks.label_of(row), marks.of(row)};
-    Series drift = time;
-    for (const Row* then : past->second) {
-      time.values.push_back(then != nullptr && then->time ? std::optional(then->time->median_ns)
-                                                          : std::nullopt);
-      drift.values.push_back(then != nullptr && then->drift ? std::optional(then->drift->max_ulp)
-                                                            : std::nullopt);
+  using Value = std::optional<double>;
+  const auto plot = [&](const char* caption, const auto& format, const auto& value_of) {
+    std::vector<Series> lines;
+    for (const Row& row : rows) {
+      const auto past = rows_.find({row.id, row.device});
+      if (past == rows_.end()) continue;
+      Series line{marks.label_of(row), marks.of(row)};
+      for (const Row* then : past->second)
+        line.values.push_back(then != nullptr ? value_of(*then) : Value());
+      if (std::ranges::count_if(line.values, &Value::has_value) > 1) lines.push_back(line);
     }
-    const auto has_course = [](const Series& series) {
-      return std::ssize(series.values) -
-                 std::count(series.values.begin(), series.values.end(), std::nullopt) >
-             1;
-    };
-    if (has_course(time)) times.push_back(std::move(time));
-    if (has_course(drift)) drifts.push_back(std::move(drift));
-  }
-  return (times.empty() ? ""
-                        : figure("history", "Time, run by run",
-                                 line_plot(names_, times, format_tick_duration))) +
-         (drifts.empty()
-              ? ""
-              : figure("history", "Max ULP, run by run", line_plot(names_, drifts, format_tick)));
+    return lines.empty() ? "" : figure("history", caption, line_plot(names_, lines, format));
+  };
+  return plot("Time, run by run", format_tick_duration,
+              [](const Row& row) { return row.time ? row.time->median_ns : Value(); }) +
+         plot("Max ULP, run by run", format_tick,
+              [](const Row& row) { return row.drift ? row.drift->max_ulp : Value(); });
 }
 
 std::string point_plots(std::span<const Row> rows, const Marks& marks) {

@@ -45,4 +45,10 @@ std::string point_plots(std::span<const Row> rows, const Marks& marks);
 /// Time along a case's shape sweep; empty if there is none.
 std::string shape_sweep_plot(std::span<const Row> rows, const Marks& marks);
 
+/// The ULP histogram at the size of a word, for a table's cell.
+std::string small_histogram(const Drift& drift);
+/// With its bins and shares written out.
+std::string histogram_plot(const Drift& drift);
+std::string wrong_map_plot(const WrongMap& map);
+
 }  // namespace vkdrift

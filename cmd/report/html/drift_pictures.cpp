@@ -1,4 +1,4 @@
-#include "cmd/report/html/drift_pictures.hpp"
+#include "cmd/report/html/case_plots.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>

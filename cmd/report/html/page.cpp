@@ -5,8 +5,6 @@
 #include <array>
 #include "cmd/measure/rounds.hpp"
 #include "cmd/report/html/case_plots.hpp"
-#include "cmd/report/html/drift_pictures.hpp"
-#include "cmd/report/matrix.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"
@@ -40,8 +38,7 @@ std::string section(std::string_view title, const std::vector<std::string>& line
 
 class Page {
  public:
-  explicit Page(const Report& report)
-      : report_(report), is_matrix_(report.results.is_matrix()), history_(report.history) {}
+  explicit Page(const Report& report) : report_(report), history_(report.history) {}
 
   [[nodiscard]] std::string render() const {
     std::string html = header() + section("Rows that need attention", failures()) +
@@ -88,7 +85,7 @@ class Page {
 
   [[nodiscard]] std::string link_to(const Row& row) const {
     return fmt::format(R"(<td><a href="#row-{}">{}</a></td>)", &row - report_.results.rows.data(),
-                       markup_text(row_label(row, is_matrix_)));
+                       markup_text(report_.label_of(row)));
   }
 
   [[nodiscard]] std::vector<std::string> failures() const {
@@ -110,7 +107,7 @@ class Page {
     for (const RowChange* change : notable_changes(*report_.comparison)) {
       lines.push_back(cell(verdict_words(*change), class_of(tone_of(*change))) +
                       (change->after != nullptr ? link_to(*change->after)
-                                                : cell(row_label(*change->before, true))) +
+                                                : cell(report_.label_of(*change->before, true))) +
                       cell(change_words(*change), "note"));
     }
     return lines;
@@ -154,9 +151,7 @@ class Page {
                        "n")
             : R"(<td colspan="4"></td>)";
     if (const RowChange* change = report_.change_of(row))
-      html += cell(
-          verdict_words(*change) + (change->time ? " " + format_change(change->time->ratio) : ""),
-          class_of(tone_of(*change)), change_words(*change));
+      html += cell(verdict_with_ratio(*change), class_of(tone_of(*change)), change_words(*change));
     return html + cell(needs_attention(row.status) ? row.reason : note_of(row), "note faint") +
            "</tr>\n";
   }
@@ -181,7 +176,7 @@ class Page {
   }
 
   [[nodiscard]] std::string whole_case(std::span<const Row> rows, bool is_open) const {
-    const Marks marks(rows, is_matrix_);
+    const Marks marks(rows, report_.is_matrix);
     const std::string sweep = shape_sweep_plot(rows, marks);
     std::string html;
     if (!sweep.empty()) {
@@ -194,7 +189,6 @@ class Page {
   }
 
   const Report& report_;
-  bool is_matrix_;
   History history_;
 };
 
