@@ -27,10 +27,10 @@ if(NOT MODE STREQUAL "release")
   return()
 endif()
 
-embed(shader_sources kernels/shader/sources.hpp shaders *.comp *.glsl)
+embed(shader_sources kernels/shader/compiler.hpp shaders *.comp *.glsl)
 embed(embedded_suite cmd/config/embedded.hpp configs/default *.json)
 embed(embedded_starters cmd/config/embedded.hpp cmd/config/starters *.in)
-embed(page_assets cmd/report/html/page.hpp cmd/report/html/assets page.*)
+embed(page_assets cmd/report/files.hpp cmd/report/html/assets page.*)
 embed(replayer_files cmd/diagnose/bundle.hpp cmd/diagnose/replayer *
   ../../../kernels/vulkan/device_setup.hpp)
 

@@ -31,7 +31,7 @@ constexpr auto all_examples = std::to_array<Example>({
 }  // namespace
 
 Flags operator+(Flags flags, const Flags& more) {
-  flags.insert(flags.end(), more.begin(), more.end());
+  append(flags, more);
   return flags;
 }
 

@@ -1,7 +1,6 @@
-#include "cmd/commands/baseline.hpp"
+#include "cmd/commands/run.hpp"
 
 #include <algorithm>
-#include <set>
 #include "cmd/judge/verdict.hpp"
 
 namespace vkdrift {
@@ -10,7 +9,7 @@ namespace {
 
 bool is_selected(const Row& row, const Selection& selection) {
   const auto allows = [](const std::vector<std::string>& names, const std::string& name) {
-    return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
+    return names.empty() || contains(names, name);
   };
   const bool chooses_emulation = !selection.emulate.empty() || selection.profile;
   if (chooses_emulation && row.emulate != emulation_of(selection, {}).behaviours.names())
@@ -33,10 +32,7 @@ void narrow_baseline(Results& baseline, const RunOptions& options, std::span<con
     return !is_selected(row, options.selection) || (options.shard && options.shard->index > 1);
   });
 
-  const auto is_here = [&](const Row& row) {
-    return std::any_of(devices.begin(), devices.end(),
-                       [&](const DeviceRecord& device) { return device.name == row.device; });
-  };
+  const auto is_here = [&](const Row& row) { return find_named(devices, row.device) != nullptr; };
   std::set<std::string> served;
   for (const Row& row : baseline.rows) {
     if (is_here(row)) served.insert(row.id);

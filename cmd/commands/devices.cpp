@@ -8,7 +8,7 @@
 #include "cmd/commands/commands.hpp"
 #include "cmd/report/table.hpp"
 #include "kernels/vulkan/backend.hpp"
-#include "kernels/vulkan/device_choice.hpp"
+#include "kernels/vulkan/capabilities.hpp"
 
 namespace vkdrift {
 namespace {
@@ -28,10 +28,11 @@ std::string render_details(const Capabilities& device, const Palette& palette) {
   }
   add("timer", device.info.timer);
   add("memory", fmt::format("{} MiB, up to {} MiB per buffer", device.device_memory / mebibyte,
-                            std::min(device.max_buffer_range, device.max_allocation) / mebibyte));
+                            device.largest_buffer() / mebibyte));
   add("workgroups",
       fmt::format("up to {} invocations and {} shared bytes; subgroups of {}",
-                  device.max_invocations, device.max_shared_bytes, device.subgroup_size));
+                  device.info.limits.at("maxComputeWorkGroupInvocations"),
+                  device.info.limits.at("maxComputeSharedMemorySize"), device.subgroup_size));
   std::string label = "features";
   for (const std::string& feature : device.features) add(std::exchange(label, ""), feature);
   return table.render(palette);

@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "cmd/commands/commands.hpp"
-#include "cmd/config/schema.hpp"
+#include "cmd/config/loader.hpp"
 
 namespace vkdrift {
 namespace {

@@ -2,10 +2,10 @@
 #include <iostream>
 #include "cmd/commands/commands.hpp"
 #include "cmd/commands/flags.hpp"
-#include "cmd/config/starter.hpp"
+#include "cmd/config/embedded.hpp"
 #include "cmd/text/names.hpp"
 #include "kernels/ops/catalog.hpp"
-#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/files.hpp"
 
 namespace vkdrift {
 namespace {

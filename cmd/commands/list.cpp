@@ -11,13 +11,8 @@ namespace vkdrift {
 namespace {
 
 std::vector<const Op*> ops_named(const std::vector<std::string>& names) {
-  std::vector<const Op*> ops;
-  ops.reserve(names.size());
-  for (const std::string& name : names) ops.push_back(&pick_named("op", name, catalog()));
-  if (names.empty()) {
-    for (const Op& op : catalog()) ops.push_back(&op);
-  }
-  return ops;
+  return transformed(names.empty() ? names_of(catalog()) : Names(names.begin(), names.end()),
+                     [](std::string_view name) { return &pick_named("op", name, catalog()); });
 }
 
 std::string render_schema(const Op& op, const Palette& palette) {

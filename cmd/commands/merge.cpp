@@ -13,8 +13,7 @@ ExitCode merge_files(const StoredOptions& options) {
   std::vector<StoredComparison> verdicts;
   Merger merger = merge_results(load_all(options, verdicts));
   std::vector<std::string> mistakes = std::move(merger.repeats);
-  if (!options.gate.allow_missing)
-    mistakes.insert(mistakes.end(), merger.gaps.begin(), merger.gaps.end());
+  if (!options.gate.allow_missing) append(mistakes, merger.gaps);
   for (std::string& mistake : mistakes) mistake = plain_text(mistake);
   if (!options.gate.allow_missing && !merger.gaps.empty())
     mistakes.back() += "; --allow-missing merges what there is";

@@ -3,7 +3,7 @@
 #include "cmd/commands/flags.hpp"
 #include "cmd/diagnose/harness.hpp"
 #include "cmd/report/terminal.hpp"
-#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/files.hpp"
 
 namespace vkdrift {
 namespace {

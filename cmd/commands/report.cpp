@@ -18,8 +18,7 @@ Results latest_of(const std::vector<ResultsFile>& files) {
       const auto [place, is_new] = places.try_emplace({row.id, row.device}, latest.rows.size());
       (is_new ? latest.rows.emplace_back() : latest.rows[place->second]) = std::move(row);
     }
-    latest.origins.insert(latest.origins.end(), file.results.origins.begin(),
-                          file.results.origins.end());
+    append(latest.origins, file.results.origins);
   }
   group_by_case(latest.rows);
   return latest;

@@ -7,9 +7,8 @@
 #include <map>
 #include "cmd/outcome.hpp"
 #include "cmd/report/files.hpp"
-#include "cmd/report/html/page.hpp"
 #include "cmd/results/json.hpp"
-#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/files.hpp"
 
 namespace vkdrift {
 
@@ -40,8 +39,8 @@ constexpr std::array formats{
 }  // namespace
 
 bool ReportFiles::any() const {
-  return std::any_of(formats.begin(), formats.end(),
-                     [this](const ReportFormat& format) { return !(this->*format.file).empty(); });
+  return std::ranges::any_of(
+      formats, [this](const ReportFormat& format) { return !(this->*format.file).empty(); });
 }
 
 Flags report_flags(ReportFiles& files) {

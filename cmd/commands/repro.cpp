@@ -5,9 +5,9 @@
 #include "cmd/commands/suspects.hpp"
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/diagnose/explain.hpp"
-#include "cmd/diagnose/row_config.hpp"
+#include "cmd/diagnose/harness.hpp"
 #include "cmd/text/plain_text.hpp"
-#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/files.hpp"
 
 namespace vkdrift {
 namespace {

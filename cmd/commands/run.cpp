@@ -4,15 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
-#include "cmd/commands/baseline.hpp"
 #include "cmd/commands/commands.hpp"
 #include "cmd/commands/flags.hpp"
-#include "cmd/commands/setup.hpp"
 #include "cmd/commands/stored.hpp"
-#include "cmd/engine/memory_need.hpp"
-#include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/session.hpp"
-#include "cmd/engine/shard.hpp"
+#include "cmd/engine/workload.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"

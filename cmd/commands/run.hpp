@@ -1,12 +1,16 @@
 #pragma once
 
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 #include "cmd/commands/report_files.hpp"
 #include "cmd/engine/interleaver.hpp"
 #include "cmd/engine/trial.hpp"
+#include "cmd/engine/worker.hpp"
 #include "cmd/judge/regression.hpp"
+#include "cmd/results/results.hpp"
 
 namespace vkdrift {
 
@@ -40,5 +44,23 @@ std::string rerun_command(RunOptions options, const Row& row);
 /// The same from stored results, which may have come from any flags.
 std::string stored_rerun_command(const Invocation& invocation, const Results& results,
                                  const Row& row);
+
+/// Leaves the rows that this run answers for: not those that its flags or its shard leave out, nor
+/// those of a matrix's other devices. `own` are the places of the shard's trials.
+void narrow_baseline(Results& baseline, const RunOptions& options, std::span<const Trial> trials,
+                     std::span<const std::size_t> own, const std::vector<DeviceRecord>& devices);
+
+// What the commands that run rows do first. Mistakes are UsageError.
+
+std::vector<Case> load_cases(const RunOptions& options);
+
+/// What no output may overwrite.
+std::set<std::string> files_read(const RunOptions& options, const std::vector<Case>& cases);
+
+/// Creates the folder for outputs.
+WorkerOptions worker_options(const RunOptions& options);
+
+/// Without devices and rows.
+Results blank_results(const RunOptions& options);
 
 }  // namespace vkdrift

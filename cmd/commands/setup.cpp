@@ -1,9 +1,8 @@
-#include "cmd/commands/setup.hpp"
+#include "cmd/commands/run.hpp"
 
 #include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <iostream>
-#include <set>
 #include "cmd/config/loader.hpp"
 #include "cmd/results/output_folder.hpp"
 #include "cmd/version.hpp"

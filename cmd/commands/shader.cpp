@@ -4,12 +4,11 @@
 #include <sstream>
 #include "cmd/commands/commands.hpp"
 #include "cmd/commands/flags.hpp"
-#include "cmd/commands/setup.hpp"
+#include "cmd/commands/run.hpp"
 #include "cmd/report/shader_summary.hpp"
 #include "cmd/text/names.hpp"
 
 #include "cmd/text/plain_text.hpp"
-#include "cmd/text/spelling.hpp"
 #include "cmd/text/whole_text.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/rewrite.hpp"
@@ -76,9 +75,8 @@ Plan plan_for(const ShaderOptions& options) {
                        : pick_named(options.op + " variant", options.variant, source.op->variants);
   if (options.config.empty()) source.problem = example_for(*source.op, variant);
 
-  const auto listed =
-      std::find_if(source.variants.begin(), source.variants.end(),
-                   [&](const VariantChoice& choice) { return choice.variant == &variant; });
+  const auto listed = std::ranges::find_if(
+      source.variants, [&](const VariantChoice& choice) { return choice.variant == &variant; });
   Params params = listed != source.variants.end() ? listed->params : Params{};
   for (const std::string_view setting : options.params) {
     const std::size_t equals = setting.find('=');

@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 #include <iostream>
 #include "cmd/commands/commands.hpp"
-#include "cmd/commands/setup.hpp"
+#include "cmd/commands/run.hpp"
 #include "cmd/commands/suspects.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"
-#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/files.hpp"
 #include "kernels/platform/signals.hpp"
 
 namespace vkdrift {

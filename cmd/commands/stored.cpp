@@ -5,8 +5,8 @@
 #include "cmd/commands/flags.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/results/json.hpp"
+#include "kernels/platform/files.hpp"
 #include "kernels/platform/signals.hpp"
-#include "kernels/platform/whole_file.hpp"
 
 namespace vkdrift {
 

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <iostream>
 #include "cmd/commands/flags.hpp"
-#include "cmd/commands/setup.hpp"
-#include "cmd/engine/memory_need.hpp"
-#include "cmd/engine/own_variants.hpp"
-#include "cmd/engine/shard.hpp"
+#include "cmd/engine/trial.hpp"
+#include "cmd/engine/workload.hpp"
 #include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
@@ -44,13 +42,13 @@ std::vector<std::size_t> Suspects::find_wrong(std::size_t enough) {
   if (left_out > 0)
     std::cerr << "vkdrift: skipped " << left_out
               << " more that might hang too; --filter or --variant picks rows\n";
-  failing.insert(failing.end(), known.begin(), known.end());
+  append(failing, known);
   return failing;
 }
 
 std::size_t Suspects::any_that_ran() const {
   const auto found =
-      std::find_if(rows.begin(), rows.end(), [](const Row& row) { return row.drift.has_value(); });
+      std::ranges::find_if(rows, [](const Row& row) { return row.drift.has_value(); });
   if (found == rows.end())
     throw std::runtime_error("no row ran" +
                              (rows.empty() ? "" : ": " + plain_text(rows[0].reason)));

@@ -2,15 +2,15 @@
 #include <iostream>
 #include "cmd/commands/commands.hpp"
 #include "cmd/commands/flags.hpp"
-#include "cmd/commands/setup.hpp"
+#include "cmd/commands/run.hpp"
 #include "cmd/config/tuned_config.hpp"
-#include "cmd/engine/memory_need.hpp"
-#include "cmd/engine/own_variants.hpp"
 #include "cmd/engine/supervisor.hpp"
+#include "cmd/engine/trial.hpp"
+#include "cmd/engine/workload.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/results/json.hpp"
-#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/files.hpp"
 #include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
@@ -79,7 +79,7 @@ class TuneCommand {
              {budget_seconds, options_.rows.timeout_seconds, options_.rows.repeat}, evaluate);
     progress.clear();
     std::cout << render_tuning(tuning, palette_) << std::flush;
-    results_.rows.insert(results_.rows.end(), tuning.finalists.begin(), tuning.finalists.end());
+    append(results_.rows, tuning.finalists);
     if (const Row* winner = tuning.winner()) {
       winners_.push_back(*winner);
     } else {

@@ -9,7 +9,7 @@
 #include <memory>
 #include "cmd/config/document.hpp"
 #include "cmd/config/tensor_source.hpp"
-#include "cmd/judge/tolerance.hpp"
+#include "cmd/judge/element.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "kernels/ops/chain/op.hpp"
 #include "kernels/ops/op.hpp"

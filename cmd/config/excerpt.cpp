@@ -1,17 +1,16 @@
-#include "cmd/config/excerpt.hpp"
+#include "cmd/config/loader.hpp"
 
 #include <fmt/core.h>
 #include "cmd/config/parse_case.hpp"
-#include "cmd/results/params_json.hpp"
-#include "cmd/text/spelling.hpp"
+#include "cmd/results/json_keys.hpp"
+#include "cmd/text/names.hpp"
 
 namespace vkdrift {
 
 std::string excerpt_of(const Case& source) {
   const Node root(std::const_pointer_cast<Document>(source.document));
   const std::size_t index = std::stoul(source.place.substr(source.place.find('[') + 1));
-  std::string members =
-      R"("known_failures": null, "sweep": )" + params_to_json(source.sweep).dump();
+  std::string members = R"("known_failures": null, "sweep": )" + to_stored(source.sweep).dump();
   for (const auto& [key, value] : root.require("cases", "").item(index).members()) {
     if (!spells(key, "known_failures") && !spells(key, "sweep"))
       members += fmt::format(", {}: {}", Document::Json(key).dump(), value.dump());

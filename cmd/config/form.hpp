@@ -134,7 +134,7 @@ struct Object : Form<> {
     if (!key.notes.required.empty()) definition["required"].push_back(key.name);
   }
   void add(const Object& other) {
-    names.insert(names.end(), other.names.begin(), other.names.end());
+    append(names, other.names);
     definition["properties"].update(other.definition["properties"]);
   }
   void add(const Form<>& rules) { definition.update(rules.schema); }

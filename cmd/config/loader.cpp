@@ -9,10 +9,10 @@
 #include "cmd/config/embedded.hpp"
 #include "cmd/config/keys.hpp"
 #include "cmd/outcome.hpp"
-#include "cmd/text/spelling.hpp"
+#include "cmd/text/names.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/own/shader_files.hpp"
-#include "kernels/platform/whole_file.hpp"
+#include "kernels/platform/files.hpp"
 
 namespace vkdrift {
 namespace {
@@ -45,7 +45,7 @@ ConfigLoader::ConfigLoader(std::int64_t seed, ThreadPool& pool)
 Names ConfigLoader::variant_names() const {
   Names names = all_variant_names();
   names.push_back(Chain::name);
-  names.insert(names.end(), own_variant_names_.begin(), own_variant_names_.end());
+  append(names, own_variant_names_);
   return names;
 }
 
@@ -159,7 +159,7 @@ void ConfigLoader::add_known_failures(const fs::path& file) {
     if (root.is_object() && root.find(key::cases))
       root.fail("this is a config; write a list of known failures, as in its known_failures");
     const auto entries = parse_known_failures(root, variant_names());
-    known_failures_.insert(known_failures_.end(), entries.begin(), entries.end());
+    append(known_failures_, entries);
   });
 }
 
@@ -190,8 +190,7 @@ void ConfigLoader::report(const fs::path& file, const std::vector<Mistake>& mist
 std::vector<Case> ConfigLoader::finish() {
   refuse_mistakes(mistakes_);
   for (Case& loaded : cases_) {
-    loaded.known_failures.insert(loaded.known_failures.end(), known_failures_.begin(),
-                                 known_failures_.end());
+    append(loaded.known_failures, known_failures_);
   }
   return std::move(cases_);
 }

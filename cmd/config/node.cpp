@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cmd/config/limits.hpp"
-#include "cmd/text/spelling.hpp"
 #include "cmd/text/whole_text.hpp"
 #include "kernels/own/scope.hpp"
 

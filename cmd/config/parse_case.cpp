@@ -129,7 +129,7 @@ class CaseParser {
   }
 
   void parse_expected(bool has_problem) {
-    const std::optional<Node> node = node_.find("expected");
+    const std::optional<Node> node = key::expected(node_);
     if (!node) return;
     TensorSource expected = parse_tensor(*node, "expected", context_.files);
     if (has_problem && expected.may_widen && case_.problem.output().dtype == DType::f32)

@@ -36,7 +36,7 @@ Behaviours parse_behaviours(const Node& node) {
 decltype(Case::tolerances) parse_tolerances(const Node& node) {
   decltype(Case::tolerances) tolerances;
   const auto members = node.members();
-  const bool per_precision = std::any_of(members.begin(), members.end(), [](const auto& member) {
+  const bool per_precision = std::ranges::any_of(members, [](const auto& member) {
     return member.second.is_object() || position_of(member.first, names_of(all_precisions));
   });
   if (per_precision) {

@@ -1,7 +1,7 @@
 #include "cmd/config/keys.hpp"
 #include "kernels/ops/catalog.hpp"
-#include "kernels/own/op.hpp"
 #include "kernels/own/scope.hpp"
+#include "kernels/own/variant.hpp"
 
 namespace vkdrift {
 

@@ -146,7 +146,7 @@ Expressions parse_expressions(const Node& node) {
   Expressions all;
   for (const Node& item : node.list()) {
     const Expressions own = parse_expressions(item);
-    all.insert(all.end(), own.begin(), own.end());
+    append(all, own);
   }
   return all;
 }

@@ -43,8 +43,7 @@ std::vector<Params> parse_sweep(const Node& node, const Node::Members& members,
 
 void check_identifier(const std::string& name, const Node& value) {
   const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  if (name.empty() || (name[0] >= '0' && name[0] <= '9') ||
-      !std::all_of(name.begin(), name.end(), is_word)) {
+  if (name.empty() || (name[0] >= '0' && name[0] <= '9') || !std::ranges::all_of(name, is_word)) {
     value.fail(
         "expressions cannot use this name; write letters, digits and _, with no digit first");
   }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include "cmd/config/keys.hpp"
-#include "cmd/text/spelling.hpp"
+#include "cmd/text/names.hpp"
 #include "kernels/tensor/npy.hpp"
 
 namespace vkdrift {

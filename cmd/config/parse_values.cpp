@@ -39,7 +39,7 @@ double parse_float(const Node& node, DType dtype) {
 }
 
 /// FNV-1a.
-std::uint64_t hash_of(std::string_view text) {
+std::uint64_t seed_from(std::string_view text) {
   std::uint64_t hash = 0xcbf2'9ce4'8422'2325U;
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100'0000'01b3U;
   return hash;
@@ -91,7 +91,7 @@ double parse_element(const Node& node, DType dtype) {
 
 RandomSpec parse_random(const Node& node, DType dtype, std::string_view tensor_name) {
   RandomSpec spec;
-  spec.seed = node.find(key::seed) ? key::seed(node) : hash_of(tensor_name);
+  spec.seed = node.find(key::seed) ? key::seed(node) : seed_from(tensor_name);
   spec.distribution = key::dist(node, spec.distribution);
   if (!node.find(key::dist) && (node.find(key::mean) || node.find(key::deviation)))
     node.fail(R"("mean" and "std" describe a normal distribution; add "dist": "normal")");

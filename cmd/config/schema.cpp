@@ -1,4 +1,4 @@
-#include "cmd/config/schema.hpp"
+#include "cmd/config/loader.hpp"
 
 #include "cmd/config/keys.hpp"
 #include "cmd/config/tuned_config.hpp"

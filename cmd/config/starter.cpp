@@ -1,7 +1,6 @@
-#include "cmd/config/starter.hpp"
+#include "cmd/config/embedded.hpp"
 
 #include <fmt/format.h>
-#include "cmd/config/embedded.hpp"
 #include "cmd/config/node.hpp"
 
 namespace vkdrift {

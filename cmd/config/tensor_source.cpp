@@ -29,13 +29,6 @@ Tensor read_file(const TensorType& type, const std::filesystem::path& path) {
   }
 }
 
-template <typename Value>
-Tensor make_series(const TensorType& type, Value value) {
-  Tensor tensor(type);
-  for (std::size_t i = 0; i < tensor.count(); ++i) tensor.set(i, value(i));
-  return tensor;
-}
-
 Tensor make_whole(const TensorSource& source, std::int64_t seed, ThreadPool& pool) {
   const TensorType& type = source.type;
   const auto& values = source.values;
@@ -45,10 +38,10 @@ Tensor make_whole(const TensorSource& source, std::int64_t seed, ThreadPool& poo
   if (const auto* spec = std::get_if<RandomSpec>(&values))
     return make_random(type, *spec, seed, pool);
   if (const auto* ramp = std::get_if<Ramp>(&values))
-    return make_series(
+    return generate_tensor(
         type, [&](std::size_t i) { return ramp->start + ramp->step * static_cast<double>(i); });
   if (std::holds_alternative<AllHalves>(values))
-    return make_series(type, [](std::size_t i) {
+    return generate_tensor(type, [](std::size_t i) {
       return static_cast<float>(std::bit_cast<Half>(static_cast<std::uint16_t>(i)));
     });
   return read_file(type, std::get<std::filesystem::path>(values));

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include "cmd/config/limits.hpp"
-#include "cmd/results/params_json.hpp"
+#include "cmd/results/json_keys.hpp"
 
 namespace vkdrift {
 
@@ -71,7 +71,7 @@ Json variants_for(const Json& source, const Row& winner) {
       variants.push_back(entry);
     }
   }
-  if (!winner.params.empty()) variants[0]["params"] = params_to_json(winner.params);
+  if (!winner.params.empty()) variants[0]["params"] = to_stored(winner.params);
   return variants;
 }
 
@@ -84,7 +84,7 @@ Json case_for(Json source, const Row& winner, bool shares_name) {
     source.erase("variants");
     source.erase("attrs");
   }
-  if (!winner.sweep.empty()) source["sweep"] = params_to_json(winner.sweep);
+  if (!winner.sweep.empty()) source["sweep"] = to_stored(winner.sweep);
   if (shares_name) {
     source["name"] = fmt::format("{}-{}-{}{}{}", winner.case_name, winner.backend, winner.precision,
                                  winner.sweep.empty() ? "" : "-", format_params(winner.sweep, ","));
@@ -134,7 +134,7 @@ std::string TunedConfig::text(const std::vector<Row>& winners) const {
     for (const Json& source : root_->at("cases")) {
       if (source["name"] != winner.case_name) continue;
       config["cases"].push_back(
-          case_for(source, winner, std::count_if(winners.begin(), winners.end(), is_namesake) > 1));
+          case_for(source, winner, std::ranges::count_if(winners, is_namesake) > 1));
     }
   }
   return format_config(config);

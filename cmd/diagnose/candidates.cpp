@@ -1,4 +1,4 @@
-#include "cmd/diagnose/candidates.hpp"
+#include "cmd/diagnose/tune.hpp"
 
 #include <algorithm>
 #include <map>
@@ -9,9 +9,8 @@ namespace {
 
 std::vector<ParamValue> range_of(const Parameter& parameter) {
   constexpr std::int64_t reach = 8;
-  std::vector<ParamValue> values;
-  values.reserve(parameter.choices.size());
-  for (const std::string_view choice : parameter.choices) values.emplace_back(std::string(choice));
+  auto values = transformed(
+      parameter.choices, [](std::string_view choice) { return ParamValue(std::string(choice)); });
   for (std::int64_t value = 1;
        parameter.choices.empty() && value <= std::min(parameter.high, parameter.fallback * reach);
        value *= 2) {

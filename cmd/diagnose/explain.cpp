@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include "cmd/config/tuned_config.hpp"
-#include "cmd/diagnose/row_config.hpp"
 
 namespace vkdrift {
 

@@ -1,8 +1,8 @@
 #include "cmd/diagnose/harness.hpp"
 
 #include <fmt/core.h>
+#include "cmd/diagnose/explain.hpp"
 #include "cmd/diagnose/probe.hpp"
-#include "cmd/diagnose/tracer.hpp"
 #include "cmd/engine/protocol.hpp"
 #include "kernels/platform/signals.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <nlohmann/json.hpp>
 #include "cmd/diagnose/bundle.hpp"
 #include "cmd/engine/supervisor.hpp"
 #include "cmd/results/explanation.hpp"
@@ -57,5 +59,14 @@ const Jobs& diagnosis_jobs();
 inline bool is_wrong(const Row& row) {
   return row.status == Status::fail || row.status == Status::known_failure;
 }
+
+/// A config with just this row, which needs no flags. Its paths hold from `target`.
+nlohmann::ordered_json config_of_row(const Trial& trial, const Row& row,
+                                     const std::filesystem::path& target, Harness& harness);
+
+/// Of a config that is in no file. Throws UsageError.
+std::vector<Case> load_cases_in(const nlohmann::ordered_json& config,
+                                const std::filesystem::path& target, std::int64_t seed,
+                                ThreadPool& pool);
 
 }  // namespace vkdrift

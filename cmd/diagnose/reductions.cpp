@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include "cmd/results/json_numbers.hpp"
+#include "cmd/results/json_keys.hpp"
 
 namespace vkdrift {
 
@@ -49,8 +49,7 @@ Json pruned(Json json) {
 template <typename Holds>
 bool any_value(const Json& json, const Holds& holds) {
   if (!json.is_structured()) return holds(json);
-  return std::any_of(json.begin(), json.end(),
-                     [&](const Json& item) { return any_value(item, holds); });
+  return std::ranges::any_of(json, [&](const Json& item) { return any_value(item, holds); });
 }
 
 }  // namespace
@@ -62,7 +61,7 @@ Json tensor_to_json(const TensorType& type, const std::vector<double>& values) {
     // The fewest digits that give the same f32.
     data.push_back(
         is_float(type.dtype)
-            ? number(std::strtod(fmt::format("{}", static_cast<float>(value)).c_str(), nullptr))
+            ? to_stored(std::strtod(fmt::format("{}", static_cast<float>(value)).c_str(), nullptr))
             : Json(static_cast<std::int64_t>(value)));
   }
   if (data.empty() || std::count(data.begin(), data.end(), data[0]) != std::ssize(data))

@@ -1,4 +1,4 @@
-#include "cmd/diagnose/row_config.hpp"
+#include "cmd/diagnose/harness.hpp"
 
 #include "cmd/config/loader.hpp"
 #include "cmd/config/tuned_config.hpp"

@@ -6,8 +6,7 @@
 #include <set>
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/diagnose/reductions.hpp"
-#include "cmd/diagnose/row_config.hpp"
-#include "cmd/engine/own_variants.hpp"
+#include "cmd/engine/workload.hpp"
 #include "cmd/outcome.hpp"
 #include "kernels/platform/signals.hpp"
 
@@ -106,8 +105,7 @@ class Shrinker {
   void drop_steps() {
     for (bool is_shorter = true; is_shorter;) {
       const std::vector<Json> chains = with_fewer_steps(best());
-      is_shorter = std::any_of(chains.begin(), chains.end(),
-                               [this](const Json& chain) { return adopt(chain); });
+      is_shorter = std::ranges::any_of(chains, [this](const Json& chain) { return adopt(chain); });
     }
   }
 

@@ -21,9 +21,7 @@ bool overflows(double right, double got, DType dtype) {
 
 std::vector<double> logical_values(const View& view, const Tensor& memory) {
   std::vector<double> values(view.type.count());
-  const Places places(view.type.shape, view.layout);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = memory.get(places.of_element(i));
+  gather(memory.bytes(), {memory.dtype(), view.type.shape}, view.layout).read(0, values);
   return values;
 }
 
@@ -68,8 +66,8 @@ void FirstSigns::look_at_constant(const View& view, double stored) {
 }
 
 void FirstSigns::look_at_pass(const std::string& pass, const View& view, const Tensor& memory,
-                            const std::vector<double>& got, const std::vector<double>& right,
-                            bool had_finite_inputs) {
+                              const std::vector<double>& got, const std::vector<double>& right,
+                              bool had_finite_inputs) {
   if (!is_float(view.type.dtype)) return;
   const auto report = [&](const std::string& kind, auto holds) {
     std::size_t count = 0;
@@ -93,8 +91,7 @@ void FirstSigns::look_at_pass(const std::string& pass, const View& view, const T
     return overflows(want, value, view.type.dtype) || (std::isinf(value) && had_finite_inputs);
   });
   report("underflow", [&](double value, double want) {
-    return value == 0 && want != 0 &&
-           std::abs(want) < spacing_of(view.type.dtype).smallest_normal;
+    return value == 0 && want != 0 && std::abs(want) < spacing_of(view.type.dtype).smallest_normal;
   });
   if (look_for_unwritten(pass, view, memory)) return;
   report("NaN", [&](double value, double want) {
@@ -103,7 +100,7 @@ void FirstSigns::look_at_pass(const std::string& pass, const View& view, const T
 }
 
 bool FirstSigns::look_for_unwritten(const std::string& pass, const View& view,
-                                  const Tensor& memory) {
+                                    const Tensor& memory) {
   const Places places(view.type.shape, view.layout);
   std::size_t count = 0;
   std::size_t first = 0;
@@ -120,8 +117,7 @@ bool FirstSigns::look_for_unwritten(const std::string& pass, const View& view,
   return count > 0;
 }
 
-void FirstSigns::look_at_padding(const std::string& pass, const View& view,
-                               const Tensor& memory) {
+void FirstSigns::look_at_padding(const std::string& pass, const View& view, const Tensor& memory) {
   if (view.layout.packs.empty()) return;
   std::vector<double> lanes(memory.count());
   memory.read(0, lanes);

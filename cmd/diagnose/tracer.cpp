@@ -1,22 +1,15 @@
-#include "cmd/diagnose/tracer.hpp"
+#include "cmd/diagnose/explain.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
 #include "cmd/diagnose/trace.hpp"
 #include "cmd/engine/inputs.hpp"
 #include "cmd/judge/element.hpp"
-#include "kernels/ops/chain/reference.hpp"
+#include "kernels/ops/chain/steps.hpp"
 
 namespace vkdrift {
 
 namespace {
-
-std::vector<double> values_of(const std::vector<Expectation>& expected) {
-  std::vector<double> values(expected.size());
-  std::transform(expected.begin(), expected.end(), values.begin(),
-                 [](const Expectation& want) { return want.value; });
-  return values;
-}
 
 /// Follows the device with the same passes on the CPU in f32: once on the device's own tensors, to
 /// see what a pass adds, and once on their own, to see what it inherits.
@@ -90,8 +83,8 @@ class Tracer {
     const bool has_twin = run_twin(pass, local_bindings);
     knows_ideal_ = knows_ideal_ && run_twin(pass, ideal_bindings);
 
-    const auto written = std::find_if(pass.bindings.begin(), pass.bindings.end(),
-                                      [](Binding use) { return use.writes; });
+    const auto written =
+        std::ranges::find_if(pass.bindings, [](Binding use) { return use.writes; });
     if (written == pass.bindings.end()) return {pass.label};
     const View& view = plan_.views[written->view];
     const Tensor memory = execution_->read_memory(written->view);
@@ -123,8 +116,10 @@ class Tracer {
       const std::vector<Expectation> right = expect_of_step(step, actual, trial_.precision, pool_);
       StageTrace& trace = traces.emplace_back(
           trace_of(fmt::format("{} = {}, {}", step.name, step.op->name, step.variant->name), got));
-      trace.added = largest_difference(got, values_of(right));
-      trace.inherited = largest_difference(values_of(right), values_of(ideal.at(step.name)));
+      const std::vector<double> values = transformed(right, &Expectation::value);
+      trace.added = largest_difference(got, values);
+      trace.inherited =
+          largest_difference(values, transformed(ideal.at(step.name), &Expectation::value));
       const DType dtype = plan_.views[id].type.dtype;
       for (std::size_t at = 0; at < got.size() && !trace.is_beyond_bound; ++at) {
         trace.is_beyond_bound = !meets_if_flushed(got[at], right[at], dtype);

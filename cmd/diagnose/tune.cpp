@@ -65,7 +65,7 @@ class Tuner {
     std::vector<std::size_t> chosen = by_speed(tuning_.tried);
     chosen.resize(std::min(chosen.size(), fastest_finalists));
     for (const std::size_t accurate : trade_off_front(tuning_.tried)) {
-      if (std::count(chosen.begin(), chosen.end(), accurate) > 0) continue;
+      if (contains(chosen, accurate)) continue;
       // The most accurate one keeps its place.
       if (chosen.size() == most_finalists) chosen.pop_back();
       chosen.push_back(accurate);
@@ -92,8 +92,8 @@ class Tuner {
     const double each = (limits_.budget_seconds - elapsed()) / static_cast<double>(rows.size());
     Interleaver(evaluate, devices, {.budget_seconds = std::min(each, most_final_seconds)})
         .sample(timed_rows);
-    std::stable_sort(rows.begin(), rows.end(),
-                     [](const Row& a, const Row& b) { return passing_time(a) < passing_time(b); });
+    std::ranges::stable_sort(
+        rows, [](const Row& a, const Row& b) { return passing_time(a) < passing_time(b); });
   }
 
   const std::vector<Trial>& trials_;

@@ -1,4 +1,4 @@
-#include "cmd/engine/bandwidth.hpp"
+#include "cmd/engine/evaluator.hpp"
 
 #include <algorithm>
 #include "cmd/config/tensor_source.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cmd/engine/workload.hpp"
+#include "cmd/results/row.hpp"
 #include "kernels/plan/backend.hpp"
 
 namespace vkdrift {
@@ -23,5 +24,8 @@ struct Checked {
 /// Judges the outputs and checks the guards of an Execution that has run once since its reset.
 Checked check_runs(Execution& execution, const Plan& plan, const Workload& workload,
                    const CheckOptions& options);
+
+/// What the op's passes take, without packing and unpacking.
+Costs costs_of(const Plan& plan, const Execution& execution);
 
 }  // namespace vkdrift

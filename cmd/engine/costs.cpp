@@ -1,4 +1,4 @@
-#include "cmd/engine/costs.hpp"
+#include "cmd/engine/checks.hpp"
 
 #include <algorithm>
 #include "kernels/tensor/hash.hpp"

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "cmd/engine/checks.hpp"
-#include "cmd/engine/costs.hpp"
 #include "cmd/judge/verdict.hpp"
 
 namespace vkdrift {
@@ -19,10 +18,8 @@ void set_verdict(Row& row, Verdict verdict) {
 
 std::vector<KnownFailure> known_failures_of(const Row& row, const Case& source,
                                             const DeviceInfo& device) {
-  std::vector<KnownFailure> matching;
-  std::copy_if(source.known_failures.begin(), source.known_failures.end(),
-               std::back_inserter(matching),
-               [&](const KnownFailure& entry) { return entry.matches(row, device.driver); });
+  std::vector<KnownFailure> matching = source.known_failures;
+  std::erase_if(matching, [&](const auto& entry) { return !entry.matches(row, device.driver); });
   return matching;
 }
 
@@ -33,8 +30,7 @@ bool is_order_dependent(const Trial& trial, const Plan& plan, const Execution& e
   return std::ranges::any_of(trial.source->problem.outputs,
                              [](const Output& output) { return is_float(output.type.dtype); }) &&
          (trial.variant->is_order_dependent ||
-          (trial.variant->is_own &&
-           std::any_of(plan.passes.begin(), plan.passes.end(), has_atomics)));
+          (trial.variant->is_own && std::ranges::any_of(plan.passes, has_atomics)));
 }
 
 void add_warnings(const Trial& trial, const Workload& workload, const StoredInputs& inputs,
@@ -81,9 +77,9 @@ Evaluation Evaluator::evaluate(const Trial& trial, Backend& backend, const Effor
   try {
     run(trial, backend, effort, evaluation);
   } catch (const std::bad_alloc&) {
-    set_verdict(evaluation.row, {Status::error, "the host is out of memory"});
+    evaluation.row.set_error("the host is out of memory");
   } catch (const std::exception& error) {
-    set_verdict(evaluation.row, {Status::error, error.what()});
+    evaluation.row.set_error(error.what());
   }
   return evaluation;
 }
@@ -91,31 +87,18 @@ Evaluation Evaluator::evaluate(const Trial& trial, Backend& backend, const Effor
 void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
                     Evaluation& evaluation) {
   Row& row = evaluation.row;
+  const auto skip = [&](std::string why) { set_verdict(row, {Status::skipped, std::move(why)}); };
   const PlanResult planned = plan_for(trial, backend.limits());
-  if (const auto* declined = std::get_if<Declined>(&planned)) {
-    set_verdict(row, {Status::skipped, declined->reason});
-    return;
-  }
+  if (const auto* declined = std::get_if<Declined>(&planned)) return skip(declined->reason);
   const auto& plan = std::get<Plan>(planned);
-  if (const auto why = backend.why_unsupported(plan)) {
-    set_verdict(row, {Status::skipped, *why});
-    return;
-  }
-
-  if (effort.runs > 0 && !workload_for(trial, backend).can_judge()) {
-    set_verdict(row, {Status::skipped,
-                      R"("expected" is for other inputs than this seed's; add a "reference")"});
-    return;
-  }
-
+  if (const auto why = backend.why_unsupported(plan)) return skip(*why);
+  if (effort.runs > 0 && !workload_for(trial, backend).can_judge())
+    return skip(R"("expected" is for other inputs than this seed's; add a "reference")");
   const auto execution = backend.prepare(plan, inputs_for(trial).tensors);
   execution->run();
   if (effort.clock == Effort::Clock::glance) {
     row.time = Timing{.median_ns = timer_for(backend).glance(*execution)};
-    if (row.time->median_ns > effort.cutoff_ns) {
-      set_verdict(row, {Status::skipped, "too slow to be worth checking"});
-      return;
-    }
+    if (row.time->median_ns > effort.cutoff_ns) return skip("too slow to be worth checking");
     execution->reset({});
     execution->run();
   }

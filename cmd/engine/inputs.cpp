@@ -61,8 +61,8 @@ std::size_t input_bytes(const Case& source) {
 
 std::shared_ptr<const StoredInputs> InputCache::get(const Trial& trial, ThreadPool& pool) {
   constexpr std::size_t most_entries = 128;
-  const auto found = std::find_if(newest_first_.begin(), newest_first_.end(),
-                                  [&](const auto& inputs) { return inputs->serves(trial); });
+  const auto found = std::ranges::find_if(
+      newest_first_, [&](const auto& inputs) { return inputs->serves(trial); });
   if (found != newest_first_.end()) {
     newest_first_.splice(newest_first_.begin(), newest_first_, found);
     return newest_first_.front();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include "cmd/measure/rounds.hpp"
 
 namespace vkdrift {
 
@@ -41,8 +40,7 @@ void Interleaver::add_round(const TimedRow& timed) {
   const Row later =
       evaluate_(timed.trial, {.clock = Effort::Clock::round, .runs = 0, .batch = row.time->batch});
   if (later.status == Status::error || !later.time) {
-    row.status = Status::error;
-    row.reason = later.reason;
+    row.set_error(later.reason);
     row.time.reset();
     return;
   }
@@ -101,10 +99,9 @@ void Interleaver::observe_baseline(const std::string& backend, const Timing& ear
 
 void Interleaver::add_quiet_rounds(std::span<const TimedRow> rows, std::size_t more,
                                    double deadline) {
-  std::vector<std::size_t> goals;
-  goals.reserve(rows.size());
-  for (const TimedRow& timed : rows)
-    goals.push_back(std::max(quiet_rounds(*timed.row) + more, least_rounds));
+  const auto goals = transformed(rows, [&](const TimedRow& timed) {
+    return std::max(quiet_rounds(*timed.row) + more, least_rounds);
+  });
   std::size_t taken = 0;
   interleave(rows, [&](std::size_t i) {
     if (quiet_rounds(*rows[i].row) >= goals[i] || (taken++ >= rows.size() && clock_() > deadline))

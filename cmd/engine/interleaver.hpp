@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 #include "cmd/engine/evaluator.hpp"
-#include "cmd/measure/noise.hpp"
+#include "cmd/measure/rounds.hpp"
 #include "cmd/results/results.hpp"
 #include "kernels/platform/signals.hpp"
 

@@ -1,4 +1,4 @@
-#include "cmd/engine/memory_need.hpp"
+#include "cmd/engine/trial.hpp"
 
 #include <fmt/core.h>
 

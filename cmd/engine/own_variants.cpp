@@ -1,4 +1,4 @@
-#include "cmd/engine/own_variants.hpp"
+#include "cmd/engine/workload.hpp"
 
 #include <fmt/core.h>
 #include <set>

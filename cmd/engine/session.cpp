@@ -78,12 +78,9 @@ bool Session::run_next_group() {
 void Session::add_rounds(std::span<const std::size_t> places, std::size_t more, double seconds,
                          bool is_spread) {
   const double start = wall_seconds();
-  std::vector<std::size_t> trials;
-  std::vector<TimedRow> rows;
-  for (const std::size_t place : places) {
-    trials.push_back(own_[place]);
-    rows.push_back({own_[place], &results_.rows[place]});
-  }
+  const auto rows = transformed(
+      places, [&](std::size_t place) { return TimedRow{own_[place], &results_.rows[place]}; });
+  const auto trials = transformed(rows, &TimedRow::trial);
   for (std::size_t done = 0; done < places.size();) {
     const auto group = std::span(rows).subspan(done, group_size(std::span(trials).subspan(done)));
     done += group.size();

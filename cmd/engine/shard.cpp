@@ -1,9 +1,9 @@
-#include "cmd/engine/shard.hpp"
+#include "cmd/engine/trial.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
-#include "kernels/platform/whole_file.hpp"
+#include "kernels/platform/files.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {

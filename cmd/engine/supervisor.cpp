@@ -1,6 +1,6 @@
 #include "cmd/engine/supervisor.hpp"
 
-#include "cmd/config/excerpt.hpp"
+#include "cmd/config/loader.hpp"
 #include "cmd/engine/protocol.hpp"
 #include "cmd/results/json.hpp"
 #include "kernels/own/shader_files.hpp"

@@ -9,7 +9,6 @@
 #include "cmd/outcome.hpp"
 #include "cmd/results/row.hpp"
 #include "cmd/text/names.hpp"
-#include "cmd/text/spelling.hpp"
 #include "kernels/ops/catalog.hpp"
 
 namespace vkdrift {
@@ -17,12 +16,7 @@ namespace {
 
 template <typename Items>
 auto pick_all(std::string_view flag, const std::vector<std::string>& given, const Items& items) {
-  std::vector<typename Items::value_type> picked;
-  picked.reserve(given.size());
-  for (const std::string& name : given) {
-    picked.push_back(pick_named(flag, name, items));
-  }
-  return picked;
+  return transformed(given, [&](const std::string& name) { return pick_named(flag, name, items); });
 }
 
 /// A named variant keeps the sweep that the case has for it. An op that lacks it gets no row.
@@ -33,8 +27,8 @@ std::vector<VariantChoice> variants_of(const Case& source, const std::vector<std
     const Variant* variant = source.find_variant(name);
     if (variant == nullptr) continue;
     const std::size_t before = choices.size();
-    std::copy_if(source.variants.begin(), source.variants.end(), std::back_inserter(choices),
-                 [&](const VariantChoice& choice) { return choice.variant == variant; });
+    std::ranges::copy_if(source.variants, std::back_inserter(choices),
+                         [&](const VariantChoice& choice) { return choice.variant == variant; });
     if (choices.size() == before) choices.push_back({.variant = variant});
   }
   return choices;
@@ -129,8 +123,7 @@ std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection
   variants.push_back(Chain::name);
   for (const Case& source : cases) {
     for (const auto& own : source.own_variants) {
-      if (std::find(variants.begin(), variants.end(), own->name) == variants.end())
-        variants.push_back(own->name);
+      if (!contains(variants, own->name)) variants.push_back(own->name);
     }
   }
   Selection respelled = selection;

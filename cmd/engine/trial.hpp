@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "cmd/config/case.hpp"
+#include "cmd/results/results.hpp"
 
 namespace vkdrift {
 
@@ -43,5 +46,16 @@ Emulation emulation_of(const Selection& selection, Behaviours own);
 /// Every selected row, case by case and within a case precision by precision, so that inputs and
 /// references are made once. Throws UsageError for an unknown name, or if no row is left.
 std::vector<Trial> expand_trials(const std::vector<Case>& cases, const Selection& selection);
+
+/// Throws UsageError if the row's tensors alone cannot fit in the host's memory.
+void check_memory(const Trial& trial);
+
+/// The places of a shard's trials, in order. Shards differ by one row at most, and depend on
+/// nothing but the list. The rows of a case and precision stay together, except at the cuts.
+std::vector<std::size_t> shard_of(std::span<const Trial> trials, std::size_t index,
+                                  std::size_t count);
+
+/// The same for all shards of one run.
+std::string suite_hash_of(std::span<const Trial> trials);
 
 }  // namespace vkdrift

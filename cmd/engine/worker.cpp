@@ -2,8 +2,7 @@
 
 #include <iostream>
 #include <system_error>
-#include "cmd/config/excerpt.hpp"
-#include "cmd/engine/bandwidth.hpp"
+#include "cmd/config/loader.hpp"
 #include "cmd/engine/protocol.hpp"
 #include "cmd/report/console.hpp"
 #include "cmd/results/json.hpp"
@@ -106,18 +105,15 @@ class Worker {
     Evaluator& evaluator = trial.source == &cases_[0] ? fresh : *evaluator_;
     Evaluation evaluation = evaluator.evaluate(trial, *backends_.at(trial.backend), effort);
     Row& row = evaluation.row;
-    const auto fail = [&](std::string reason) {
-      row.status = Status::error;
-      row.reason = std::move(reason);
-    };
-    if (validation_messages_.size() > messages_before) fail(validation_messages_[messages_before]);
+    if (validation_messages_.size() > messages_before)
+      row.set_error(validation_messages_[messages_before]);
     try {
       for (std::size_t i = 0; outputs_ && i < evaluation.outputs.size(); ++i) {
         row.outputs[i].output_file = outputs_->save(number, i, evaluation.outputs[i]);
         row.output_file = row.worst_output().output_file;
       }
     } catch (const std::system_error& error) {
-      fail(error.what());
+      row.set_error(error.what());
     }
     return std::move(row);
   }

@@ -6,8 +6,6 @@
 #include <vector>
 
 #include <cstring>
-#include "cmd/engine/own_variants.hpp"
-#include "cmd/judge/drift.hpp"
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/ops/stored_reference.hpp"
 
@@ -21,8 +19,9 @@ Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool,
   // serves for rounded inputs too.
   const bool is_only_answer = source.own_op && !source.reference;
   const bool is_reseeded =
-      trial.seed != 0 && std::any_of(source.inputs.begin(), source.inputs.end(),
-                                     [](const auto& input) { return input.second.is_random(); });
+      trial.seed != 0 && std::ranges::any_of(source.inputs, [](const auto& input) {
+        return input.second.is_random();
+      });
   const bool expected_holds = !is_reseeded && (is_only_answer || !inputs_->are_rounded);
   uses_expected_ = !source.expected.empty() && expected_holds;
   if (uses_expected_) {

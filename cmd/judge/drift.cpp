@@ -1,15 +1,12 @@
 #include "cmd/judge/drift.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <span>
 #include <tuple>
 #include <vector>
-
-#include "cmd/judge/element.hpp"
 
 namespace vkdrift {
 namespace {
@@ -42,7 +39,7 @@ std::vector<Alternative> alternatives_at(const Standard& standard, std::size_t i
     const auto is_outside = [&](const Alternative& answer) {
       return meets(outside, answer.expectation, dtype);
     };
-    if (std::any_of(answers.begin(), answers.end(), is_outside)) {
+    if (std::ranges::any_of(answers, is_outside)) {
       answers.push_back({reference});
     } else if (!is_outside({reference})) {
       answers.clear();

@@ -4,8 +4,7 @@
 #include <optional>
 
 #include <array>
-#include "cmd/judge/tolerance.hpp"
-#include "cmd/judge/wrong_map.hpp"
+#include "cmd/judge/element.hpp"
 #include "cmd/judge/wrong_places.hpp"
 #include "cmd/results/row.hpp"
 #include "kernels/tensor/reference.hpp"

@@ -1,4 +1,4 @@
-#include "cmd/judge/drift_change.hpp"
+#include "cmd/judge/regression.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>

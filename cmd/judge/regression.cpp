@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <map>
-#include "cmd/judge/drift_change.hpp"
 #include "cmd/judge/time_change.hpp"
 
 namespace vkdrift {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include "cmd/results/comparison.hpp"
+#include "cmd/results/row.hpp"
 
 namespace vkdrift {
 
@@ -16,5 +18,12 @@ struct GateRules {
 
 /// Pairs rows by id, with the same device first, and judges drift, time and coverage.
 Comparison compare_results(const Results& before, const Results& after, const GateRules& rules);
+
+/// How a row's drift grew by more than `threshold`, in words; empty if it did not. The rows must
+/// have had the same inputs.
+std::string drift_growth(const Row& before, const Row& after, double threshold);
+
+/// False only where their records show a difference.
+bool have_same_inputs(const Row& before, const Row& after);
 
 }  // namespace vkdrift

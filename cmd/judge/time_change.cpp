@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include "cmd/measure/noise.hpp"
-#include "cmd/measure/rank_test.hpp"
 #include "cmd/measure/rounds.hpp"
 #include "cmd/measure/statistics.hpp"
+#include "kernels/lists.hpp"
 
 namespace vkdrift {
 
@@ -81,8 +80,7 @@ LogTime::LogTime(const Timing& time, bool is_processor)
     : floor_ns(time.floor_ns.value_or(0)), rounds_taken(time.rounds.size() + time.rounds_dropped) {
   // A coarse clock may read zero.
   const auto logarithm = [&](double ns) { return std::log(std::max(ns, time.median_ns / 1000)); };
-  std::transform(time.samples_ns.begin(), time.samples_ns.end(), std::back_inserter(samples),
-                 logarithm);
+  samples = transformed(time.samples_ns, logarithm);
   std::vector<double> medians;
   std::vector<double> calibrations;
   for (const RoundView& round : rounds_of(time)) {
@@ -121,10 +119,7 @@ double scatter_of(std::span<const TimePair> pairs) {
 }
 
 double median_machine(std::span<const TimePair> pairs) {
-  std::vector<double> machines(pairs.size());
-  std::transform(pairs.begin(), pairs.end(), machines.begin(),
-                 [](const TimePair& pair) { return pair.machine(); });
-  return median_of(machines);
+  return median_of(transformed(pairs, &TimePair::machine));
 }
 
 TimeChange judge_time(const TimePair& pair, const TimeStandard& standard) {

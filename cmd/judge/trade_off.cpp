@@ -14,7 +14,7 @@ std::vector<std::size_t> by_speed(const std::vector<Row>& rows) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (std::isfinite(passing_time(rows[i]))) order.push_back(i);
   }
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+  std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
     return passing_time(rows[a]) < passing_time(rows[b]);
   });
   return order;

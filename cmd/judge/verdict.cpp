@@ -1,18 +1,14 @@
 #include "cmd/judge/verdict.hpp"
+#include "kernels/platform/files.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
 namespace vkdrift {
-bool matches_glob(const std::string& glob, const std::string& text) {
-  return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
-}
-
 bool passes_filters(std::span<const std::string> globs, const std::string& id) {
-  return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {
+  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
            return matches_glob(glob, id);
          });
 }
@@ -49,8 +45,8 @@ Verdict verdict_of(std::span<const Finding> findings, std::span<const KnownFailu
     if (known.empty()) return {Status::fail, fmt::format("{}", fmt::join(causes, "; "))};
     return {Status::known_failure, known.front().why};
   }
-  const auto strict = std::find_if(known.begin(), known.end(),
-                                   [](const KnownFailure& entry) { return !entry.flaky; });
+  const auto strict =
+      std::ranges::find_if(known, [](const KnownFailure& entry) { return !entry.flaky; });
   if (strict == known.end()) return {Status::pass, ""};
   return {Status::unexpected_pass,
           fmt::format("passes, but is listed as a known failure ({})", strict->why)};

@@ -23,9 +23,6 @@ struct KnownFailure {
   [[nodiscard]] bool matches(const Row& row, const std::string& driver) const;
 };
 
-/// Shell wildcards over the whole text; `*` crosses slashes.
-bool matches_glob(const std::string& glob, const std::string& text);
-
 /// Whether one of the globs matches, or there is none.
 bool passes_filters(std::span<const std::string> globs, const std::string& id);
 

@@ -1,4 +1,4 @@
-#include "cmd/judge/wrong_map.hpp"
+#include "cmd/judge/wrong_places.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
+#include "cmd/results/row.hpp"
 #include "kernels/tensor/shape.hpp"
 
 namespace vkdrift {
@@ -42,6 +45,18 @@ class WrongPlaces {
   unsigned lanes_ = 0;  ///< bit i: an index is i modulo 4
   Spread indices_;
   std::array<Spread, max_rank> axes_;
+};
+
+/// Counts wrong elements on a coarse grid over an output: its last axis across, the others down.
+class WrongGrid {
+ public:
+  void add(std::size_t index, const Shape& shape);
+  void merge(const WrongGrid& other);
+  /// Nothing if no element was added.
+  [[nodiscard]] std::optional<WrongMap> draw(const Shape& shape) const;
+
+ private:
+  std::vector<std::size_t> counts_;  ///< empty until one is wrong, as most never are
 };
 
 }  // namespace vkdrift

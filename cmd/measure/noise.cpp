@@ -1,8 +1,7 @@
-#include "cmd/measure/noise.hpp"
+#include "cmd/measure/rounds.hpp"
 
 #include <algorithm>
 #include <numeric>
-#include "cmd/measure/rounds.hpp"
 
 namespace vkdrift {
 
@@ -17,8 +16,7 @@ bool NoiseGauge::is_quiet(const Round& round) const {
 }
 
 std::size_t NoiseGauge::quiet_rounds(const Timing& time) const {
-  return std::count_if(time.rounds.begin(), time.rounds.end(),
-                       [this](const Round& round) { return is_quiet(round); });
+  return std::ranges::count_if(time.rounds, [this](const Round& round) { return is_quiet(round); });
 }
 
 void NoiseGauge::drop_noisy_rounds(Timing& time) const {

@@ -1,9 +1,8 @@
-#include "cmd/measure/rank_test.hpp"
+#include "cmd/measure/statistics.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include "cmd/measure/statistics.hpp"
 
 namespace vkdrift {
 

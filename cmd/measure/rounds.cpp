@@ -2,18 +2,9 @@
 
 #include <algorithm>
 #include "cmd/measure/statistics.hpp"
+#include "kernels/lists.hpp"
 
 namespace vkdrift {
-
-namespace {
-
-std::vector<double> medians_of(const Timing& time) {
-  std::vector<double> medians;
-  for (const RoundView& round : rounds_of(time)) medians.push_back(round.median_ns);
-  return medians;
-}
-
-}  // namespace
 
 std::vector<RoundView> rounds_of(const Timing& time) {
   std::vector<RoundView> views;
@@ -29,7 +20,8 @@ std::vector<RoundView> rounds_of(const Timing& time) {
 
 void summarise(Timing& time) {
   const MedianEstimate of_samples = estimate_median(time.samples_ns);
-  const MedianEstimate of_rounds = estimate_median(medians_of(time));
+  const MedianEstimate of_rounds =
+      estimate_median(transformed(rounds_of(time), &RoundView::median_ns));
   if (of_samples.median > 0) {
     const double speed_up = time.median_ns / of_samples.median;
     time.gb_per_s *= speed_up;
@@ -41,8 +33,8 @@ void summarise(Timing& time) {
 }
 
 void add_rounds(Timing& time, const Timing& later) {
-  time.samples_ns.insert(time.samples_ns.end(), later.samples_ns.begin(), later.samples_ns.end());
-  time.rounds.insert(time.rounds.end(), later.rounds.begin(), later.rounds.end());
+  append(time.samples_ns, later.samples_ns);
+  append(time.rounds, later.rounds);
   summarise(time);
 }
 
@@ -54,7 +46,7 @@ double relative_spread(const Timing& time) {
 
 bool has_drifted(const Timing& time) {
   constexpr double least_drift = 1.05;
-  const std::vector<double> medians = medians_of(time);
+  const std::vector<double> medians = transformed(rounds_of(time), &RoundView::median_ns);
   if (medians.size() < least_rounds) return false;
   const auto middle = medians.begin() + std::ssize(medians) / 2;
   const auto early = estimate_median({medians.begin(), middle}).interval;

@@ -1,4 +1,4 @@
-#include "cmd/measure/sweep_plan.hpp"
+#include "cmd/measure/timing.hpp"
 
 #include <array>
 #include <cstdint>
@@ -25,7 +25,7 @@ inline void stir(std::array<std::uint32_t, 8>& states) {
 }
 
 HostCall sweep_call(std::size_t lines, std::size_t steps) {
-  return [=](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [=](Tensors tensors, ThreadPool& pool) {
     const auto* source = tensors[0]->data<std::uint32_t>();
     auto* result = tensors[1]->data<std::uint32_t>();
     pool.for_ranges(tensors[1]->count(), invocations_per_task,

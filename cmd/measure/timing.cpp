@@ -4,7 +4,6 @@
 #include <numeric>
 #include "cmd/measure/rounds.hpp"
 #include "cmd/measure/statistics.hpp"
-#include "cmd/measure/sweep_plan.hpp"
 #include "kernels/platform/processor.hpp"
 
 namespace vkdrift {
@@ -124,8 +123,8 @@ Timing Timer::round(Execution& execution, const Plan& plan, std::size_t batch) {
     if (plan.has(phase)) *median = median_of(sample(execution, phase, own_batch));
   }
   if (!cache_.cold && footprint(plan) <= cache_.size) time.flags.push_back(TimeFlag::fits_in_cache);
-  const auto passes = std::count_if(plan.passes.begin(), plan.passes.end(),
-                                    [](const Pass& pass) { return pass.phase == Phase::op; });
+  const auto passes =
+      std::ranges::count_if(plan.passes, [](const Pass& pass) { return pass.phase == Phase::op; });
   time.floor_ns = static_cast<double>(passes) * floor_ns(time.batch);
   if (time.median_ns < floor_ratio * *time.floor_ns)
     time.flags.push_back(TimeFlag::near_timer_floor);

@@ -8,6 +8,8 @@
 #include "cmd/measure/warm_up.hpp"
 #include "cmd/results/timing.hpp"
 #include "kernels/plan/backend.hpp"
+#include "kernels/plan/limits.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace vkdrift {
 
@@ -50,5 +52,9 @@ class Timer {
   Sweep least_work_;
   std::vector<std::unique_ptr<Sweep>> evictions_;
 };
+
+/// Reads a buffer of `bytes` on all cores, with `steps` of integer arithmetic for each 32 of them.
+/// It needs no input, and shares no code with the kernels that it is a yardstick for.
+Plan sweep_plan(std::size_t bytes, std::size_t steps, const Limits& limits);
 
 }  // namespace vkdrift

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 #include "cmd/report/phrases.hpp"
-#include "cmd/report/table.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 

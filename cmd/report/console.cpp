@@ -3,20 +3,15 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdlib>
 #include <iostream>
 #include "cmd/text/plain_text.hpp"
+#include "kernels/platform/process.hpp"
 #include "kernels/platform/terminal.hpp"
 
 namespace vkdrift {
 namespace {
 
 constexpr std::string_view erase_line = "\r\x1b[K";
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 bool takes_escapes(std::FILE* stream) {
   return is_terminal(stream) && environment("TERM") != "dumb";

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <string>
+#include <string_view>
 #include "cmd/report/report.hpp"
 
 // The files that other tools read.
@@ -17,5 +19,11 @@ std::string render_benchmark_json(const Report& report);
 constexpr std::size_t markdown_limit = 60000;
 /// The verdict, then what needs attention, then folded away as many rows as fit the limit.
 std::string render_markdown(const Report& report);
+
+/// One page that loads nothing, and shows all but its filter without scripts.
+std::string render_html(const Report& report);
+
+/// The files of cmd/report/html/assets/ by name. The build embeds them.
+const std::map<std::string_view, std::string_view>& page_assets();
 
 }  // namespace vkdrift

@@ -1,7 +1,6 @@
 #include "cmd/report/files.hpp"
 
 #include <fmt/core.h>
-#include <map>
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"

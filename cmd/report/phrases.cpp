@@ -13,11 +13,6 @@ namespace vkdrift {
 
 namespace {
 
-std::string joined(std::vector<std::string> parts, std::string_view separator) {
-  std::erase(parts, "");
-  return fmt::format("{}", fmt::join(parts, separator));
-}
-
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural = "s") {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
 }
@@ -48,6 +43,11 @@ std::string time_words(const RowChange& change) {
 
 }  // namespace
 
+std::string joined(std::vector<std::string> parts, std::string_view separator) {
+  std::erase(parts, "");
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
 Tone tone_of(Status status) {
   if (needs_attention(status)) return Tone::bad;
   return status == Status::pass ? Tone::good : Tone::warning;
@@ -68,9 +68,8 @@ std::string case_label(const Row& row) {
 }
 
 std::string call_label(const Row& row) {
-  std::vector<std::string> inputs;
-  inputs.reserve(row.inputs.size());
-  for (const InputRecord& input : row.inputs) inputs.push_back(format_type(input.type));
+  const auto inputs =
+      transformed(row.inputs, [](const InputRecord& input) { return format_type(input.type); });
   return fmt::format("{}({})", row.op, fmt::join(inputs, ", "));
 }
 
@@ -137,7 +136,7 @@ std::string status_counts(std::span<const Row> rows, const Palette& palette) {
 std::string change_counts(const Comparison& comparison) {
   std::vector<std::string> parts;
   const auto mention = [&](std::string_view words, auto holds) {
-    const auto count = std::count_if(comparison.rows.begin(), comparison.rows.end(), holds);
+    const auto count = std::ranges::count_if(comparison.rows, holds);
     if (count > 0) parts.push_back(fmt::format("{} {}", count, words));
   };
   for (const Pace pace : {Pace::same, Pace::faster, Pace::slower, Pace::inconclusive})
@@ -175,7 +174,7 @@ std::string change_words(const RowChange& change) {
       change.drift_growth,
       change.drift_growth.empty() || !change.is(Pace::same) ? time_words(change) : "",
       change.presence == Presence::newly_skipped ? change.after->reason : ""};
-  parts.insert(parts.end(), change.notes.begin(), change.notes.end());
+  append(parts, change.notes);
   return joined(parts, "; ");
 }
 
@@ -188,8 +187,7 @@ std::vector<const RowChange*> notable_changes(const Comparison& comparison) {
                         (change.is(Pace::inconclusive) && change.time->ratio >= striking_ratio));
     if (change.fails || moved || change.presence != Presence::both) notable.push_back(&change);
   }
-  std::stable_partition(notable.begin(), notable.end(),
-                        [](const RowChange* change) { return change->fails; });
+  std::ranges::stable_partition(notable, [](const RowChange* change) { return change->fails; });
   return notable;
 }
 

@@ -10,6 +10,9 @@ namespace vkdrift {
 
 // The words that all formats share. None of them is escaped.
 
+/// Without the empty parts.
+std::string joined(std::vector<std::string> parts, std::string_view separator);
+
 Tone tone_of(Status status);
 Tone tone_of(const RowChange& change);
 

@@ -36,7 +36,7 @@ enum class Grain : std::uint8_t { whole_sweep, point };
 inline std::vector<std::span<const Row>> cases_of(std::span<const Row> rows, Grain grain) {
   std::vector<std::span<const Row>> cases;
   while (!rows.empty()) {
-    const auto end = std::find_if(rows.begin(), rows.end(), [&](const Row& row) {
+    const auto end = std::ranges::find_if(rows, [&](const Row& row) {
       return row.suite != rows[0].suite || row.case_name != rows[0].case_name ||
              (grain == Grain::point && row.sweep != rows[0].sweep);
     });

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 #include "cmd/report/table.hpp"
 #include "kernels/shader/arguments.hpp"
-#include "kernels/shader/numbers.hpp"
+#include "kernels/shader/reflection.hpp"
 #include "kernels/shader/rewrite.hpp"
-#include "kernels/shader/statistics.hpp"
 
 namespace vkdrift {
 

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include "cmd/report/phrases.hpp"
-#include "cmd/report/table.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 
@@ -20,8 +19,8 @@ std::vector<Leaders> leaders_of(std::span<const Row> rows) {
   for (const Row& row : rows) {
     if (row.status != Status::pass || !row.time) continue;
     const std::string name = row.backend + " " + row.precision;
-    const auto found = std::find_if(groups.begin(), groups.end(),
-                                    [&](const Leaders& one) { return one.group == name; });
+    const auto found =
+        std::ranges::find_if(groups, [&](const Leaders& one) { return one.group == name; });
     std::vector<const Row*>& leaders =
         (found == groups.end() ? groups.emplace_back(Leaders{name}) : *found).rows;
     if (leaders.empty() || leaders.back()->sweep != row.sweep) leaders.push_back(&row);

@@ -21,14 +21,14 @@ using Group = std::vector<const Row*>;
 std::vector<Group> groups_of(std::span<const Row> rows) {
   std::vector<Group> groups;
   for (const Row& row : rows) {
-    const auto own = std::find_if(groups.begin(), groups.end(), [&](const Group& group) {
+    const auto own = std::ranges::find_if(groups, [&](const Group& group) {
       return group[0]->device == row.device && group[0]->backend == row.backend &&
              group[0]->precision == row.precision;
     });
     (own == groups.end() ? groups.emplace_back() : *own).push_back(&row);
   }
-  std::stable_partition(groups.begin(), groups.end(),
-                        [&](const Group& group) { return group[0]->backend == rows[0].backend; });
+  std::ranges::stable_partition(
+      groups, [&](const Group& group) { return group[0]->backend == rows[0].backend; });
   return groups;
 }
 
@@ -106,7 +106,7 @@ std::string render_case(std::span<const Row> rows, const Palette& palette) {
     header.insert(header.end(), {"time", "+/- ", "GB/s", "of copy", "ratio"});
   table.add_header(header);
   for (const Group& group : groups_of(rows)) {
-    const bool has_rival_device = std::any_of(rows.begin(), rows.end(), [&](const Row& row) {
+    const bool has_rival_device = std::ranges::any_of(rows, [&](const Row& row) {
       return row.backend == group[0]->backend && row.device != group[0]->device;
     });
     for (const Row* row : group) table.add(cells_of(*row, group, has_rival_device));

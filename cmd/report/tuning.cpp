@@ -16,9 +16,7 @@ bool is_wrong(const Row& row) {
 }
 
 std::string render_counts(const Tuning& tuning) {
-  const auto count = [&](auto holds) {
-    return std::count_if(tuning.tried.begin(), tuning.tried.end(), holds);
-  };
+  const auto count = [&](auto holds) { return std::ranges::count_if(tuning.tried, holds); };
   const Row& first = tuning.tried.front();
   return fmt::format(
       "  {} {}: tried {} of {} candidates in {:.1f} s: {} pass, {} dropped as slow, {} wrong, {} "
@@ -39,8 +37,7 @@ std::string render_finalists(const std::vector<Row>& rows, const Palette& palett
   for (const std::size_t i : by_speed(rows)) {
     const Drift drift = rows[i].drift.value_or(Drift{});
     const double time = passing_time(rows[i]);
-    const Cell slower =
-        std::count(front.begin(), front.end(), i) > 0 ? Cell{"slower, but more accurate"} : Cell{};
+    const Cell slower = contains(front, i) ? Cell{"slower, but more accurate"} : Cell{};
     table.add({{variant_label(rows[i])},
                {format_duration(time)},
                {fastest > 0 ? format_figure(time / fastest) + "x" : ""},

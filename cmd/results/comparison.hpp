@@ -52,7 +52,7 @@ struct Comparison {
   std::vector<std::string> caveats;  ///< what was not gated, and why
 
   [[nodiscard]] bool fails() const {
-    return std::any_of(rows.begin(), rows.end(), [](const RowChange& row) { return row.fails; });
+    return std::ranges::any_of(rows, [](const RowChange& row) { return row.fails; });
   }
 };
 

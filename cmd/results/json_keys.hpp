@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <optional>
-#include "cmd/results/json_numbers.hpp"
 #include "cmd/results/row.hpp"
 #include "cmd/text/names.hpp"
 
@@ -189,7 +188,9 @@ StoredJson to_stored(const T& value) {
   if constexpr (std::is_enum_v<T>) {
     json = stored_names(value)[static_cast<std::size_t>(value)];
   } else if constexpr (std::is_floating_point_v<T>) {
-    json = number(value);
+    // JSON has no non-finite numbers, so they are the strings of configs.
+    json = std::isinf(value) ? StoredJson(value > 0 ? "inf" : "-inf") : StoredJson(value);
+    if (std::isnan(value)) json = "nan";
   } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string>) {
     json = value;
   } else if constexpr (std::is_same_v<T, ParamValue>) {

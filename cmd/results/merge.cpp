@@ -62,7 +62,7 @@ class Joiner {
   void add(ResultsFile file) {
     auto& origins = merger_.results.origins;
     const std::size_t first = origins.size();
-    origins.insert(origins.end(), file.results.origins.begin(), file.results.origins.end());
+    append(origins, file.results.origins);
     files_.resize(origins.size(), file.name);
     for (Row& row : file.results.rows) {
       row.origin += first;
@@ -132,10 +132,7 @@ void group_by_case(std::vector<Row>& rows) {
     order.emplace_back(rank, rows[i].sweep, i);
   }
   std::sort(order.begin(), order.end());
-  std::vector<Row> grouped;
-  grouped.reserve(rows.size());
-  for (const auto& entry : order) grouped.push_back(std::move(rows[std::get<2>(entry)]));
-  rows = std::move(grouped);
+  rows = transformed(order, [&](const auto& entry) { return std::move(rows[std::get<2>(entry)]); });
 }
 
 }  // namespace vkdrift

@@ -5,7 +5,7 @@
 #include <system_error>
 #include <utility>
 
-#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/files.hpp"
 #include "kernels/tensor/npy.hpp"
 
 namespace vkdrift {

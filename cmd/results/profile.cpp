@@ -2,7 +2,7 @@
 
 #include "cmd/results/json_keys.hpp"
 #include "cmd/text/json_text.hpp"
-#include "kernels/platform/whole_file.hpp"
+#include "kernels/platform/files.hpp"
 
 namespace vkdrift {
 

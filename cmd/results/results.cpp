@@ -6,18 +6,16 @@
 namespace vkdrift {
 
 const DeviceRecord& Results::device_of(const Row& row) const {
-  for (const DeviceRecord& device : origin_of(row).devices) {
-    if (device.name == row.device) return device;
-  }
   static const DeviceRecord unknown;
-  return unknown;
+  const DeviceRecord* device = find_named(origin_of(row).devices, row.device);
+  return device != nullptr ? *device : unknown;
 }
 
 std::vector<DeviceRecord> Results::devices() const {
   std::vector<DeviceRecord> all;
   for (const Origin& origin : origins) {
     for (const DeviceRecord& device : origin.devices) {
-      const bool is_known = std::any_of(all.begin(), all.end(), [&](const DeviceRecord& other) {
+      const bool is_known = std::ranges::any_of(all, [&](const DeviceRecord& other) {
         return other.name == device.name && other.driver == device.driver;
       });
       if (!is_known) all.push_back(device);
@@ -28,13 +26,11 @@ std::vector<DeviceRecord> Results::devices() const {
 
 bool Results::is_matrix() const {
   std::set<std::string_view> ids;
-  return !std::all_of(rows.begin(), rows.end(),
-                      [&](const Row& row) { return ids.insert(row.id).second; });
+  return !std::ranges::all_of(rows, [&](const Row& row) { return ids.insert(row.id).second; });
 }
 
 bool Results::was_interrupted() const {
-  return std::any_of(origins.begin(), origins.end(),
-                     [](const Origin& origin) { return origin.interrupted; });
+  return std::ranges::any_of(origins, [](const Origin& origin) { return origin.interrupted; });
 }
 
 void Results::set_bandwidth_share(Row& row) const {

@@ -142,6 +142,10 @@ struct Row {
   std::size_t origin = 0;  ///< its place in Results::origins
   OtherKeys other_keys;
 
+  void set_error(std::string why) {
+    status = Status::error;
+    reason = std::move(why);
+  }
   /// There must be one.
   [[nodiscard]] const OutputRecord& worst_output() const {
     return *std::ranges::max_element(outputs, {}, [](const OutputRecord& output) {

@@ -11,8 +11,6 @@
 #include <utility>
 
 #include "cmd/text/names.hpp"
-#include "cmd/text/spelling.hpp"
-#include "cmd/text/strict_json.hpp"
 
 namespace vkdrift {
 namespace {

@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <numeric>
 #include "cmd/text/plain_text.hpp"
-#include "cmd/text/spelling.hpp"
 
 namespace vkdrift {
 namespace {

@@ -1,8 +1,6 @@
-#include "cmd/text/spelling.hpp"
+#include "cmd/text/names.hpp"
 
-#include <algorithm>
 #include <map>
-#include <vector>
 
 namespace vkdrift {
 namespace {

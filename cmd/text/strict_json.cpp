@@ -1,15 +1,11 @@
-#include "cmd/text/strict_json.hpp"
+#include "cmd/text/json_text.hpp"
 
 #include <utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <string_view>
 #include <utility>
-#include <vector>
-
-#include "cmd/text/mistakes.hpp"
 
 namespace vkdrift {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/cpu/blocks.hpp"
-#include "kernels/plan/live_count.hpp"
+#include "kernels/plan/allocations.hpp"
 
 namespace vkdrift {
 namespace {
@@ -52,7 +52,7 @@ class HostAllocations final : public Allocations {
   std::vector<std::shared_ptr<std::byte>> starts_;
 };
 
-void zero_fill(std::span<Tensor* const> tensors, ThreadPool& pool) {
+void zero_fill(Tensors tensors, ThreadPool& pool) {
   const std::span<std::byte> bytes = tensors[0]->bytes();
   pool.for_ranges(bytes.size(), task_size * sizeof(float), [&](std::size_t begin, std::size_t end) {
     std::memset(&bytes[begin], 0, end - begin);

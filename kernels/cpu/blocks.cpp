@@ -1,7 +1,5 @@
 #include "kernels/cpu/blocks.hpp"
 
-#include "kernels/cpu/streaming.hpp"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/blocks.cpp"
 #include <hwy/foreach_target.h>
@@ -61,13 +59,8 @@ void narrow_to_bools(const T* values, std::size_t count, std::uint8_t* bools) {
   for (; i < count; ++i) bools[i] = values[i] != 0 ? 1 : 0;
 }
 
-void floats_to_bools(const float* values, std::size_t count, std::uint8_t* bools) {
-  narrow_to_bools(values, count, bools);
-}
-
-void integers_to_bools(const std::int32_t* values, std::size_t count, std::uint8_t* bools) {
-  narrow_to_bools(values, count, bools);
-}
+constexpr auto& floats_to_bools = narrow_to_bools<float>;
+constexpr auto& integers_to_bools = narrow_to_bools<std::int32_t>;
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 

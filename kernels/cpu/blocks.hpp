@@ -75,4 +75,17 @@ auto with_value_type(DType dtype, Function function) {
   return is_float(dtype) ? function(float{}) : function(std::int32_t{});
 }
 
+/// From [rows, columns] to [columns, rows], for elements of four bytes. The two must not overlap.
+/// It prefetches as much again after the source.
+void transpose_words(const void* source, std::size_t rows, std::size_t columns, void* target);
+
+// For tensors that no cache holds. An ordinary store first reads the line that it replaces, which
+// is a quarter of an addition's traffic.
+
+bool outgrows_cache(const Tensor& tensor);
+
+/// A memcpy to `target`, which lies in `tensor`. It writes past the caches where that pays, and
+/// ThreadPool::for_ranges then makes it visible to other threads.
+void copy_into(const Tensor& tensor, const void* source, std::size_t bytes, void* target);
+
 }  // namespace vkdrift

@@ -1,4 +1,4 @@
-#include "kernels/cpu/streaming.hpp"
+#include "kernels/cpu/blocks.hpp"
 
 #include "kernels/platform/processor.hpp"
 

@@ -29,6 +29,12 @@ class ThreadPool {
   /// The ranges do not depend on the number of threads. Rethrows the first exception. Calls must
   /// not nest or overlap.
   void for_ranges(std::size_t count, std::size_t grain, const RangeFunction& function);
+  /// Likewise, but calls `function(index)`.
+  void for_each(std::size_t count, std::size_t grain, const auto& function) {
+    for_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t index = begin; index < end; ++index) function(index);
+    });
+  }
 
  private:
   struct Job {

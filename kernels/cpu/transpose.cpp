@@ -1,4 +1,4 @@
-#include "kernels/cpu/transpose.hpp"
+#include "kernels/cpu/blocks.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -2,15 +2,6 @@
 
 #include <algorithm>
 
-#include "kernels/ops/binary/family.hpp"
-#include "kernels/ops/layout/family.hpp"
-#include "kernels/ops/matmul/family.hpp"
-#include "kernels/ops/normalise/family.hpp"
-#include "kernels/ops/pad/family.hpp"
-#include "kernels/ops/reduce/family.hpp"
-#include "kernels/ops/scatter/family.hpp"
-#include "kernels/ops/unary/family.hpp"
-
 namespace vkdrift {
 
 const std::vector<Op>& catalog() {
@@ -33,9 +24,7 @@ std::vector<std::string_view> all_variant_names() {
   std::vector<std::string_view> names;
   for (const Op& op : catalog()) {
     for (const Variant& variant : op.variants) {
-      if (std::find(names.begin(), names.end(), variant.name) == names.end()) {
-        names.push_back(variant.name);
-      }
+      if (!contains(names, variant.name)) names.push_back(variant.name);
     }
   }
   return names;

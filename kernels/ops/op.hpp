@@ -72,12 +72,4 @@ struct Op {
   }
 };
 
-/// The item with this `name`, or null.
-template <typename Items>
-auto find_named(const Items& items, std::string_view name) -> decltype(&*std::begin(items)) {
-  const auto found = std::find_if(std::begin(items), std::end(items),
-                                  [&](const auto& item) { return item.name == name; });
-  return found == std::end(items) ? nullptr : &*found;
-}
-
 }  // namespace vkdrift

@@ -93,9 +93,8 @@ std::unique_ptr<Reference> stored_reference(const Op& op, const ReferenceRequest
 }
 
 std::unique_ptr<Reference> reference_with_flushing(const Op& op, const ReferenceRequest& request) {
-  const bool has_subnormals =
-      std::any_of(request.inputs.begin(), request.inputs.end(),
-                  [&](const auto& input) { return has_subnormal(input.second, request.pool); });
+  const bool has_subnormals = std::ranges::any_of(
+      request.inputs, [&](const auto& input) { return has_subnormal(input.second, request.pool); });
   if (!has_subnormals) return stored_reference(op, request);
   return std::make_unique<EitherReading>(op, request);
 }

@@ -1,15 +1,12 @@
-#include "kernels/own/op.hpp"
+#include "kernels/own/variant.hpp"
 
 namespace vkdrift {
 
 namespace {
 
-class NoReference : public Reference {
- public:
-  void read(std::size_t /*first*/, std::span<Expectation> block) const override {
-    std::fill(block.begin(), block.end(), Expectation{});
-  }
-};
+std::unique_ptr<Reference> no_reference(const ReferenceRequest& /*request*/) {
+  return reference_by_element([](std::size_t) { return Expectation{}; });
+}
 
 /// An Op only views its names.
 struct NamedOp {
@@ -28,10 +25,9 @@ std::shared_ptr<const Op> make_own_op(std::string name, std::vector<std::string>
   Op& op = named->op;
   op.name = named->name;
   for (const std::string& input : named->inputs) op.inputs.push_back({.name = input});
-  for (const Output& output : outputs) {
-    op.outputs.push_back({output.name, [output](const Problem&) { return output.type; },
-                          [](const ReferenceRequest&) { return std::make_unique<NoReference>(); }});
-  }
+  for (const Output& output : outputs)
+    op.outputs.push_back(
+        {output.name, [output](const Problem&) { return output.type; }, no_reference});
   return {named, &op};
 }
 

@@ -35,9 +35,7 @@ std::vector<const OwnBinding*> match_bindings(const OwnPass& pass,
       matched.push_back(&pass.bindings[in_order ? matched.size() : resource.number]);
   }
   if (in_order || by_number) return matched;
-  std::vector<std::string> given;
-  given.reserve(pass.bindings.size());
-  for (const OwnBinding& binding : pass.bindings) given.push_back(binding.tensor);
+  const auto given = transformed(pass.bindings, &OwnBinding::tensor);
   throw InvalidProblem(
       pass.place + ".bindings",
       fmt::format("{} has bindings [{}], but gets [{}]; list one tensor for each",
@@ -77,7 +75,7 @@ class OwnPlan {
     std::vector<double> values;
     for (const Expression& expression : expressions) {
       const auto own = at_place(expression.place, [&] { return scope_.numbers(expression.text); });
-      values.insert(values.end(), own.begin(), own.end());
+      append(values, own);
     }
     return values;
   }
@@ -181,8 +179,7 @@ class OwnPlan {
 };
 
 PlanResult plan_own(const OwnDescription& own, ShaderFiles& files, const PlanRequest& request) {
-  if (!own.precisions.empty() &&
-      std::count(own.precisions.begin(), own.precisions.end(), request.precision) == 0) {
+  if (!own.precisions.empty() && !contains(own.precisions, request.precision)) {
     return Declined{fmt::format("its \"precision\" leaves out {}", request.precision.name)};
   }
   return OwnPlan(own, files, request).build();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 
 #include "kernels/plan/plan.hpp"
@@ -36,6 +37,20 @@ class Allocations {
   virtual void fill(std::span<const Fill> fills) = 0;
   virtual void write(AllocationId id, std::size_t offset, std::span<const std::byte> bytes) = 0;
   virtual void read(AllocationId id, std::int64_t offset, std::size_t size, const Reader& take) = 0;
+};
+
+/// Counts the resources alive. Each holds a Token, which lowers the count when it dies.
+class LiveCount {
+ public:
+  using Token = std::shared_ptr<const void>;
+
+  [[nodiscard]] Token token() const { return anchor_; }
+  [[nodiscard]] std::size_t value() const {
+    return static_cast<std::size_t>(anchor_.use_count()) - 1;
+  }
+
+ private:
+  Token anchor_ = std::make_shared<char>();
 };
 
 }  // namespace vkdrift

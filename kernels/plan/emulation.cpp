@@ -29,8 +29,8 @@ void narrow_into(const Tensor& wide, Tensor& halves, Behaviours behaviours) {
 /// The CPU's kernels take any format, so this one works on f32 and its results are stored
 /// afterwards.
 HostCall storing_as(HostCall call, std::vector<Binding> bindings, Behaviours behaviours) {
-  return [call = std::move(call), bindings = std::move(bindings), behaviours](
-             std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [call = std::move(call), bindings = std::move(bindings), behaviours](Tensors tensors,
+                                                                              ThreadPool& pool) {
     std::map<std::size_t, Tensor> wide;
     std::vector<Tensor*> bound(tensors.begin(), tensors.end());
     for (std::size_t slot = 0; slot < bound.size(); ++slot) {

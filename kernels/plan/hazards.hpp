@@ -14,7 +14,7 @@ class HazardTracker {
 
   /// Whether `pass` must wait for the passes since the last barrier. If so, the caller adds one.
   bool needs_barrier_before(const Pass& pass) {
-    const bool hazard = std::any_of(pass.bindings.begin(), pass.bindings.end(), [&](Binding use) {
+    const bool hazard = std::ranges::any_of(pass.bindings, [&](Binding use) {
       const AllocationId used = views_[use.view].allocation;
       return written_.contains(used) || (use.writes && read_.contains(used));
     });

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <stdexcept>
 
 namespace vkdrift {
@@ -28,8 +27,7 @@ ViewId Plan::output(std::string_view name) const {
 }
 
 bool Plan::has(Phase phase) const {
-  return std::any_of(passes.begin(), passes.end(),
-                     [phase](const Pass& pass) { return pass.phase == phase; });
+  return std::ranges::any_of(passes, [phase](const Pass& pass) { return pass.phase == phase; });
 }
 
 std::size_t Plan::essential_bytes() const {
@@ -41,11 +39,8 @@ std::size_t Plan::essential_bytes() const {
 }
 
 void check_plan(const Plan& plan) {
-  std::vector<bool> defined;
-  defined.reserve(plan.views.size());
-  for (const View& view : plan.views) {
-    defined.push_back(view.is_given() || view.type.count() == 0);
-  }
+  std::vector<bool> defined = transformed(
+      plan.views, [](const View& view) { return view.is_given() || view.type.count() == 0; });
   for (const Pass& pass : plan.passes) {
     for (const Binding& binding : pass.bindings) {
       const View& view = plan.views.at(binding.view);

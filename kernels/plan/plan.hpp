@@ -76,8 +76,9 @@ constexpr Binding reading(ViewId id) { return {.view = id, .reads = true}; }
 constexpr Binding writing(ViewId id) { return {.view = id, .writes = true}; }
 constexpr Binding updating(ViewId id) { return {.view = id, .reads = true, .writes = true}; }
 
+using Tensors = std::span<Tensor* const>;
 /// Runs on the CPU, and gets a pass's bindings in order.
-using HostCall = std::function<void(std::span<Tensor* const> tensors, ThreadPool& pool)>;
+using HostCall = std::function<void(Tensors tensors, ThreadPool& pool)>;
 
 /// Clears the allocation of a pass's one binding.
 struct ZeroFill {};

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "kernels/platform/atomic_file.hpp"
-#include "kernels/platform/whole_file.hpp"
+#include "kernels/platform/files.hpp"
+#include "kernels/platform/process.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {
@@ -15,11 +15,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view extension = ".vkdrift-cache";
 
-std::string hash_of_text(std::string_view text) { return hash_of(std::as_bytes(std::span(text))); }
-
 /// Starts an entry. It shows damage, and an entry of another key with the same hash.
 std::string seal_of(std::string_view key, std::string_view value) {
-  return hash_of_text(std::string(key) + hash_of_text(value));
+  return hash_of(std::string(key) + hash_of(value));
 }
 
 }  // namespace
@@ -28,14 +26,14 @@ DiskCache DiskCache::of_user() {
   if (const char* folder = std::getenv("VKDRIFT_CACHE")) return DiskCache(folder);
   for (const auto& [variable, below] :
        {std::pair("XDG_CACHE_HOME", "vkdrift"), {"HOME", ".cache/vkdrift"}}) {
-    const char* base = std::getenv(variable);
-    if (base != nullptr && fs::path(base).is_absolute()) return DiskCache(fs::path(base) / below);
+    if (const fs::path base = environment(variable); base.is_absolute())
+      return DiskCache(base / below);
   }
   return DiskCache({});
 }
 
 fs::path DiskCache::path_of(std::string_view key) const {
-  return folder_ / hash_of_text(key).append(extension);
+  return folder_ / hash_of(key).append(extension);
 }
 
 std::optional<std::string> DiskCache::find(std::string_view key) const {

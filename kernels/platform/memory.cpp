@@ -1,4 +1,5 @@
 #include "kernels/platform/memory.hpp"
+#include "kernels/platform/process.hpp"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -33,9 +34,7 @@ struct MemoryLimit {
 
 MemoryLimit find_limit() {
   constexpr const char* variable = "VKDRIFT_MEMORY_MIB";
-  const char* given = std::getenv(variable);
-  if (const std::uint64_t mebibytes = given != nullptr ? std::strtoull(given, nullptr, 10) : 0;
-      mebibytes > 0)
+  if (const auto mebibytes = std::strtoull(environment(variable).c_str(), nullptr, 10))
     return {std::min<std::uint64_t>(mebibytes, UINT32_MAX) << 20U, variable};
 
   MemoryLimit limit;

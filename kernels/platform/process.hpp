@@ -58,6 +58,9 @@ class ChildProcess {
 /// As the user typed it. The archive's launcher is a script, which cannot set argv[0].
 std::string program_name(int argc, const char* const* argv);
 
+/// Empty for a variable that is not set.
+std::string environment(const char* name);
+
 /// Points closed standard streams at /dev/null, since the next file or socket would become one.
 void reserve_standard_streams();
 

@@ -1,7 +1,8 @@
-#include "kernels/platform/whole_file.hpp"
+#include "kernels/platform/files.hpp"
 
 #include <fmt/core.h>
 
+#include <fnmatch.h>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -33,6 +34,10 @@ std::string read_whole_file(const std::filesystem::path& file, std::size_t limit
   }
   if (stream.bad()) fail(errno);
   return text;
+}
+
+bool matches_glob(const std::string& glob, const std::string& text) {
+  return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }
 
 }  // namespace vkdrift

@@ -5,8 +5,6 @@
 #include <cstring>
 #include <set>
 
-#include "kernels/shader/numbers.hpp"
-
 namespace vkdrift {
 namespace {
 

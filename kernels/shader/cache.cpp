@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 #include <cstring>
 #include <utility>
-#include "kernels/shader/imitate.hpp"
 #include "kernels/shader/matrices.hpp"
-#include "kernels/shader/sources.hpp"
+#include "kernels/shader/rewrite.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {
@@ -18,7 +17,7 @@ constexpr int options_revision = 1;
 std::string hash_of_sources() {
   std::string all;
   for (const auto& [name, text] : shader_sources()) all.append(name).append(1, '\0').append(text);
-  return hash_of(std::as_bytes(std::span(all)));
+  return hash_of(all);
 }
 
 std::string key_of(const ShaderId& id) {
@@ -44,28 +43,22 @@ Spirv ShaderCache::load_or_compile(const ShaderId& id) {
 }
 
 const CompiledShader& ShaderCache::get(const ShaderId& id) {
-  auto found = shaders_.find(id);
-  if (found == shaders_.end()) {
-    CompiledShader shader;
-    if (id.behaviours.any()) {
-      ShaderId plain = id;
-      plain.behaviours = {};
-      shader = get(plain);
-      shader.spirv = imitating(shader.spirv, id.behaviours);
-      return shaders_.emplace(id, std::move(shader)).first->second;
-    }
-    if (id.own) {
-      shader.spirv = *id.own;
-    } else if (id.specialisation.empty()) {
-      shader.spirv = load_or_compile(id);
-    } else {
-      shader.spirv = get({.source = id.source, .defines = id.defines}).spirv;
-    }
-    shader.interface =
-        reflect(id.own ? shader.spirv : with_stand_in_matrices(shader.spirv), id.specialisation);
-    found = shaders_.emplace(id, std::move(shader)).first;
+  if (const auto found = shaders_.find(id); found != shaders_.end()) return found->second;
+  CompiledShader shader;
+  if (id.behaviours.any()) {
+    shader = get({id.source, id.defines, id.specialisation, id.own});
+    shader.spirv = imitating(shader.spirv, id.behaviours);
+    return shaders_[id] = std::move(shader);
   }
-  return found->second;
+  if (id.own) {
+    shader.spirv = *id.own;
+  } else {
+    shader.spirv =
+        id.specialisation.empty() ? load_or_compile(id) : get({id.source, id.defines}).spirv;
+  }
+  shader.interface =
+      reflect(id.own ? shader.spirv : with_stand_in_matrices(shader.spirv), id.specialisation);
+  return shaders_[id] = std::move(shader);
 }
 
 }  // namespace vkdrift

@@ -8,8 +8,7 @@
 #include <optional>
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/libspirv.hpp>
-#include "kernels/platform/whole_file.hpp"
-#include "kernels/shader/sources.hpp"
+#include "kernels/platform/files.hpp"
 
 namespace vkdrift {
 
@@ -63,7 +62,7 @@ class Includer : public shaderc::CompileOptions::IncluderInterface {
   [[nodiscard]] Found find(const char* requested, const char* requesting) const {
     if (!shader_sources().contains(requesting)) {
       std::vector<fs::path> folders{fs::path(requesting).parent_path()};
-      folders.insert(folders.end(), folders_.begin(), folders_.end());
+      append(folders, folders_);
       for (const fs::path& folder : folders) {
         if (auto text = read_file(folder / requested))
           return {(fs::path(".") / folder / requested).string(), *std::move(text)};

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <stdexcept>
+#include <string_view>
 #include <vector>
 
 #include "kernels/plan/dispatch.hpp"
@@ -29,5 +31,8 @@ std::string glslang_version();
 constexpr int spirv_minor_version(const Spirv& spirv) {
   return static_cast<int>(spirv[1] >> 8U & 0xffU);
 }
+
+/// The files of shaders/ by their path below it. The build embeds them.
+const std::map<std::string_view, std::string_view>& shader_sources();
 
 }  // namespace vkdrift

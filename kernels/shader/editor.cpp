@@ -5,7 +5,7 @@
 namespace vkdrift {
 
 SpirvEditor::SpirvEditor(const Spirv& spirv) : spirv_(spirv), next_id_(spirv[spirv_id_bound]) {
-  for_each_instruction(spirv, [this](spv::Op op, std::span<const std::uint32_t> words) {
+  for_each_instruction(spirv, [this](spv::Op op, Instruction words) {
     bool has_result = false;
     bool has_type = false;
     spv::HasResultAndType(op, &has_result, &has_type);
@@ -26,29 +26,28 @@ SpirvEditor::SpirvEditor(const Spirv& spirv) : spirv_(spirv), next_id_(spirv[spi
   });
 }
 
-Spirv SpirvEditor::rewrite(
-    const std::function<bool(spv::Op, std::span<const std::uint32_t>)>& replace) {
+Spirv SpirvEditor::rewrite(const std::function<bool(spv::Op, Instruction)>& replace) {
   Spirv result(spirv_.begin(), spirv_.begin() + spirv_header_words);
   std::size_t first_decoration = 0;
-  for_each_instruction(spirv_, [&](spv::Op op, std::span<const std::uint32_t> words) {
+  for_each_instruction(spirv_, [&](spv::Op op, Instruction words) {
     if (op == spv::OpDecorate && first_decoration == 0) first_decoration = result.size();
     if (functions_.empty() && op != spv::OpFunction) {
-      result.insert(result.end(), words.begin(), words.end());
+      append(result, words);
     } else if (!replace(op, words)) {
       emit_whole(words);
     }
   });
   result.insert(result.begin() + static_cast<std::ptrdiff_t>(first_decoration),
                 decorations_.begin(), decorations_.end());
-  result.insert(result.end(), declarations_.begin(), declarations_.end());
-  result.insert(result.end(), functions_.begin(), functions_.end());
+  append(result, declarations_);
+  append(result, functions_);
   result[spirv_id_bound] = next_id_;
   return result;
 }
 
-std::span<const std::uint32_t> SpirvEditor::definition(Id id) const {
+Instruction SpirvEditor::definition(Id id) const {
   const auto found = definitions_.find(id);
-  return found != definitions_.end() ? found->second : std::span<const std::uint32_t>();
+  return found != definitions_.end() ? found->second : Instruction();
 }
 
 SpirvEditor::Numbers SpirvEditor::numbers_of(Id type) const {
@@ -63,12 +62,12 @@ SpirvEditor::Numbers SpirvEditor::numbers_of(Id type) const {
 
 SpirvEditor::Id SpirvEditor::declare(spv::Op op, Words before_result, const Words& after_result) {
   Words key{op};
-  key.insert(key.end(), before_result.begin(), before_result.end());
-  key.insert(key.end(), after_result.begin(), after_result.end());
+  append(key, before_result);
+  append(key, after_result);
   const auto [entry, is_new] = declared_.try_emplace(key, next_id_);
   if (is_new) {
     before_result.push_back(next_id_++);
-    before_result.insert(before_result.end(), after_result.begin(), after_result.end());
+    append(before_result, after_result);
     append(declarations_, op, before_result);
   }
   return entry->second;
@@ -90,7 +89,7 @@ SpirvEditor::Id SpirvEditor::constant(Numbers numbers, std::uint32_t bits) {
 
 SpirvEditor::Id SpirvEditor::emit(spv::Op op, Id type, const Words& operands, Id result) {
   Words all{type, result != 0 ? result : next_id_++};
-  all.insert(all.end(), operands.begin(), operands.end());
+  append(all, operands);
   append(functions_, op, all);
   return all[1];
 }

@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 #include <vector>
+#include "kernels/plan/behaviours.hpp"
 #include "kernels/shader/instructions.hpp"
 
 namespace vkdrift {
@@ -28,10 +29,10 @@ class SpirvEditor {
   explicit SpirvEditor(const Spirv& spirv);
 
   /// `replace` returns false to keep an instruction, and otherwise has emitted its replacement.
-  Spirv rewrite(const std::function<bool(spv::Op, std::span<const std::uint32_t>)>& replace);
+  Spirv rewrite(const std::function<bool(spv::Op, Instruction)>& replace);
 
   /// The whole instruction that gives an id; empty for a new one.
-  [[nodiscard]] std::span<const std::uint32_t> definition(Id id) const;
+  [[nodiscard]] Instruction definition(Id id) const;
   [[nodiscard]] Numbers numbers_of(Id type) const;
   [[nodiscard]] bool is_relaxed(Id id) const { return relaxed_.contains(id); }
   [[nodiscard]] bool is_precise(Id id) const { return precise_.contains(id); }
@@ -46,9 +47,7 @@ class SpirvEditor {
   Id emit(spv::Op op, Id type, const Words& operands, Id result = 0);
   /// Keeps `to` from being contracted or regrouped if `from` is.
   void copy_precise(Id from, Id to);
-  void emit_whole(std::span<const std::uint32_t> words) {
-    functions_.insert(functions_.end(), words.begin(), words.end());
-  }
+  void emit_whole(Instruction words) { append(functions_, words); }
 
  private:
   Id declare(spv::Op op, Words before_result, const Words& after_result);
@@ -56,7 +55,7 @@ class SpirvEditor {
   const Spirv& spirv_;
   Id next_id_;
   Id glsl_ = 0;
-  std::map<Id, std::span<const std::uint32_t>> definitions_;
+  std::map<Id, Instruction> definitions_;
   std::set<Id> relaxed_;
   std::set<Id> precise_;
   std::map<Words, Id> declared_;  ///< by opcode and operands
@@ -64,5 +63,17 @@ class SpirvEditor {
   Words declarations_;
   Words functions_;
 };
+
+// Rounding spelled out in integer instructions, which no compiler takes for a no-op. Each takes and
+// gives an f32 scalar or vector of `lanes`.
+
+/// As emulated_half.
+SpirvEditor::Id emit_half_rounding(SpirvEditor& editor, SpirvEditor::Id value, std::uint32_t lanes,
+                                   Behaviours behaviours);
+SpirvEditor::Id emit_f32_flush(SpirvEditor& editor, SpirvEditor::Id value, std::uint32_t lanes);
+/// The f32 `sum` of two halves, one step nearer to zero where it swallowed a term of the other
+/// sign. It then truncates to the same half as the exact sum.
+SpirvEditor::Id emit_sum_toward_zero(SpirvEditor& editor, SpirvEditor::Id sum,
+                                     std::array<SpirvEditor::Id, 2> terms, std::uint32_t lanes);
 
 }  // namespace vkdrift

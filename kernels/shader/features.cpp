@@ -1,7 +1,6 @@
-#include "kernels/shader/features.hpp"
+#include "kernels/shader/reflection.hpp"
 
 #include <fmt/core.h>
-#include <map>
 #include "kernels/shader/instructions.hpp"
 
 namespace vkdrift {
@@ -51,7 +50,7 @@ std::vector<std::string> features_needed_by(const Spirv& spirv) {
   std::vector<std::string> features;
   const int version = spirv_minor_version(spirv);
   if (version > 3) features.emplace_back(version > 5 ? "Vulkan 1.3" : "Vulkan 1.2");
-  for_each_instruction(spirv, [&](spv::Op op, std::span<const std::uint32_t> words) {
+  for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
     if (op != spv::OpCapability) return;
     const auto found = feature_of_capability().find(words[1]);
     if (found == feature_of_capability().end()) {

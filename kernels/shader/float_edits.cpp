@@ -1,4 +1,4 @@
-#include "kernels/shader/float_edits.hpp"
+#include "kernels/shader/editor.hpp"
 
 namespace vkdrift {
 

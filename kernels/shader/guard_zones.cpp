@@ -1,4 +1,4 @@
-#include "kernels/shader/guard_zones.hpp"
+#include "kernels/shader/rewrite.hpp"
 
 #include <map>
 #include <set>
@@ -7,8 +7,6 @@
 namespace vkdrift {
 
 namespace {
-
-using Instruction = std::span<const std::uint32_t>;
 
 /// What the rewrite must know about a module's ids.
 class StorageBlocks {
@@ -61,13 +59,13 @@ Spirv with_guard_zones(const Spirv& spirv, GuardZones zones) {
       append(section, spv::OpISub, {words[1], words[2], whole, excess});
       return;
     }
-    section.insert(section.end(), words.begin(), words.end());
+    append(section, words);
     if (op == spv::OpMemberDecorate && words[3] == spv::DecorationOffset &&
         blocks.contains(words[1])) {
       section.back() += zones.front;
     }
   });
-  declarations.insert(declarations.end(), functions.begin(), functions.end());
+  append(declarations, functions);
   return declarations;
 }
 

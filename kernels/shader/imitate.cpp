@@ -1,9 +1,8 @@
-#include "kernels/shader/imitate.hpp"
+#include "kernels/shader/rewrite.hpp"
 
 #include <spirv_cross/GLSL.std.450.h>
-#include "kernels/shader/float_edits.hpp"
+#include "kernels/shader/editor.hpp"
 #include "kernels/shader/matrices.hpp"
-#include "kernels/shader/rewrite.hpp"
 
 namespace vkdrift {
 
@@ -11,7 +10,6 @@ namespace {
 
 using Id = SpirvEditor::Id;
 using Words = SpirvEditor::Words;
-using Instruction = std::span<const std::uint32_t>;
 
 class Imitator {
  public:

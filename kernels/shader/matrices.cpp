@@ -10,8 +10,6 @@ namespace vkdrift {
 
 namespace {
 
-using Instruction = std::span<const std::uint32_t>;
-
 // From SPV_KHR_cooperative_matrix.
 constexpr std::uint32_t standard_capability = 6022;
 constexpr auto standard_type = static_cast<spv::Op>(4456);
@@ -109,7 +107,7 @@ Spirv with_stand_in_matrices(const Spirv& spirv) {
     if (op == spv::OpTypeCooperativeMatrixNV) {
       append(result, spv::OpTypeVector, {words[1], words[2], 2});
     } else {
-      result.insert(result.end(), words.begin(), words.end());
+      append(result, words);
     }
   });
   return result;

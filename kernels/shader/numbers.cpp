@@ -1,4 +1,4 @@
-#include "kernels/shader/numbers.hpp"
+#include "kernels/shader/reflection.hpp"
 
 #include <fmt/core.h>
 

@@ -3,13 +3,9 @@
 #include <fmt/core.h>
 #include <spirv_cross/spirv_cross.hpp>
 
-#include <algorithm>
 #include <set>
 
-#include "kernels/shader/features.hpp"
-#include "kernels/shader/numbers.hpp"
 #include "kernels/shader/rewrite.hpp"
-#include "kernels/shader/statistics.hpp"
 
 namespace vkdrift {
 namespace {
@@ -69,10 +65,9 @@ class Reflector : public spirv_cross::Compiler {
     std::map<std::uint32_t, double> by_id;
     const auto declared = get_specialization_constants();
     for (const auto& [key, value] : values) {
-      const auto* const found =
-          std::find_if(declared.begin(), declared.end(), [&, &name = key](auto one) {
-            return get_name(one.id) == name || std::to_string(one.constant_id) == name;
-          });
+      const auto* const found = std::ranges::find_if(declared, [&, &name = key](auto one) {
+        return get_name(one.id) == name || std::to_string(one.constant_id) == name;
+      });
       if (found == declared.end()) {
         throw ShaderError(fmt::format("the shader has no specialisation constant '{}'", key));
       }
@@ -127,10 +122,7 @@ class Reflector : public spirv_cross::Compiler {
     for (const auto& one : all.storage_buffers) add(buffer_of(one));
     for (const auto& one : all.sampled_images) add(image_of(one, ResourceKind::sampled_image));
     for (const auto& one : all.storage_images) add(image_of(one, ResourceKind::storage_image));
-    std::vector<Resource> result;
-    result.reserve(by_place.size());
-    for (const auto& entry : by_place) result.push_back(entry.second);
-    return result;
+    return transformed(by_place, [](const auto& entry) { return entry.second; });
   }
 
   [[nodiscard]] ArgumentBlock block_of(const spirv_cross::Resource& resource) const {

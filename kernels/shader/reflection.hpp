@@ -7,6 +7,8 @@
 #include <vector>
 
 #include <algorithm>
+#include <cstddef>
+#include <optional>
 #include "kernels/shader/compiler.hpp"
 
 namespace vkdrift {
@@ -81,5 +83,32 @@ struct ShaderInterface {
 /// Sizes are those after specialisation. Throws ShaderError for a constant that the shader lacks,
 /// and for a kind of binding that vkdrift cannot supply.
 ShaderInterface reflect(const Spirv& spirv, const std::map<std::string, double>& specialisation);
+
+/// What a module needs beyond Vulkan 1.1, by the names in the specification. A capability that
+/// vkdrift cannot enable has a name that no device offers.
+std::vector<std::string> features_needed_by(const Spirv& spirv);
+
+/// A value's bits in a shader's type, or nothing if the type cannot hold it.
+std::optional<std::uint64_t> encode_number(double value, NumberType type);
+
+double decode_number(std::uint64_t bits, NumberType type);
+
+/// "uint", "float16_t"
+std::string glsl_name(NumberType type);
+
+/// Counts in the text of the functions, however often they run.
+struct SpirvStatistics {
+  std::size_t instructions = 0;
+  std::size_t arithmetic = 0;  ///< with logic, comparisons, conversions and built-in functions
+  std::size_t divisions = 0;   ///< and remainders; they are arithmetic too
+  std::size_t loads = 0;
+  std::size_t stores = 0;
+  std::size_t atomics = 0;
+  std::size_t branches = 0;
+  std::size_t loops = 0;
+  std::size_t barriers = 0;
+};
+
+SpirvStatistics statistics_of(const Spirv& spirv);
 
 }  // namespace vkdrift

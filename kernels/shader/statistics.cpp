@@ -1,6 +1,5 @@
-#include "kernels/shader/statistics.hpp"
+#include "kernels/shader/reflection.hpp"
 
-#include <algorithm>
 #include "kernels/shader/instructions.hpp"
 
 namespace vkdrift {
@@ -9,7 +8,7 @@ namespace {
 
 void tally(spv::Op op, SpirvStatistics& statistics) {
   const auto count = [op](std::size_t& total, std::initializer_list<spv::Op> ops) {
-    total += std::count(ops.begin(), ops.end(), op);
+    total += std::ranges::count(ops, op);
   };
   const auto count_range = [op](std::size_t& total, spv::Op first, spv::Op last) {
     if (op >= first && op <= last) ++total;
@@ -32,7 +31,7 @@ void tally(spv::Op op, SpirvStatistics& statistics) {
 SpirvStatistics statistics_of(const Spirv& spirv) {
   SpirvStatistics statistics;
   bool in_functions = false;
-  for_each_instruction(spirv, [&](spv::Op op, std::span<const std::uint32_t> /*words*/) {
+  for_each_instruction(spirv, [&](spv::Op op, Instruction /*words*/) {
     in_functions = in_functions || op == spv::OpFunction;
     if (in_functions) tally(op, statistics);
   });

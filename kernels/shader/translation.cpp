@@ -19,14 +19,12 @@ std::vector<std::string> known_obstacles(const Spirv& spirv, Target target) {
   spirv_cross::Compiler module(spirv);
   module.update_active_builtins();
   const auto declares = [&](spv::Capability capability) {
-    const auto& declared = module.get_declared_capabilities();
-    return std::find(declared.begin(), declared.end(), capability) != declared.end();
+    return contains(module.get_declared_capabilities(), capability);
   };
   std::vector<std::string> found;
   const auto check = [&](bool is_used, const char* construct,
                          std::initializer_list<Target> targets) {
-    if (is_used && std::find(targets.begin(), targets.end(), target) != targets.end())
-      found.emplace_back(construct);
+    if (is_used && contains(targets, target)) found.emplace_back(construct);
   };
   check(declares(spv::CapabilityGroupNonUniformArithmetic), "subgroup arithmetic",
         {Target::glsl, Target::essl});

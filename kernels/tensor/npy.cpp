@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "kernels/tensor/half.hpp"
+#include "kernels/tensor/strided_view.hpp"
 
 namespace vkdrift {
 namespace {
@@ -78,31 +79,6 @@ void read_elements(std::istream& file, const NpyLayout& layout, Take take) {
   }
 }
 
-/// The row-major position of each element of a file in turn.
-class Positions {
- public:
-  explicit Positions(const NpyLayout& layout)
-      : shape_(layout.is_fortran_order ? layout.shape : Shape{element_count(layout.shape)}),
-        strides_(row_major_strides(shape_)),
-        place_(shape_.size()) {}
-
-  std::size_t next() {
-    const std::size_t current = position_;
-    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-      position_ += strides_[axis];
-      if (++place_[axis] < shape_[axis]) break;
-      position_ -= std::exchange(place_[axis], 0) * strides_[axis];
-    }
-    return current;
-  }
-
- private:
-  Shape shape_;
-  Shape strides_;
-  Shape place_;
-  std::size_t position_ = 0;
-};
-
 std::ifstream open(const std::filesystem::path& path) {
   // Opening a pipe would wait for ever, and it could not be read twice.
   std::error_code error;
@@ -140,8 +116,11 @@ NpySummary summarise_npy(std::istream& file, DType floats) {
 Tensor read_npy(std::istream& file, std::optional<DType> floats) {
   const NpyLayout layout = read_npy_header(file);
   Tensor tensor({dtype_of(layout, floats), layout.shape});
-  Positions positions(layout);
-  read_elements(file, layout, [&](auto value) { tensor.set(positions.next(), value); });
+  const bool is_reversed = layout.is_fortran_order && layout.shape.size() > 1;
+  const StridedView order = is_reversed ? StridedView{layout.shape, row_major_strides(layout.shape)}
+                                        : StridedView{{tensor.count()}, {1}};
+  std::size_t done = 0;
+  read_elements(file, layout, [&](auto value) { tensor.set(order.offset(done++), value); });
   return tensor;
 }
 

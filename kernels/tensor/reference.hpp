@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -33,5 +34,18 @@ class Reference {
     return {};
   }
 };
+
+/// A reference that has `expect(index)` give each element.
+template <typename Expect>
+std::unique_ptr<Reference> reference_by_element(Expect expect) {
+  struct ByElement : Reference {
+    explicit ByElement(Expect given) : at(std::move(given)) {}
+    void read(std::size_t first, std::span<Expectation> block) const override {
+      for (std::size_t i = 0; i < block.size(); ++i) block[i] = at(first + i);
+    }
+    Expect at;
+  };
+  return std::make_unique<ByElement>(std::move(expect));
+}
 
 }  // namespace vkdrift

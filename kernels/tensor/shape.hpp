@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "kernels/lists.hpp"
 
 namespace vkdrift {
 

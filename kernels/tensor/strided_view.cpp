@@ -40,13 +40,10 @@ StridedView broadcast_view(const Shape& operand, const Shape& shape) {
 
 StridedView transposed_view(const Shape& shape, const std::vector<std::size_t>& axes) {
   const Shape dense = row_major_strides(shape);
-  Shape extents;
-  Shape strides;
-  for (const std::size_t axis : axes) {
-    extents.push_back(shape[axis]);
-    strides.push_back(dense[axis]);
-  }
-  return collapse(extents, {strides}).front();
+  const auto reordered = [&](const Shape& list) {
+    return transformed(axes, [&](std::size_t axis) { return list[axis]; });
+  };
+  return collapse(reordered(shape), {reordered(dense)}).front();
 }
 
 }  // namespace vkdrift

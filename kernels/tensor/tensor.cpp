@@ -1,39 +1,19 @@
 #include "kernels/tensor/tensor.hpp"
+#include "kernels/platform/memory.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
-#include <algorithm>
 #include <cstring>
 #include <new>
 #include <stdexcept>
-#include <utility>
 
 namespace vkdrift {
-namespace {
-
-std::byte* allocate(std::size_t size) {
-  constexpr std::size_t cache_line = 64;
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  const std::size_t alignment = size >= 2 * huge_page ? huge_page : cache_line;
-  const std::size_t padded = round_up(std::max<std::size_t>(size, 1), alignment);
-  void* memory = std::aligned_alloc(alignment, padded);
-  if (memory == nullptr) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  // Faulting in small pages costs more than most kernels do. The advice may go unheeded.
-  if (alignment == huge_page) madvise(memory, padded, MADV_HUGEPAGE);
-#endif
-  return static_cast<std::byte*>(memory);
-}
-
-}  // namespace
-
 std::string format_type(const TensorType& type) {
   return fmt::format("{} {}", name_of(type.dtype), format_shape(type.shape));
 }
 
 std::shared_ptr<std::byte> allocate_bytes(std::size_t size, std::size_t slack) {
-  const std::shared_ptr<std::byte> whole(allocate(size + 2 * slack), std::free);
+  const std::shared_ptr<std::byte> whole(allocate_aligned(size + 2 * slack), std::free);
   return {whole, whole.get() + slack};
 }
 

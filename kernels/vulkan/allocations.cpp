@@ -13,10 +13,9 @@ DeviceAllocations::DeviceAllocations(const Device& device, Memory& memory, Pipel
   measure(pipelines);
   // The back one holds the overrun of a whole large workgroup.
   constexpr GuardZones wanted{.front = 4096, .back = 32768};
-  const Capabilities& limits = device.capabilities();
+
   const bool fit = std::ranges::all_of(bounds_, [&](const Bounds& bounds) {
-    return wanted.front + bounds.end + wanted.back <=
-           std::min(limits.max_buffer_range, limits.max_allocation);
+    return wanted.front + bounds.end + wanted.back <= device.capabilities().largest_buffer();
   });
   if (fit) zones_ = wanted;
 
@@ -58,8 +57,7 @@ vk::DescriptorBufferInfo DeviceAllocations::range(AllocationId id, std::size_t s
           .range = size > 0 ? size : VK_WHOLE_SIZE};
 }
 
-void DeviceAllocations::record_zeroing(const vk::raii::CommandBuffer& commands,
-                                       AllocationId id) const {
+void DeviceAllocations::record_zeroing(const Commands& commands, AllocationId id) const {
   const std::size_t size = round_up(plan_.allocations[id].size, word_size);
   if (size > 0)
     commands.fillBuffer(std::get<DeviceBuffer>(held_[id]).handle(), zones_.front, size, 0);
@@ -81,10 +79,10 @@ void DeviceAllocations::fill(std::span<const Fill> fills) {
   for (const Fill& fill : fills) {
     if (!targets.contains(fill.allocation)) targets[fill.allocation] = bytes_of(fill.allocation);
   }
-  device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
+  device_.run([&](const Commands& commands) {
     for (const auto& [id, offset, size, word] : fills)
       commands.fillBuffer(targets[id].handle(), bounds_[id].front + offset, size, word);
-  }));
+  });
   for (const auto& [id, bytes] : targets) put_back(id, bytes);
 }
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "kernels/plan/allocations.hpp"
-#include "kernels/vulkan/images.hpp"
 #include "kernels/vulkan/memory.hpp"
 #include "kernels/vulkan/pipelines.hpp"
 
@@ -25,7 +24,7 @@ class DeviceAllocations final : public Allocations {
   }
 
   /// Clears a buffer, up to a whole word.
-  void record_zeroing(const vk::raii::CommandBuffer& commands, AllocationId id) const;
+  void record_zeroing(const Commands& commands, AllocationId id) const;
 
   [[nodiscard]] Bounds bounds(AllocationId id) const override { return bounds_[id]; }
   void fill(std::span<const Fill> fills) override;

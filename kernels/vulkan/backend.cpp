@@ -3,21 +3,17 @@
 #include <fmt/core.h>
 
 #include "kernels/vulkan/device.hpp"
-#include "kernels/vulkan/device_choice.hpp"
 #include "kernels/vulkan/execution.hpp"
 #include "kernels/vulkan/instance.hpp"
 #include "kernels/vulkan/memory.hpp"
-#include "kernels/vulkan/physical_device.hpp"
 #include "kernels/vulkan/pipelines.hpp"
 
 namespace vkdrift {
 namespace {
 
 std::vector<Capabilities> describe_all(const Instance& instance) {
-  std::vector<Capabilities> devices;
-  for (const auto& physical : instance.physical_devices())
-    devices.push_back(describe(physical, instance));
-  return devices;
+  return transformed(instance.physical_devices(),
+                     [&](const auto& physical) { return describe(physical, instance); });
 }
 
 Device open_device(const Instance& instance, const std::string& wanted) {

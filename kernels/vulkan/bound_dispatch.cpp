@@ -1,4 +1,4 @@
-#include "kernels/vulkan/bound_dispatch.hpp"
+#include "kernels/vulkan/execution.hpp"
 
 #include "kernels/shader/arguments.hpp"
 
@@ -72,7 +72,7 @@ BoundDispatch::BoundDispatch(const Device& device, Memory& memory, Pipelines& pi
   }
 }
 
-void BoundDispatch::record(const vk::raii::CommandBuffer& commands) const {
+void BoundDispatch::record(const Commands& commands) const {
   commands.bindPipeline(vk::PipelineBindPoint::eCompute, *pipeline_.handle);
   commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, *pipeline_.layout, 0,
                               handles_of(sets_), {});

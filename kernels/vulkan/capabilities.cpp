@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <string_view>
-#include <vector>
 
 namespace vkdrift {
 namespace {
@@ -12,15 +10,17 @@ namespace {
 struct Demand {
   std::string_view limit;
   std::size_t needed;
-  std::size_t available;
+  std::optional<std::size_t> available;  ///< for a limit that DeviceInfo does not list
 };
 
-std::optional<std::string> first_unmet(const std::vector<Demand>& demands, const Plan& plan) {
+std::optional<std::string> first_unmet(const std::vector<Demand>& demands,
+                                       const Capabilities& device, const Plan& plan) {
   for (const Demand& demand : demands) {
+    const std::size_t own =
+        demand.available ? *demand.available : device.info.limits.at(std::string(demand.limit));
     const auto lowered = plan.lowered_limits.find(demand.limit);
-    const bool is_lowered =
-        lowered != plan.lowered_limits.end() && lowered->second < demand.available;
-    const std::size_t available = is_lowered ? lowered->second : demand.available;
+    const bool is_lowered = lowered != plan.lowered_limits.end() && lowered->second < own;
+    const std::size_t available = is_lowered ? lowered->second : own;
     if (demand.needed > available)
       return fmt::format("needs {} of {}; the {}device has {}", demand.limit, demand.needed,
                          is_lowered ? "emulated " : "", available);
@@ -33,12 +33,10 @@ std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan)
   std::size_t total = 0;
   for (const Allocation& allocation : plan.allocations) {
     if (allocation.image) {
-      demands.push_back({"maxImageDimension2D",
-                         std::max(allocation.image->width, allocation.image->height),
-                         device.max_image_size});
-    } else {
       demands.push_back(
-          {"maxStorageBufferRange", allocation.padded_size(), device.max_buffer_range});
+          {"maxImageDimension2D", std::max(allocation.image->width, allocation.image->height)});
+    } else {
+      demands.push_back({"maxStorageBufferRange", allocation.padded_size()});
     }
     demands.push_back({"maxMemoryAllocationSize", allocation.padded_size(), device.max_allocation});
     total += allocation.padded_size();
@@ -50,16 +48,15 @@ std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan)
 std::vector<Demand> dispatch_demands(const Capabilities& device, const Dispatch& dispatch,
                                      const ShaderInterface& shader) {
   const auto& size = shader.workgroup_size;
-  const auto buffers =
-      std::count_if(shader.resources.begin(), shader.resources.end(),
-                    [](const Resource& resource) { return resource.kind == ResourceKind::buffer; });
+  const auto buffers = std::ranges::count_if(shader.resources, [](const Resource& resource) {
+    return resource.kind == ResourceKind::buffer;
+  });
   std::vector<Demand> demands{
-      {"maxComputeWorkGroupInvocations", size[0] * size[1] * size[2], device.max_invocations},
-      {"maxComputeSharedMemorySize", shader.shared_bytes, device.max_shared_bytes},
-      {"maxBoundDescriptorSets", shader.set_count(), device.max_descriptor_sets},
-      {"maxPushConstantsSize", shader.push_constants.size, device.max_push_bytes},
-      {"maxPerStageDescriptorStorageBuffers", static_cast<std::size_t>(buffers),
-       device.max_storage_buffers}};
+      {"maxComputeWorkGroupInvocations", size[0] * size[1] * size[2]},
+      {"maxComputeSharedMemorySize", shader.shared_bytes},
+      {"maxBoundDescriptorSets", shader.set_count()},
+      {"maxPushConstantsSize", shader.push_constants.size},
+      {"maxPerStageDescriptorStorageBuffers", static_cast<std::size_t>(buffers)}};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     demands.push_back({"maxComputeWorkGroupSize", size[axis], device.max_workgroup_size[axis]});
     demands.push_back(
@@ -72,7 +69,7 @@ std::vector<Demand> dispatch_demands(const Capabilities& device, const Dispatch&
 
 Limits planning_limits(const Capabilities& device) {
   Limits limits{.max_workgroups = device.max_workgroups[0],
-                .max_image_size = device.max_image_size,
+                .max_image_size = device.info.limits.at("maxImageDimension2D"),
                 .byte_storage = device.features.contains("storageBuffer8BitAccess")};
   if (device.info.type != "cpu") limits.work_budget *= device.info.type == "discrete" ? 128 : 8;
   limits.cuts_loops_short = device.info.type == "cpu";
@@ -82,7 +79,7 @@ Limits planning_limits(const Capabilities& device) {
 
 std::optional<std::string> why_unsupported(const Capabilities& device, const Plan& plan,
                                            ShaderCache& shaders) {
-  if (auto why = first_unmet(memory_demands(device, plan), plan)) return why;
+  if (auto why = first_unmet(memory_demands(device, plan), device, plan)) return why;
   for (const Pass& pass : plan.passes) {
     const auto* dispatch = std::get_if<Dispatch>(&pass.work);
     if (dispatch == nullptr) continue;
@@ -90,7 +87,8 @@ std::optional<std::string> why_unsupported(const Capabilities& device, const Pla
     for (const std::string& feature : shader.features) {
       if (!device.features.contains(feature)) return fmt::format("the device lacks {}", feature);
     }
-    if (auto why = first_unmet(dispatch_demands(device, *dispatch, shader), plan)) return why;
+    if (auto why = first_unmet(dispatch_demands(device, *dispatch, shader), device, plan))
+      return why;
   }
   return std::nullopt;
 }

@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "kernels/plan/backend.hpp"
 #include "kernels/shader/cache.hpp"
@@ -28,15 +30,12 @@ struct Capabilities {
 
   std::array<std::size_t, 3> max_workgroups{};
   std::array<std::size_t, 3> max_workgroup_size{};
-  std::size_t max_invocations = 0;
-  std::size_t max_shared_bytes = 0;
-  std::size_t max_push_bytes = 0;
-  std::size_t max_storage_buffers = 0;
-  std::size_t max_descriptor_sets = 0;
-  std::size_t max_buffer_range = 0;
-  std::size_t max_image_size = 0;
   std::size_t max_allocation = 0;
   std::size_t device_memory = 0;
+
+  [[nodiscard]] std::size_t largest_buffer() const {
+    return std::min(info.limits.at("maxStorageBufferRange"), max_allocation);
+  }
 };
 
 Limits planning_limits(const Capabilities& device);
@@ -44,5 +43,17 @@ Limits planning_limits(const Capabilities& device);
 /// The first feature or limit, by its Vulkan name, that keeps the device from running a Plan.
 std::optional<std::string> why_unsupported(const Capabilities& device, const Plan& plan,
                                            ShaderCache& shaders);
+
+/// The device with the index `wanted`, or the best one whose name contains it in any letter case.
+/// Empty matches all. Discrete GPUs rank first and software last; then more memory wins.
+std::optional<std::size_t> choose_device(const std::vector<Capabilities>& devices,
+                                         std::string_view wanted);
+
+/// The time between two stamps of a counter that has `valid_bits` and wraps to zero.
+constexpr double elapsed_seconds(std::uint64_t start, std::uint64_t end, std::uint32_t valid_bits,
+                                 double period_ns) {
+  const std::uint64_t mask = ~std::uint64_t{0} >> (64 - valid_bits);
+  return static_cast<double>((end - start) & mask) * period_ns * 1e-9;
+}
 
 }  // namespace vkdrift

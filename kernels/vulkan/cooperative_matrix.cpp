@@ -1,8 +1,7 @@
-#include "kernels/vulkan/cooperative_matrix.hpp"
+#include "kernels/vulkan/instance.hpp"
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
 namespace vkdrift {
 

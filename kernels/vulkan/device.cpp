@@ -18,7 +18,7 @@ vk::raii::Device create_device(const vk::raii::PhysicalDevice& physical,
 
 }  // namespace
 
-void record_barrier(const vk::raii::CommandBuffer& commands) {
+void record_barrier(const Commands& commands) {
   using Access = vk::AccessFlagBits;
   const auto stages =
       vk::PipelineStageFlagBits::eComputeShader | vk::PipelineStageFlagBits::eTransfer;
@@ -37,9 +37,9 @@ Device::Device(const vk::raii::PhysicalDevice& physical, Capabilities capabiliti
       pool_(device_.createCommandPool({.queueFamilyIndex = capabilities_.queue_family})),
       fence_(device_.createFence({})) {}
 
-vk::raii::CommandBuffer Device::record(const Recorder& recorder) const {
+Commands Device::record(const Recorder& recorder) const {
   auto allocated = device_.allocateCommandBuffers({.commandPool = *pool_, .commandBufferCount = 1});
-  vk::raii::CommandBuffer commands = std::move(allocated.front());
+  Commands commands = std::move(allocated.front());
   commands.begin({});
   record_barrier(commands);
   recorder(commands);
@@ -47,7 +47,7 @@ vk::raii::CommandBuffer Device::record(const Recorder& recorder) const {
   return commands;
 }
 
-void Device::execute(const vk::raii::CommandBuffer& commands) const {
+void Device::execute(const Commands& commands) const {
   device_.resetFences(*fence_);
   queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &*commands}, *fence_);
   if (device_.waitForFences(*fence_, VK_TRUE, std::numeric_limits<std::uint64_t>::max()) !=

@@ -7,10 +7,11 @@
 
 namespace vkdrift {
 
-using Recorder = std::function<void(const vk::raii::CommandBuffer&)>;
+using Commands = vk::raii::CommandBuffer;
+using Recorder = std::function<void(const Commands&)>;
 
 /// Makes every earlier shader and transfer access happen before every later one.
-void record_barrier(const vk::raii::CommandBuffer& commands);
+void record_barrier(const Commands& commands);
 
 /// A logical device with every optional feature that it has, and its one compute queue.
 class Device {
@@ -22,10 +23,11 @@ class Device {
   [[nodiscard]] const vk::PhysicalDeviceMemoryProperties& memory() const { return memory_; }
 
   /// Commands that come after all earlier submissions and can be submitted any number of times.
-  [[nodiscard]] vk::raii::CommandBuffer record(const Recorder& recorder) const;
+  [[nodiscard]] Commands record(const Recorder& recorder) const;
 
   /// Submits and waits.
-  void execute(const vk::raii::CommandBuffer& commands) const;
+  void execute(const Commands& commands) const;
+  void run(const Recorder& recorder) const { execute(record(recorder)); }
 
  private:
   Capabilities capabilities_;
@@ -34,6 +36,21 @@ class Device {
   vk::raii::Queue queue_;
   vk::raii::CommandPool pool_;
   vk::raii::Fence fence_;
+};
+
+/// Commands recorded once and timed at each submission: between two timestamps, or by the host's
+/// clock where the queue has none.
+class TimedCommands {
+ public:
+  TimedCommands(const Device& device, const Recorder& recorder);
+
+  /// Returns seconds.
+  double run();
+
+ private:
+  const Device& device_;
+  vk::raii::QueryPool stamps_{nullptr};
+  Commands commands_{nullptr};
 };
 
 }  // namespace vkdrift

@@ -1,7 +1,6 @@
-#include "kernels/vulkan/device_choice.hpp"
+#include "kernels/vulkan/capabilities.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <charconv>
 #include <tuple>

@@ -4,11 +4,9 @@
 #include <optional>
 #include <stdexcept>
 #include <utility>
-#include <vector>
 
 #include "kernels/plan/hazards.hpp"
-#include "kernels/vulkan/bound_dispatch.hpp"
-#include "kernels/vulkan/timed_commands.hpp"
+#include "kernels/vulkan/device.hpp"
 
 namespace vkdrift {
 namespace {
@@ -29,18 +27,15 @@ class VulkanExecution : public Execution {
   }
 
   void run() override {
-    device_.execute(device_.record(
-        [&](const vk::raii::CommandBuffer& commands) { record_passes(commands, std::nullopt); }));
+    device_.run([&](const Commands& commands) { record_passes(commands, std::nullopt); });
   }
 
   void run_pass(std::size_t index) override {
-    device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
-      record_pass(commands, plan().passes.at(index));
-    }));
+    device_.run([&](const Commands& commands) { record_pass(commands, plan().passes.at(index)); });
   }
 
   double time(Phase phase, std::size_t repeats) override {
-    const Recorder record_batch = [&](const vk::raii::CommandBuffer& commands) {
+    const Recorder record_batch = [&](const Commands& commands) {
       for (std::size_t i = 0; i < repeats; ++i) {
         if (i > 0) record_barrier(commands);
         record_passes(commands, phase);
@@ -58,7 +53,7 @@ class VulkanExecution : public Execution {
   }
 
  private:
-  void record_passes(const vk::raii::CommandBuffer& commands, std::optional<Phase> only) const {
+  void record_passes(const Commands& commands, std::optional<Phase> only) const {
     HazardTracker hazards(plan());
     for (const Pass& pass : plan().passes) {
       if (only && pass.phase != *only) continue;
@@ -67,7 +62,7 @@ class VulkanExecution : public Execution {
     }
   }
 
-  void record_pass(const vk::raii::CommandBuffer& commands, const Pass& pass) const {
+  void record_pass(const Commands& commands, const Pass& pass) const {
     if (std::holds_alternative<Dispatch>(pass.work)) {
       dispatches_.at(&pass).record(commands);
     } else {

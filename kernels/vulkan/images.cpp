@@ -1,6 +1,4 @@
-#include "kernels/vulkan/images.hpp"
-
-#include <map>
+#include "kernels/vulkan/memory.hpp"
 
 #include "kernels/tensor/packed_layout.hpp"
 
@@ -29,10 +27,10 @@ vk::BufferImageCopy all_texels(const DeviceImage& image) {
 }  // namespace
 
 void copy_to_image(const Device& device, const DeviceBuffer& source, const DeviceImage& image) {
-  device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
+  device.run([&](const Commands& commands) {
     commands.copyBufferToImage(source.handle(), *image.image, vk::ImageLayout::eGeneral,
                                all_texels(image));
-  }));
+  });
 }
 
 DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent, DType dtype) {
@@ -48,7 +46,7 @@ DeviceImage create_image(const Device& device, Memory& memory, ImageExtent exten
        .usage = Usage::eSampled | Usage::eStorage | Usage::eTransferSrc | Usage::eTransferDst});
   vk::raii::DeviceMemory backing = memory.allocate_local(image.getMemoryRequirements());
   image.bindMemory(*backing, 0);
-  device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
+  device.run([&](const Commands& commands) {
     const vk::ImageMemoryBarrier to_general{
         .dstAccessMask = vk::AccessFlagBits::eTransferRead | vk::AccessFlagBits::eTransferWrite,
         .newLayout = vk::ImageLayout::eGeneral,
@@ -58,7 +56,7 @@ DeviceImage create_image(const Device& device, Memory& memory, ImageExtent exten
         .subresourceRange = whole_image};
     commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
                              vk::PipelineStageFlagBits::eTransfer, {}, {}, {}, to_general);
-  }));
+  });
   vk::raii::ImageView view = device.handle().createImageView({.image = *image,
                                                               .viewType = vk::ImageViewType::e2D,
                                                               .format = format_for(dtype),
@@ -73,10 +71,10 @@ DeviceImage create_image(const Device& device, Memory& memory, ImageExtent exten
 
 DeviceBuffer copy_to_buffer(const Device& device, Memory& memory, const DeviceImage& image) {
   DeviceBuffer target = memory.allocate(image.byte_size);
-  device.execute(device.record([&](const vk::raii::CommandBuffer& commands) {
+  device.run([&](const Commands& commands) {
     commands.copyImageToBuffer(*image.image, vk::ImageLayout::eGeneral, target.handle(),
                                all_texels(image));
-  }));
+  });
   return target;
 }
 

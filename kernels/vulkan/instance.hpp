@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "kernels/vulkan/backend.hpp"
+#include "kernels/vulkan/capabilities.hpp"
 #include "kernels/vulkan/vulkan.hpp"
 
 namespace vkdrift {
@@ -35,5 +37,16 @@ class Instance {
   vk::raii::DebugUtilsMessengerEXT messenger_{nullptr};
   std::vector<vk::raii::PhysicalDevice> physical_devices_;
 };
+
+Capabilities describe(const vk::raii::PhysicalDevice& physical, const Instance& instance);
+
+// VK_KHR_cooperative_matrix is newer than Debian 12's headers.
+
+constexpr std::uint32_t cooperative_matrix_version = VK_MAKE_API_VERSION(0, 1, 3, 255);
+
+/// 16 or 8, if a subgroup can multiply square matrices of that many halves into f32 sums, and
+/// otherwise 0. The device must have the extension.
+std::size_t cooperative_matrix_side(const vk::raii::PhysicalDevice& physical,
+                                    vk::Instance instance);
 
 }  // namespace vkdrift

@@ -60,8 +60,8 @@ DeviceBuffer Memory::take(std::size_t size, Usage usage) {
   if (size > largest_pooled) return create();
   size = std::bit_ceil(size);
   auto& alike = pool_[{usage, size}];
-  const auto unused = std::find_if(alike.begin(), alike.end(),
-                                   [](const auto& held) { return held.use_count() == 1; });
+  const auto unused =
+      std::ranges::find_if(alike, [](const auto& held) { return held.use_count() == 1; });
   return {unused != alike.end() ? *unused : alike.emplace_back(create().backed)};
 }
 
@@ -88,9 +88,9 @@ void Memory::upload(std::span<const std::byte> bytes, const DeviceBuffer& target
     const vk::BufferCopy region{.dstOffset = offset + done,
                                 .size = std::min(staging_size, bytes.size() - done)};
     std::memcpy(mapped_, &bytes[done], region.size);
-    device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
+    device_.run([&](const Commands& commands) {
       commands.copyBuffer(staging_.handle(), target.handle(), region);
-    }));
+    });
   }
 }
 
@@ -99,14 +99,14 @@ void Memory::download(const DeviceBuffer& source, std::size_t offset, std::size_
   for (std::size_t done = 0; done < size; done += staging_size) {
     const vk::BufferCopy region{.srcOffset = offset + done,
                                 .size = std::min(staging_size, size - done)};
-    device_.execute(device_.record([&](const vk::raii::CommandBuffer& commands) {
+    device_.run([&](const Commands& commands) {
       commands.copyBuffer(source.handle(), staging_.handle(), region);
       // A fence alone does not make the copy visible to the host.
       const vk::MemoryBarrier to_host{.srcAccessMask = vk::AccessFlagBits::eTransferWrite,
                                       .dstAccessMask = vk::AccessFlagBits::eHostRead};
       commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
                                vk::PipelineStageFlagBits::eHost, {}, to_host, {}, {});
-    }));
+    });
     take_piece({static_cast<const std::byte*>(mapped_), region.size}, done);
   }
 }

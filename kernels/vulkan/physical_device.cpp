@@ -1,11 +1,7 @@
-#include "kernels/vulkan/physical_device.hpp"
-#include "kernels/vulkan/cooperative_matrix.hpp"
 #include "kernels/vulkan/device_setup.hpp"
+#include "kernels/vulkan/instance.hpp"
 
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <string_view>
 
 namespace vkdrift {
 namespace {
@@ -20,18 +16,8 @@ std::string format_version(std::uint32_t version) {
 }
 
 std::string name_of(vk::PhysicalDeviceType type) {
-  switch (type) {
-    case vk::PhysicalDeviceType::eDiscreteGpu:
-      return "discrete";
-    case vk::PhysicalDeviceType::eIntegratedGpu:
-      return "integrated";
-    case vk::PhysicalDeviceType::eVirtualGpu:
-      return "virtual";
-    case vk::PhysicalDeviceType::eCpu:
-      return "cpu";
-    default:
-      return "other";
-  }
+  constexpr std::array names{"other", "integrated", "discrete", "virtual", "cpu"};
+  return names[type <= vk::PhysicalDeviceType::eCpu ? static_cast<std::size_t>(type) : 0];
 }
 
 template <typename Properties>
@@ -43,13 +29,15 @@ Properties query(const vk::raii::PhysicalDevice& physical) {
 void describe_limits(const vk::PhysicalDeviceLimits& limits, Capabilities& device) {
   std::copy_n(limits.maxComputeWorkGroupCount.begin(), 3, device.max_workgroups.begin());
   std::copy_n(limits.maxComputeWorkGroupSize.begin(), 3, device.max_workgroup_size.begin());
-  device.max_invocations = limits.maxComputeWorkGroupInvocations;
-  device.max_shared_bytes = limits.maxComputeSharedMemorySize;
-  device.max_push_bytes = limits.maxPushConstantsSize;
-  device.max_storage_buffers = limits.maxPerStageDescriptorStorageBuffers;
-  device.max_descriptor_sets = limits.maxBoundDescriptorSets;
-  device.max_buffer_range = limits.maxStorageBufferRange;
-  device.max_image_size = limits.maxImageDimension2D;
+  device.info.limits = {
+      {"maxComputeWorkGroupCount", limits.maxComputeWorkGroupCount[0]},
+      {"maxComputeWorkGroupInvocations", limits.maxComputeWorkGroupInvocations},
+      {"maxComputeSharedMemorySize", limits.maxComputeSharedMemorySize},
+      {"maxStorageBufferRange", limits.maxStorageBufferRange},
+      {"maxPerStageDescriptorStorageBuffers", limits.maxPerStageDescriptorStorageBuffers},
+      {"maxPushConstantsSize", limits.maxPushConstantsSize},
+      {"maxBoundDescriptorSets", limits.maxBoundDescriptorSets},
+      {"maxImageDimension2D", limits.maxImageDimension2D}};
   device.timestamp_period_ns = limits.timestampPeriod;
 }
 
@@ -74,14 +62,6 @@ void describe_memory(const vk::raii::PhysicalDevice& physical, Capabilities& dev
 
 void describe_for_profile(const vk::raii::PhysicalDevice& physical, const DeviceSetup& setup,
                           Capabilities& device) {
-  device.info.limits = {{"maxComputeWorkGroupCount", device.max_workgroups[0]},
-                        {"maxComputeWorkGroupInvocations", device.max_invocations},
-                        {"maxComputeSharedMemorySize", device.max_shared_bytes},
-                        {"maxStorageBufferRange", device.max_buffer_range},
-                        {"maxPerStageDescriptorStorageBuffers", device.max_storage_buffers},
-                        {"maxPushConstantsSize", device.max_push_bytes},
-                        {"maxBoundDescriptorSets", device.max_descriptor_sets},
-                        {"maxImageDimension2D", device.max_image_size}};
   device.info.advertised["subgroupSize"] = std::to_string(device.subgroup_size);
   if (!is_1_2(physical) && !setup.offers(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME)) return;
   const auto controls = query<vk::PhysicalDeviceFloatControlsProperties>(physical);

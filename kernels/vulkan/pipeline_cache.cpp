@@ -1,4 +1,4 @@
-#include "kernels/vulkan/pipeline_cache.hpp"
+#include "kernels/vulkan/pipelines.hpp"
 
 namespace vkdrift {
 

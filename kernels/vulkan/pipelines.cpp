@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 #include "kernels/shader/matrices.hpp"
-#include "kernels/shader/statistics.hpp"
+#include "kernels/shader/reflection.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {
@@ -24,14 +24,11 @@ std::vector<vk::raii::DescriptorSetLayout> create_set_layouts(const vk::raii::De
     add(resource, descriptor_type(resource.kind));
   for (const ArgumentBlock& block : interface.uniform_blocks)
     add(block, vk::DescriptorType::eUniformBuffer);
-  std::vector<vk::raii::DescriptorSetLayout> layouts;
-  layouts.reserve(sets.size());
-  for (const auto& bindings : sets) {
-    layouts.push_back(device.createDescriptorSetLayout(
+  return transformed(sets, [&](const auto& bindings) {
+    return device.createDescriptorSetLayout(
         {.bindingCount = static_cast<std::uint32_t>(bindings.size()),
-         .pBindings = bindings.data()}));
-  }
-  return layouts;
+         .pBindings = bindings.data()});
+  });
 }
 
 /// Each driver names its own statistics. These are NVIDIA's and AMD's.
@@ -108,14 +105,10 @@ vk::DescriptorType descriptor_type(ResourceKind kind) {
 }
 
 const Pipeline& Pipelines::get(const ShaderId& id, GuardZones zones) {
-  auto found = pipelines_.find({id, zones});
-  if (found == pipelines_.end()) {
-    found = pipelines_
-                .emplace(std::pair(id, zones),
-                         create_pipeline(device_, compiled_, shaders_.get(id), zones))
-                .first;
-  }
-  return found->second;
+  const std::pair key(id, zones);
+  if (!pipelines_.contains(key))
+    pipelines_.emplace(key, create_pipeline(device_, compiled_, shaders_.get(id), zones));
+  return pipelines_.at(key);
 }
 
 }  // namespace vkdrift

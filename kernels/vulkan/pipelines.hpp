@@ -1,14 +1,32 @@
 #pragma once
 
 #include <map>
+#include <string>
 
 #include "kernels/plan/backend.hpp"
+#include "kernels/platform/disk_cache.hpp"
 #include "kernels/shader/cache.hpp"
-#include "kernels/shader/guard_zones.hpp"
+#include "kernels/shader/rewrite.hpp"
 #include "kernels/vulkan/device.hpp"
-#include "kernels/vulkan/pipeline_cache.hpp"
 
 namespace vkdrift {
+
+/// What the driver has compiled, kept on disk from one run to the next.
+class PipelineCache {
+ public:
+  explicit PipelineCache(const Device& device);
+  ~PipelineCache();
+  PipelineCache(const PipelineCache&) = delete;
+  PipelineCache& operator=(const PipelineCache&) = delete;
+
+  [[nodiscard]] const vk::raii::PipelineCache& handle() const { return cache_; }
+
+ private:
+  DiskCache disk_ = DiskCache::of_user();
+  std::string key_;
+  std::size_t loaded_size_ = 0;
+  vk::raii::PipelineCache cache_{nullptr};
+};
 
 vk::DescriptorType descriptor_type(ResourceKind kind);
 
@@ -23,10 +41,7 @@ struct Pipeline {
 /// The plain handles of owned objects.
 template <typename Owner>
 auto handles_of(const std::vector<Owner>& owners) {
-  std::vector<std::decay_t<decltype(*owners[0])>> handles;
-  handles.reserve(owners.size());
-  for (const Owner& owner : owners) handles.push_back(*owner);
-  return handles;
+  return transformed(owners, [](const Owner& owner) { return *owner; });
 }
 
 /// Builds each shader's pipeline once, with layouts from its reflection. Its entries never move.

@@ -1,8 +1,6 @@
-#include "kernels/vulkan/timed_commands.hpp"
+#include "kernels/vulkan/device.hpp"
 
 #include <chrono>
-
-#include "kernels/vulkan/timestamps.hpp"
 
 namespace vkdrift {
 
@@ -13,7 +11,7 @@ TimedCommands::TimedCommands(const Device& device, const Recorder& recorder) : d
   }
   stamps_ =
       device.handle().createQueryPool({.queryType = vk::QueryType::eTimestamp, .queryCount = 2});
-  commands_ = device.record([&](const vk::raii::CommandBuffer& commands) {
+  commands_ = device.record([&](const Commands& commands) {
     commands.resetQueryPool(*stamps_, 0, 2);
     commands.writeTimestamp(vk::PipelineStageFlagBits::eBottomOfPipe, *stamps_, 0);
     recorder(commands);

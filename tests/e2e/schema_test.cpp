@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "cmd/config/schema.hpp"
+#include "cmd/config/loader.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/test.hpp"
 #include "tests/support/tool.hpp"

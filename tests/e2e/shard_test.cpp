@@ -1,5 +1,5 @@
-#include "cmd/engine/shard.hpp"
 #include <set>
+#include "cmd/engine/trial.hpp"
 #include "cmd/results/json.hpp"
 #include "cmd/results/merge.hpp"
 #include "tests/support/cases.hpp"

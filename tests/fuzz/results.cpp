@@ -4,7 +4,6 @@
 
 #include "cmd/judge/regression.hpp"
 #include "cmd/report/files.hpp"
-#include "cmd/report/html/page.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/results/json.hpp"
 #include "tests/fuzz/json_mutator.hpp"

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "cmd/config/loader.hpp"
-#include "cmd/engine/own_variants.hpp"
+#include "cmd/engine/workload.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"
 

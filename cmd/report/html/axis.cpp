@@ -1,4 +1,4 @@
-#include "cmd/report/html/axis.hpp"
+#include "cmd/report/html/plot.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -35,15 +35,12 @@ std::string sweep_plot(std::span<const Row> rows, const Marks& marks, const std:
 }
 
 std::string values_of(const Params& params) {
-  std::string text;
-  for (const auto& entry : params) text += (text.empty() ? "" : ",") + format_param(entry.second);
-  return text;
+  return joined(transformed(params, [](const auto& entry) { return format_param(entry.second); }),
+                ",");
 }
 
 std::string names_of(const Params& params) {
-  std::string text;
-  for (const auto& entry : params) text += (text.empty() ? "" : ", ") + entry.first;
-  return text;
+  return joined(transformed(params, &Params::value_type::first), ", ");
 }
 
 std::string parameter_plots(std::span<const Row> rows, const Marks& marks) {

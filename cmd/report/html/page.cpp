@@ -1,4 +1,4 @@
-#include "cmd/report/html/page.hpp"
+#include "cmd/report/files.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -159,7 +159,7 @@ class Page {
   [[nodiscard]] std::string one_point(std::span<const Row> rows, const Marks& marks,
                                       bool is_open) const {
     const bool is_bad =
-        std::any_of(rows.begin(), rows.end(), [this](const Row& row) { return needs_look(row); });
+        std::ranges::any_of(rows, [this](const Row& row) { return needs_look(row); });
     std::string html = fmt::format(
         R"(<details class="case"{}><summary><b>{}</b> <span class="faint">{}</span><span class="{}">{}</span></summary>)"
         R"(<div class="list"><table><thead><tr><th></th><th>variant</th><th>status</th><th class="n">max ULP</th><th class="n">of bound</th><th>ULP, 0 to 1k</th>)"

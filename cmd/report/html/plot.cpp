@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <array>
-#include "cmd/report/html/axis.hpp"
 #include "cmd/text/plain_text.hpp"
+#include "kernels/lists.hpp"
 
 namespace vkdrift {
 
@@ -73,14 +73,8 @@ std::string swatch(Mark mark) {
 
 std::string scatter_plot(const std::vector<Point>& points, const TickLabel& x_format,
                          const TickLabel& y_format) {
-  std::vector<double> xs;
-  std::vector<double> ys;
-  for (const Point& point : points) {
-    xs.push_back(point.x);
-    ys.push_back(point.y);
-  }
-  const LogAxis x(xs);
-  const LogAxis y(ys);
+  const LogAxis x(transformed(points, &Point::x));
+  const LogAxis y(transformed(points, &Point::y));
   std::string svg = y_ticks(y, y_format);
   for (const double tick : x.ticks()) svg += x_tick(x_at(x.place(tick)), x_format(tick));
   for (const Point& point : points)

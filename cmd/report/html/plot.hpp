@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -44,5 +45,22 @@ std::string line_plot(const std::vector<std::string>& stops, const std::vector<S
 
 /// `kind` becomes its class.
 std::string figure(std::string_view kind, std::string_view caption, const std::string& content);
+
+/// A logarithmic axis over some values. Zero and infinity get places at its ends if they occur.
+class LogAxis {
+ public:
+  explicit LogAxis(std::span<const double> values);
+
+  /// From 0 to 1.
+  [[nodiscard]] double place(double value) const;
+  /// Round values, six at most beside zero and infinity.
+  [[nodiscard]] std::vector<double> ticks() const;
+
+ private:
+  double low_ = 0;  ///< as decimal logarithms; above `high_` if there is no such value
+  double high_ = 0;
+  bool has_zero_ = false;
+  bool has_infinity_ = false;
+};
 
 }  // namespace vkdrift

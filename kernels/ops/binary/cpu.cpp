@@ -1,6 +1,6 @@
-#include "kernels/ops/binary/cpu.hpp"
+#include "kernels/ops/binary/kernels.hpp"
 
-#include "kernels/cpu/streaming.hpp"
+#include "kernels/cpu/blocks.hpp"
 #include "kernels/ops/binary/cpu_formulas.hpp"
 #include "kernels/ops/layout/texel_runs.hpp"
 
@@ -11,22 +11,20 @@ constexpr std::size_t lanes = PackedLayout::lanes;
 
 template <typename T>
 HostCall unpacked_call(const CpuFormula<T>& formula, const OperandViews& views) {
-  return [formula, views](std::span<Tensor* const> tensors, ThreadPool& pool) {
-    pool.for_ranges(views.a.count(), task_size, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        tensors[2]->set(i, formula(tensors[0]->get<T>(views.a.offset(i)),
-                                   tensors[1]->get<T>(views.b.offset(i))));
-      }
+  return [formula, views](Tensors tensors, ThreadPool& pool) {
+    pool.for_each(views.a.count(), task_size, [&](std::size_t i) {
+      tensors[2]->set(
+          i, formula(tensors[0]->get<T>(views.a.offset(i)), tensors[1]->get<T>(views.b.offset(i))));
     });
   };
 }
 
 /// Returns how many elements from `begin` on it did: none unless all are half and lie in one run.
 template <typename T>
-std::size_t try_halves(const CpuFormula<T>& formula, const OperandViews& views,
-                       std::span<Tensor* const> tensors, std::size_t begin, std::size_t end) {
+std::size_t try_halves(const CpuFormula<T>& formula, const OperandViews& views, Tensors tensors,
+                       std::size_t begin, std::size_t end) {
   const auto is_half = [](const Tensor* tensor) { return tensor->dtype() == DType::f16; };
-  if (!std::all_of(tensors.begin(), tensors.end(), is_half)) return 0;
+  if (!std::ranges::all_of(tensors, is_half)) return 0;
   for (const StridedView* view : {&views.a, &views.b}) {
     if (view->strides[0] != 1) return 0;
     end = std::min(end, round_up(begin + 1, view->extents[0]));
@@ -48,7 +46,7 @@ std::size_t block_length(const StridedView& view, std::size_t first, std::size_t
 
 template <typename T>
 HostCall vector_call(const CpuFormula<T>& formula, const OperandViews& views) {
-  return [formula, views](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [formula, views](Tensors tensors, ThreadPool& pool) {
     const bool is_large = outgrows_cache(*tensors[2]);
     pool.for_ranges(views.a.count(), task_size, [&](std::size_t begin, std::size_t end) {
       std::array<Block<T>, 3> spare;
@@ -106,8 +104,7 @@ HostCall packed_call(const CpuFormula<T>& formula, const BinaryTask& task,
   const PackedLayout layout(task.result);
   const PackedOperand a(views.a, PackedLayout(task.a), layout);
   const PackedOperand b(views.b, PackedLayout(task.b), layout);
-  return [formula, layout, a, b, clears = task.clears_padding](std::span<Tensor* const> tensors,
-                                                               ThreadPool& pool) {
+  return [formula, layout, a, b, clears = task.clears_padding](Tensors tensors, ThreadPool& pool) {
     for_each_texel_run(layout, pool, [&](const TexelRun& run) {
       std::array<Block<T>, 3> spare;
       const std::size_t first = run.first_texel * lanes;

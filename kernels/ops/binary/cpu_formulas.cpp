@@ -1,4 +1,5 @@
 #include "kernels/ops/binary/cpu_formulas.hpp"
+#include "kernels/cpu/arithmetic.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -25,13 +26,8 @@ float floored_quotient(float a, float b) {
   return remainder != 0 && (remainder < 0) != (b < 0) ? truncated - 1 : truncated;
 }
 
-// Unsigned, because signed overflow is undefined and i32 must wrap.
-int32_t plus(int32_t a, int32_t b) {
-  return static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));
-}
-int32_t times(int32_t a, int32_t b) {
-  return static_cast<int32_t>(static_cast<uint32_t>(a) * static_cast<uint32_t>(b));
-}
+int32_t plus(int32_t a, int32_t b) { return Arithmetic<DType::i32>::plus(a, b); }
+int32_t times(int32_t a, int32_t b) { return Arithmetic<DType::i32>::times(a, b); }
 int32_t minus(int32_t a, int32_t b) { return plus(a, times(b, -1)); }
 float plus(float a, float b) { return a + b; }
 float times(float a, float b) { return a * b; }

@@ -1,4 +1,4 @@
-#include "kernels/ops/binary/cpu_power.hpp"
+#include "kernels/ops/binary/cpu_vectors.hpp"
 
 #include <cmath>
 #include <numbers>

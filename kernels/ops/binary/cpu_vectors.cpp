@@ -2,8 +2,6 @@
 
 #include <type_traits>
 
-#include "kernels/ops/binary/cpu_power.hpp"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/ops/binary/cpu_vectors.cpp"
 #include <hwy/foreach_target.h>
@@ -123,21 +121,13 @@ struct VectorFormulas {
   }
 };
 
-std::size_t apply_to_floats(BinaryKind kind, const BinaryArrays<float>& arrays) {
-  return VectorFormulas<float>::apply(kind, arrays);
-}
-
+constexpr auto& apply_to_floats = VectorFormulas<float>::apply<float>;
+constexpr auto& apply_to_integers = VectorFormulas<std::int32_t>::apply<std::int32_t>;
 #ifdef VKDRIFT_NATIVE_HALF
-std::size_t apply_to_halves(BinaryKind kind, const BinaryArrays<Half>& arrays) {
-  return VectorFormulas<float>::apply(kind, arrays);
-}
+constexpr auto& apply_to_halves = VectorFormulas<float>::apply<Half>;
 #else
-std::size_t apply_to_halves(BinaryKind /*kind*/, const BinaryArrays<Half>& /*arrays*/) { return 0; }
+std::size_t apply_to_halves(BinaryKind /*kind*/, BinaryArrays<Half> /*arrays*/) { return 0; }
 #endif
-
-std::size_t apply_to_integers(BinaryKind kind, const BinaryArrays<std::int32_t>& arrays) {
-  return VectorFormulas<std::int32_t>::apply(kind, arrays);
-}
 
 }  // namespace vkdrift::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

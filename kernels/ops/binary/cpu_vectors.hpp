@@ -25,4 +25,7 @@ std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<float>& arrays)
 std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<Half>& arrays);
 std::size_t apply_to_vectors(BinaryKind kind, const BinaryArrays<std::int32_t>& arrays);
 
+/// C99's pow on arrays, within 0.51 ULP.
+void powers(const float* bases, const float* exponents, float* results, std::size_t count);
+
 }  // namespace vkdrift

@@ -1,4 +1,4 @@
-#include "kernels/ops/binary/exact.hpp"
+#include "kernels/ops/binary/reference.hpp"
 
 #include <cmath>
 #include <cstdint>

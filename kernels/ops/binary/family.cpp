@@ -1,4 +1,4 @@
-#include "kernels/ops/binary/family.hpp"
+#include "kernels/ops/catalog.hpp"
 
 #include <fmt/core.h>
 
@@ -83,24 +83,21 @@ Plan through_float_plan(const BinaryFormula& formula, const PlanRequest& request
 
 void add_hazards(const BinaryFormula& formula, std::vector<Variant>& variants) {
   using enum BinaryKind;
-  const auto is_one_of = [&](std::initializer_list<BinaryKind> kinds) {
-    return std::count(kinds.begin(), kinds.end(), formula.kind) > 0;
-  };
-  if (is_one_of({add, sub, div, mod, pow})) {
+  if (is_one_of(formula.kind, {add, sub, div, mod, pow})) {
     variants.push_back({.name = "dirty-padding",
                         .summary = "packed, and leaves what it computes in the padding",
                         .parameters = {workgroup_size, storage_parameter},
                         .build = std::bind_front(packed_binary_plan, formula, false),
                         .is_hazard = true});
   }
-  if (is_one_of({mod, pow, atan2, minimum, maximum})) {
+  if (is_one_of(formula.kind, {mod, pow, atan2, minimum, maximum})) {
     variants.push_back({.name = "builtin",
                         .summary = "the driver's bare function or operator",
                         .parameters = {workgroup_size},
                         .build = std::bind_front(builtin_plan, formula),
                         .is_hazard = true});
   }
-  if (is_one_of({add, sub, mul, floor_div, mod, minimum, maximum})) {
+  if (is_one_of(formula.kind, {add, sub, mul, floor_div, mod, minimum, maximum})) {
     variants.push_back({.name = "through-float",
                         .summary = "integers by way of f32",
                         .parameters = {workgroup_size},

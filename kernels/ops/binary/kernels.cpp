@@ -3,7 +3,6 @@
 #include <string>
 #include <utility>
 
-#include "kernels/ops/binary/cpu.hpp"
 #include "kernels/tensor/packed_layout.hpp"
 
 namespace vkdrift {

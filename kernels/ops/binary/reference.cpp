@@ -3,7 +3,6 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/ops/binary/exact.hpp"
 #include "kernels/ops/bounds.hpp"
 #include "kernels/tensor/strided_view.hpp"
 

@@ -1,8 +1,5 @@
 #include "kernels/ops/chain/op.hpp"
 
-#include "kernels/ops/chain/plan.hpp"
-#include "kernels/ops/chain/reference.hpp"
-
 namespace vkdrift {
 
 Chain::Chain(Steps steps) : steps_(std::move(steps)) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include "kernels/ops/chain/step.hpp"
+#include "kernels/ops/chain/steps.hpp"
 
 namespace vkdrift {
 

@@ -1,4 +1,4 @@
-#include "kernels/ops/chain/plan.hpp"
+#include "kernels/ops/chain/steps.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -88,11 +88,10 @@ class Joiner {
   void drop_idle_unpacking(std::size_t step) {
     Checkpoint& checkpoint = plan_.checkpoints[step];
     const auto texels = texels_like(checkpoint.view, plan_, checkpoint.view);
-    const bool is_read =
-        std::any_of(plan_.passes.begin(), plan_.passes.end(), [&](const Pass& pass) {
-          return std::any_of(pass.bindings.begin(), pass.bindings.end(),
-                             [&](Binding use) { return use.reads && use.view == checkpoint.view; });
-        });
+    const bool is_read = std::ranges::any_of(plan_.passes, [&](const Pass& pass) {
+      return std::ranges::any_of(
+          pass.bindings, [&](Binding use) { return use.reads && use.view == checkpoint.view; });
+    });
     if (!texels || is_read) return;
     plan_.passes.erase(plan_.passes.begin() +
                        static_cast<std::ptrdiff_t>(checkpoint.passes_done - 1));

@@ -1,4 +1,4 @@
-#include "kernels/ops/chain/reference.hpp"
+#include "kernels/ops/chain/steps.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -31,19 +31,6 @@ Tensor tensor_of(const Step& step, const std::vector<Expectation>& expected, int
   return tensor;
 }
 
-class HeldReference : public Reference {
- public:
-  explicit HeldReference(std::vector<Expectation> expected) : expected_(std::move(expected)) {}
-
-  void read(std::size_t first, std::span<Expectation> block) const override {
-    std::copy_n(expected_.begin() + static_cast<std::ptrdiff_t>(first), block.size(),
-                block.begin());
-  }
-
- private:
-  std::vector<Expectation> expected_;
-};
-
 void widen_for_sources(std::vector<Expectation>& expected, const std::vector<Expectation>& moved,
                        const std::vector<Expectation>& own) {
   for (std::size_t i = 0; i < expected.size(); ++i) {
@@ -75,16 +62,15 @@ Expectations expect_of_chain(const Steps& steps, const ReferenceRequest& request
     const auto with_sources_at = [&](int probe) {
       for (const Step& earlier : std::span(steps.data(), &step)) {
         const auto is_source = [&](const auto& entry) { return entry.second == earlier.name; };
-        if (std::any_of(step.sources.begin(), step.sources.end(), is_source))
+        if (std::ranges::any_of(step.sources, is_source))
           values.insert_or_assign(earlier.name, tensor_of(earlier, all.at(earlier.name), probe));
       }
       return expect_of_step(step, values, request.precision, request.pool);
     };
     const std::vector<Expectation> own = with_sources_at(-1);
     std::vector<Expectation> expected = own;
-    const bool inherits =
-        std::any_of(step.sources.begin(), step.sources.end(),
-                    [&](const auto& entry) { return all.contains(entry.second); });
+    const bool inherits = std::ranges::any_of(
+        step.sources, [&](const auto& entry) { return all.contains(entry.second); });
     for (int probe = 0; inherits && probe < probes; ++probe)
       widen_for_sources(expected, with_sources_at(probe), own);
     all[step.name] = std::move(expected);
@@ -94,8 +80,10 @@ Expectations expect_of_chain(const Steps& steps, const ReferenceRequest& request
 
 std::unique_ptr<Reference> make_chain_reference(const Steps& steps,
                                                 const ReferenceRequest& request) {
-  return std::make_unique<HeldReference>(
-      std::move(expect_of_chain(steps, request).at(steps.back().name)));
+  return reference_by_element(
+      [last = std::move(expect_of_chain(steps, request).at(steps.back().name))](std::size_t i) {
+        return last[i];
+      });
 }
 
 }  // namespace vkdrift

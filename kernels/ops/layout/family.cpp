@@ -1,4 +1,4 @@
-#include "kernels/ops/layout/family.hpp"
+#include "kernels/ops/catalog.hpp"
 
 #include <fmt/core.h>
 
@@ -35,17 +35,10 @@ TensorType infer_reshape(const Problem& problem) {
   return {.dtype = result_of_moving(x.dtype), .shape = shape};
 }
 
-class SameValues : public Reference {
- public:
-  explicit SameValues(const Tensor& x) : x_(x) {}
-
-  void read(std::size_t first, std::span<Expectation> block) const override {
-    for (std::size_t i = 0; i < block.size(); ++i) block[i] = {.value = x_.get(first + i)};
-  }
-
- private:
-  const Tensor& x_;
-};
+std::unique_ptr<Reference> same_values(const ReferenceRequest& request) {
+  return reference_by_element(
+      [&x = request.inputs.at("x")](std::size_t i) { return Expectation{x.get(i)}; });
+}
 
 Plan dense_reshape(const PlanRequest& request) {
   PlanBuilder plan(request.limits);
@@ -77,11 +70,7 @@ void add_layout_ops(std::vector<Op>& ops) {
        .attrs = {{"shape", "of the output; one extent may be -1", AttrKind::integers, true}},
        .example = {.inputs = {{"x", {DType::f32, {1024, 1024}}}},
                    .attrs = {{"shape", Integers{512, 2048}}}},
-       .outputs = {{.infer = infer_reshape,
-                    .reference =
-                        [](const ReferenceRequest& request) {
-                          return std::make_unique<SameValues>(request.inputs.at("x"));
-                        }}},
+       .outputs = {{.infer = infer_reshape, .reference = same_values}},
        .variants = {
            {.name = "unpacked", .summary = "a copy of the dense tensor", .build = dense_reshape},
            {.name = "packed",

@@ -16,7 +16,7 @@ constexpr std::size_t workgroup_size = 128;
 
 template <typename T>
 HostCall strided_copy_call(const StridedView& view) {
-  return [view](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [view](Tensors tensors, ThreadPool& pool) {
     pool.for_ranges(view.count(), task_size, [&](std::size_t begin, std::size_t end) {
       Block<T> spare;
       for_each_block(begin, end, [&](std::size_t first, std::size_t count) {
@@ -27,7 +27,7 @@ HostCall strided_copy_call(const StridedView& view) {
   };
 }
 
-void copy_call(std::span<Tensor* const> tensors, ThreadPool& pool) {
+void copy_call(Tensors tensors, ThreadPool& pool) {
   const std::span<std::byte> source = tensors[0]->bytes();
   const std::span<std::byte> result = tensors[1]->bytes();
   pool.for_ranges(source.size(), task_size * sizeof(float),
@@ -39,7 +39,7 @@ void copy_call(std::span<Tensor* const> tensors, ThreadPool& pool) {
 /// Has `move(source, result, pool)` move the elements' bits, once they are in the result's format.
 template <typename Move>
 HostCall moving(Move move) {
-  return [move](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [move](Tensors tensors, ThreadPool& pool) {
     const DType dtype = tensors[1]->dtype();
     std::optional<Tensor> converted;
     const Tensor& source = tensors[0]->dtype() == dtype

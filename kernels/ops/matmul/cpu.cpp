@@ -1,8 +1,7 @@
-#include "kernels/ops/matmul/cpu.hpp"
+#include "kernels/ops/matmul/kernels.hpp"
 
 #include <atomic>
 #include <cmath>
-#include <vector>
 
 #include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/blocks.hpp"
@@ -11,8 +10,6 @@
 
 namespace vkdrift {
 namespace {
-
-using Tensors = std::span<Tensor* const>;
 
 /// Some of the terms of a rectangle of one product's results.
 struct Piece {

@@ -93,7 +93,7 @@ void multiply_float_panels(const Panels<float>& panels) {
   panels.in_half ? multiply_all<true>(panels) : multiply_all<false>(panels);
 }
 
-void multiply_integer_panels(const Panels<std::int32_t>& panels) { multiply_all<false>(panels); }
+constexpr auto& multiply_integer_panels = multiply_all<false, std::int32_t>;
 
 /// From `i` on, as far as whole vectors reach. Returns where it stopped.
 template <bool half, typename Tag, typename T>
@@ -118,10 +118,7 @@ void multiply_float_lanes(const float* a, const float* b, std::size_t count, boo
   in_half ? multiply_each<true>(a, b, count, lanes) : multiply_each<false>(a, b, count, lanes);
 }
 
-void multiply_integer_lanes(const std::int32_t* a, const std::int32_t* b, std::size_t count,
-                            std::int32_t* lanes) {
-  multiply_each<false>(a, b, count, lanes);
-}
+constexpr auto& multiply_integer_lanes = multiply_each<false, std::int32_t>;
 
 }  // namespace vkdrift::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

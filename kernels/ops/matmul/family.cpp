@@ -1,8 +1,7 @@
-#include "kernels/ops/matmul/family.hpp"
+#include "kernels/ops/catalog.hpp"
 
 #include "kernels/ops/matmul/geometry.hpp"
-#include "kernels/ops/matmul/reference.hpp"
-#include "kernels/ops/matmul/variants.hpp"
+#include "kernels/ops/matmul/kernels.hpp"
 
 namespace vkdrift {
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string_view>
 
+#include "kernels/ops/op.hpp"
 #include "kernels/ops/problem.hpp"
 #include "kernels/tensor/precision.hpp"
 #include "kernels/tensor/strided_view.hpp"
@@ -48,5 +50,7 @@ struct MatmulGeometry {
 
 /// The format that a precision asks of the products and sums.
 DType matmul_arithmetic(const Problem& problem, const Precision& precision);
+
+std::unique_ptr<Reference> make_matmul_reference(const ReferenceRequest& request);
 
 }  // namespace vkdrift

@@ -1,7 +1,6 @@
 #include "kernels/ops/matmul/kernels.hpp"
 
 #include "kernels/ops/layout/kernels.hpp"
-#include "kernels/ops/matmul/cpu.hpp"
 
 namespace vkdrift {
 namespace {

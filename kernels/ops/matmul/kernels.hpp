@@ -1,6 +1,8 @@
 #pragma once
 
+#include <vector>
 #include "kernels/ops/matmul/geometry.hpp"
+#include "kernels/ops/variant.hpp"
 #include "kernels/plan/builder.hpp"
 
 namespace vkdrift {
@@ -43,5 +45,13 @@ Kernel product_kernel(const MatmulTask& task);
 
 /// Binds the totals, the result and any bias.
 Kernel finish_kernel(const MatmulTask& task);
+
+HostCall product_call(const MatmulTask& task);
+HostCall finish_call(const MatmulTask& task);
+
+/// The hazard that trusts the padding of its packed operands.
+Variant packed_matmul_variant();
+
+std::vector<Variant> matmul_variants();
 
 }  // namespace vkdrift

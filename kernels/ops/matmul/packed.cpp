@@ -1,9 +1,8 @@
-#include "kernels/ops/matmul/packed.hpp"
+#include "kernels/ops/matmul/kernels.hpp"
 
 #include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/layout/packed_plan.hpp"
-#include "kernels/ops/matmul/geometry.hpp"
 
 namespace vkdrift {
 
@@ -14,21 +13,19 @@ constexpr Parameter workgroup_size = workgroup_size_parameter(64);
 /// `columns` and `depth` count texels.
 HostCall packed_call(DType arithmetic, std::size_t columns, std::size_t depth) {
   return with_arithmetic(arithmetic, [=]<typename In>(In) -> HostCall {
-    return [=](std::span<Tensor* const> tensors, ThreadPool& pool) {
+    return [=](Tensors tensors, ThreadPool& pool) {
       using Value = typename In::Value;
-      pool.for_ranges(tensors[2]->count(), 1024, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t lane = begin; lane < end; ++lane) {
-          const std::size_t texel = lane / 4;
-          Value total = 0;
-          for (std::size_t k = 0; k < 2 * depth; ++k) {
-            const auto left =
-                tensors[0]->get<Value>((texel / columns * depth + k / 2) * 4 + (lane & 2U) + k % 2);
-            const auto right = tensors[1]->get<Value>((k / 2 * columns + texel % columns) * 4 +
-                                                      k % 2 * 2 + (lane & 1U));
-            total = In::plus(total, In::times(left, right));
-          }
-          tensors[2]->set(lane, total);
+      pool.for_each(tensors[2]->count(), 1024, [&](std::size_t lane) {
+        const std::size_t texel = lane / 4;
+        Value total = 0;
+        for (std::size_t k = 0; k < 2 * depth; ++k) {
+          const auto left =
+              tensors[0]->get<Value>((texel / columns * depth + k / 2) * 4 + (lane & 2U) + k % 2);
+          const auto right = tensors[1]->get<Value>((k / 2 * columns + texel % columns) * 4 +
+                                                    k % 2 * 2 + (lane & 1U));
+          total = In::plus(total, In::times(left, right));
         }
+        tensors[2]->set(lane, total);
       });
     };
   });

@@ -1,10 +1,7 @@
-#include "kernels/ops/matmul/reference.hpp"
-
-#include <array>
+#include "kernels/ops/matmul/geometry.hpp"
 
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/bounds.hpp"
-#include "kernels/ops/matmul/geometry.hpp"
 
 namespace vkdrift {
 namespace {

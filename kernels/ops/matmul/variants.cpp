@@ -1,10 +1,8 @@
-#include "kernels/ops/matmul/variants.hpp"
+#include "kernels/ops/matmul/kernels.hpp"
 
 #include <fmt/core.h>
 
 #include "kernels/ops/layout/kernels.hpp"
-#include "kernels/ops/matmul/kernels.hpp"
-#include "kernels/ops/matmul/packed.hpp"
 
 namespace vkdrift {
 namespace {

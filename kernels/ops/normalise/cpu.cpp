@@ -5,7 +5,6 @@
 #include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
-#include "kernels/ops/normalise/cpu_vectors.hpp"
 
 namespace vkdrift {
 
@@ -15,26 +14,25 @@ using Line = std::span<float>;
 
 /// `change` works on a line in place.
 HostCall over_lines(const LineGeometry& geometry, std::function<void(Line)> change) {
-  return
-      [geometry, change = std::move(change)](std::span<Tensor* const> tensors, ThreadPool& pool) {
-        pool.for_ranges(geometry.lines, 1 + task_size / 4 / geometry.extent,
-                        [&](std::size_t begin, std::size_t end) {
-                          std::vector<float> values(geometry.extent);
-                          for (std::size_t line = begin; line < end; ++line) {
-                            const std::size_t start = geometry.place(line, 0);
-                            for (std::size_t i = 0; i < values.size(); ++i)
-                              values[i] = tensors[0]->get<float>(start + i * geometry.inner);
-                            change(values);
-                            for (std::size_t i = 0; i < values.size(); ++i) {
-                              if (tensors.size() > 2)
-                                values[i] =
-                                    values[i] * tensors[2]->get<float>(i * geometry.scale_stride) +
-                                    tensors[3]->get<float>(i * geometry.bias_stride);
-                              tensors[1]->set(start + i * geometry.inner, values[i]);
-                            }
-                          }
-                        });
-      };
+  return [geometry, change = std::move(change)](Tensors tensors, ThreadPool& pool) {
+    pool.for_ranges(geometry.lines, 1 + task_size / 4 / geometry.extent,
+                    [&](std::size_t begin, std::size_t end) {
+                      std::vector<float> values(geometry.extent);
+                      for (std::size_t line = begin; line < end; ++line) {
+                        const std::size_t start = geometry.place(line, 0);
+                        for (std::size_t i = 0; i < values.size(); ++i)
+                          values[i] = tensors[0]->get<float>(start + i * geometry.inner);
+                        change(values);
+                        for (std::size_t i = 0; i < values.size(); ++i) {
+                          if (tensors.size() > 2)
+                            values[i] =
+                                values[i] * tensors[2]->get<float>(i * geometry.scale_stride) +
+                                tensors[3]->get<float>(i * geometry.bias_stride);
+                          tensors[1]->set(start + i * geometry.inner, values[i]);
+                        }
+                      }
+                    });
+  };
 }
 
 /// Kahan's sum of `term(x)`.
@@ -113,7 +111,7 @@ std::vector<float> spread(const Tensor& tensor, std::size_t stride, std::size_t 
 
 /// `line` comes with all but its x and the line after it.
 void normalise_lines(Normalisation kind, const LineGeometry& geometry, VectorLine line,
-                     std::span<Tensor* const> tensors, std::size_t begin, std::size_t end) {
+                     Tensors tensors, std::size_t begin, std::size_t end) {
   const Tensor& x = *tensors[0];
   const std::size_t inner = geometry.inner;
   for (std::size_t index = begin; index < end; ++index) {
@@ -132,7 +130,7 @@ void normalise_lines(Normalisation kind, const LineGeometry& geometry, VectorLin
 }  // namespace
 
 HostCall vector_normalise_call(Normalisation kind, const LineGeometry& geometry) {
-  return [kind, geometry](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [kind, geometry](Tensors tensors, ThreadPool& pool) {
     const std::size_t extent = geometry.extent;
     std::vector<float> scale;
     std::vector<float> bias;

@@ -13,4 +13,19 @@ HostCall vector_normalise_call(Normalisation kind, const LineGeometry& geometry)
 HostCall hazardous_normalise_call(Normalisation kind, const LineGeometry& geometry,
                                   DType arithmetic);
 
+/// One line in memory. `result` may be `x`.
+struct VectorLine {
+  const float* x;
+  float* result;
+  std::size_t extent;
+  /// For layer_norm, each as long as the line.
+  const float* scale;
+  const float* bias;
+  /// The next line, which arrives from memory while this one is computed.
+  const std::byte* upcoming;
+};
+
+/// Gives the same bits with vectors of any width.
+void normalise_with_vectors(Normalisation kind, const VectorLine& line, float epsilon);
+
 }  // namespace vkdrift

@@ -1,4 +1,4 @@
-#include "kernels/ops/normalise/cpu_vectors.hpp"
+#include "kernels/ops/normalise/cpu.hpp"
 
 #include <array>
 #include <cmath>

@@ -1,9 +1,9 @@
-#include "kernels/ops/normalise/family.hpp"
+#include "kernels/ops/catalog.hpp"
 
 #include <fmt/core.h>
 #include <functional>
 #include "kernels/ops/normalise/cpu.hpp"
-#include "kernels/ops/normalise/reference.hpp"
+#include "kernels/ops/normalise/geometry.hpp"
 
 namespace vkdrift {
 
@@ -89,6 +89,11 @@ PlanResult normalise_plan(Normalisation kind, Method method, const PlanRequest& 
   return plan.finish();
 }
 
+TensorType infer_output(const Problem& problem) {
+  std::ignore = LineGeometry(problem);
+  return {DType::f32, problem.inputs.at("x").shape};
+}
+
 Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
   const auto variant = [kind](Method method, std::string_view own_name,
                               std::string_view own_summary) {
@@ -104,11 +109,7 @@ Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
         .summary = summary,
         .inputs = {{"x", "any dtype, with at least one axis"}},
         .example = example,
-        .outputs = {{.infer =
-                         [](const Problem& problem) {
-                           std::ignore = LineGeometry(problem);
-                           return TensorType{DType::f32, problem.inputs.at("x").shape};
-                         },
+        .outputs = {{.infer = infer_output,
                      .reference = std::bind_front(make_normalise_reference, kind)}},
         .variants = {
             variant(Method::serial, "serial", "one invocation per line"),

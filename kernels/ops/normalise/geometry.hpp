@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include "kernels/ops/op.hpp"
 #include "kernels/ops/problem.hpp"
 
 namespace vkdrift {
@@ -28,5 +30,8 @@ struct LineGeometry {
   std::size_t scale_stride = 0;
   std::size_t bias_stride = 0;
 };
+
+std::unique_ptr<Reference> make_normalise_reference(Normalisation kind,
+                                                    const ReferenceRequest& request);
 
 }  // namespace vkdrift

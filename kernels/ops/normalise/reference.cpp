@@ -1,4 +1,4 @@
-#include "kernels/ops/normalise/reference.hpp"
+#include "kernels/ops/normalise/geometry.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,13 +1,11 @@
-#include "kernels/ops/pad/cpu.hpp"
+#include "kernels/ops/pad/kernels.hpp"
 
 #include "kernels/cpu/arithmetic.hpp"
-#include "kernels/cpu/streaming.hpp"
+#include "kernels/cpu/blocks.hpp"
 #include "kernels/ops/layout/texel_runs.hpp"
 
 namespace vkdrift {
 namespace {
-
-using Tensors = std::span<Tensor* const>;
 
 /// The source's coordinates along one axis that go into one coordinate of the result.
 struct Places {

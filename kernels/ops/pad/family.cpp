@@ -1,9 +1,9 @@
-#include "kernels/ops/pad/family.hpp"
+#include "kernels/ops/catalog.hpp"
 
 #include "kernels/ops/layout/kernels.hpp"
 #include "kernels/ops/layout/packed_plan.hpp"
+#include "kernels/ops/pad/geometry.hpp"
 #include "kernels/ops/pad/kernels.hpp"
-#include "kernels/ops/pad/reference.hpp"
 
 namespace vkdrift {
 namespace {

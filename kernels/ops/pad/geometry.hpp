@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string_view>
 #include <vector>
 
+#include "kernels/ops/op.hpp"
 #include "kernels/ops/problem.hpp"
 
 namespace vkdrift {
@@ -44,5 +46,7 @@ struct PadGeometry {
   std::size_t shift;          ///< 1 if the edge is repeated too
   std::vector<PadAxis> axes;  ///< innermost first
 };
+
+std::unique_ptr<Reference> make_pad_reference(const ReferenceRequest& request);
 
 }  // namespace vkdrift

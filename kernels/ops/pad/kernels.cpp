@@ -1,6 +1,5 @@
 #include "kernels/ops/pad/kernels.hpp"
 
-#include "kernels/ops/pad/cpu.hpp"
 #include "kernels/tensor/packed_layout.hpp"
 
 namespace vkdrift {
@@ -9,25 +8,17 @@ namespace {
 /// `count` is of elements or texels, and an invocation's unit of work takes `per_unit` of them.
 Launch launch_of(std::string shader, const PadTask& task, const PadGeometry& geometry,
                  std::size_t count, std::size_t per_unit) {
-  Shape sizes;
-  Shape befores;
-  Shape padded_sizes;
-  for (const PadAxis& axis : geometry.axes) {
-    sizes.push_back(axis.size);
-    befores.push_back(axis.before);
-    padded_sizes.push_back(axis.padded_size());
-  }
   Launch launch{.shader = std::move(shader),
                 .arithmetic = task.arithmetic,
                 .invocations = ceil_div(count, per_unit * task.elements),
                 .workgroup_size = task.workgroup_size,
-                .defines = {{"RANK", std::to_string(sizes.size())},
+                .defines = {{"RANK", std::to_string(geometry.axes.size())},
                             {"ELEMENTS", std::to_string(task.elements)}},
                 .arguments = {{"count", count},
                               {"shift", geometry.shift},
-                              {"sizes", sizes},
-                              {"befores", befores},
-                              {"padded_sizes", padded_sizes}}};
+                              {"sizes", transformed(geometry.axes, &PadAxis::size)},
+                              {"befores", transformed(geometry.axes, &PadAxis::before)},
+                              {"padded_sizes", transformed(geometry.axes, &PadAxis::padded_size)}}};
   if (geometry.is_gradient) launch.defines["GRADIENT"] = "1";
   if (task.index == PadIndex::mask) launch.defines["MASKS"] = "1";
   return launch;

@@ -2,6 +2,7 @@
 
 #include "kernels/ops/pad/geometry.hpp"
 #include "kernels/plan/builder.hpp"
+#include "kernels/plan/plan.hpp"
 
 namespace vkdrift {
 
@@ -23,5 +24,11 @@ Kernel unpacked_pad_kernel(const PadTask& task);
 Kernel packed_pad_kernel(const PadTask& task);
 
 Kernel vec4_pad_kernel(const PadTask& task);
+
+HostCall unpacked_pad_call(const PadGeometry& geometry, DType arithmetic);
+HostCall packed_pad_call(const PadGeometry& geometry, DType arithmetic);
+
+/// Copies the middle of each row whole, where it has one source.
+HostCall rows_pad_call(const PadGeometry& geometry, DType arithmetic);
 
 }  // namespace vkdrift

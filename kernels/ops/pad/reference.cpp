@@ -1,7 +1,6 @@
-#include "kernels/ops/pad/reference.hpp"
+#include "kernels/ops/pad/geometry.hpp"
 
 #include "kernels/ops/bounds.hpp"
-#include "kernels/ops/pad/geometry.hpp"
 
 namespace vkdrift {
 namespace {
@@ -21,48 +20,24 @@ std::size_t origin_of(const PadGeometry& geometry, std::size_t cell) {
   return origin;
 }
 
-class PadReference : public Reference {
- public:
-  PadReference(PadGeometry geometry, const Tensor& x) : geometry_(std::move(geometry)), x_(x) {}
-
-  void read(std::size_t first, std::span<Expectation> block) const override {
-    for (std::size_t i = 0; i < block.size(); ++i)
-      block[i] = {.value = x_.get(origin_of(geometry_, first + i))};
-  }
-
- private:
-  PadGeometry geometry_;
-  const Tensor& x_;
-};
-
-class GradientReference : public Reference {
- public:
-  GradientReference(const PadGeometry& geometry, const Tensor& dy, const Precision& precision)
-      : formats_{.arithmetic = is_float(dy.dtype()) ? precision.arithmetic : DType::i32,
-                 .storage = precision.storage},
-        totals_(element_count(geometry.result_shape())) {
-    for (std::size_t cell = 0; cell < dy.count(); ++cell)
-      totals_[origin_of(geometry, cell)].add(dy.get(cell), formats_);
-  }
-
-  void read(std::size_t first, std::span<Expectation> block) const override {
-    for (std::size_t i = 0; i < block.size(); ++i)
-      block[i] = totals_[first + i].expectation(formats_);
-  }
-
- private:
-  Formats formats_;
-  std::vector<RunningTotal> totals_;
-};
-
 }  // namespace
 
 std::unique_ptr<Reference> make_pad_reference(const ReferenceRequest& request) {
   const PadGeometry geometry(request.problem);
   const Tensor& input = request.inputs.at(geometry.input_name());
-  if (geometry.is_gradient)
-    return std::make_unique<GradientReference>(geometry, input, request.precision);
-  return std::make_unique<PadReference>(geometry, input);
+  if (!geometry.is_gradient)
+    return reference_by_element([geometry, &input](std::size_t i) {
+      return Expectation{input.get(origin_of(geometry, i))};
+    });
+  const Formats formats{
+      .arithmetic = is_float(input.dtype()) ? request.precision.arithmetic : DType::i32,
+      .storage = request.precision.storage};
+  std::vector<RunningTotal> totals(element_count(geometry.result_shape()));
+  for (std::size_t cell = 0; cell < input.count(); ++cell)
+    totals[origin_of(geometry, cell)].add(input.get(cell), formats);
+  return reference_by_element([formats, totals = std::move(totals)](std::size_t i) {
+    return totals[i].expectation(formats);
+  });
 }
 
 }  // namespace vkdrift

@@ -1,17 +1,15 @@
-#include "kernels/ops/reduce/cpu.hpp"
+#include "kernels/ops/reduce/kernels.hpp"
 
 #include <bit>
 #include <cmath>
 
 #include "kernels/cpu/arithmetic.hpp"
+#include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
-#include "kernels/cpu/transpose.hpp"
 #include "kernels/ops/reduce/cpu_lanes.hpp"
 
 namespace vkdrift {
 namespace {
-
-using Tensors = std::span<Tensor* const>;
 
 constexpr std::size_t row_lanes = 32;
 constexpr std::size_t longest_short_row = 128;
@@ -235,9 +233,8 @@ void fold_row(const Stage& stage, Tensors tensors, const Window& window) {
 HostCall rows_call(const Stage& stage, void (*fold)(const Stage&, Tensors, const Window&)) {
   return [stage, fold](Tensors tensors, ThreadPool& pool) {
     const std::size_t grain = ceil_div(task_size, std::min(stage.window, stage.extent));
-    pool.for_ranges(stage.results(), grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) fold(stage, tensors, Window(stage, i));
-    });
+    pool.for_each(stage.results(), grain,
+                  [&](std::size_t i) { fold(stage, tensors, Window(stage, i)); });
   };
 }
 
@@ -260,15 +257,12 @@ HostCall columns_call(const Stage& stage) {
   return [stage](Tensors tensors, ThreadPool& pool) {
     const std::size_t blocks = ceil_div(stage.inner, block_size);
     const std::size_t grain = ceil_div(task_size, stage.window * std::min(stage.inner, block_size));
-    pool.for_ranges(
-        stage.results() / stage.inner * blocks, grain, [&](std::size_t begin, std::size_t end) {
-          for (std::size_t i = begin; i < end; ++i) {
-            const std::size_t column = i % blocks * block_size;
-            const Window window(stage, i / blocks);
-            LaneFold<T>(stage, tensors, window, std::min(block_size, stage.inner - column))
-                .fold_columns(column);
-          }
-        });
+    pool.for_each(stage.results() / stage.inner * blocks, grain, [&](std::size_t i) {
+      const std::size_t column = i % blocks * block_size;
+      const Window window(stage, i / blocks);
+      LaneFold<T>(stage, tensors, window, std::min(block_size, stage.inner - column))
+          .fold_columns(column);
+    });
   };
 }
 

@@ -1,6 +1,6 @@
 #include "kernels/ops/reduce/error_model.hpp"
 
-#include "kernels/ops/reduce/windows.hpp"
+#include "kernels/ops/reduce/geometry.hpp"
 #include "kernels/tensor/shape.hpp"
 
 namespace vkdrift {

@@ -1,10 +1,9 @@
-#include "kernels/ops/reduce/family.hpp"
+#include "kernels/ops/catalog.hpp"
 
 #include <fmt/core.h>
 
 #include "kernels/ops/reduce/geometry.hpp"
-#include "kernels/ops/reduce/reference.hpp"
-#include "kernels/ops/reduce/variants.hpp"
+#include "kernels/ops/reduce/kernels.hpp"
 
 namespace vkdrift {
 namespace {

@@ -55,8 +55,7 @@ ReduceGeometry::ReduceGeometry(const Reduction& reduction, const Problem& proble
     order.push_back(axis);
     (reduced[axis] ? length : outputs) *= shape[axis];
   }
-  std::stable_partition(order.begin(), order.end(),
-                        [&](std::size_t axis) { return !reduced[axis]; });
+  std::ranges::stable_partition(order, [&](std::size_t axis) { return !reduced[axis]; });
   rows = transposed_view(shape, order);
   inner = inner_extent(shape, reduced);
 }

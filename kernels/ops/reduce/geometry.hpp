@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <vector>
 
+#include "kernels/ops/op.hpp"
 #include "kernels/ops/reduce/reduction.hpp"
 #include "kernels/tensor/strided_view.hpp"
 
@@ -22,5 +24,13 @@ struct ReduceGeometry {
   /// Set if x lies in memory as [outputs / inner, length, inner].
   std::optional<std::size_t> inner;
 };
+
+std::unique_ptr<Reference> make_reduce_reference(const Reduction& reduction,
+                                                 const ReferenceRequest& request);
+
+/// How many terms a stage of the staged sum folds into one. It is TensorFlow.js's choice: all of
+/// up to 30, and otherwise the smallest divisor from the square root on. Where that divisor is far
+/// above the root, as for a prime, it is the root instead, and the last window is short.
+std::size_t staged_window(std::size_t length);
 
 }  // namespace vkdrift

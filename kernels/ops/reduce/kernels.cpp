@@ -1,7 +1,5 @@
 #include "kernels/ops/reduce/kernels.hpp"
 
-#include "kernels/ops/reduce/cpu.hpp"
-
 namespace vkdrift {
 namespace {
 

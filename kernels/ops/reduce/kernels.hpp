@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 #include "kernels/ops/reduce/reduction.hpp"
+#include "kernels/ops/variant.hpp"
 #include "kernels/plan/builder.hpp"
 
 namespace vkdrift {
@@ -56,5 +58,12 @@ enum class Meeting : std::uint8_t { tree, subgroups };
 
 /// The tuned kernel for long windows and an `inner` of 1.
 Kernel rows_kernel(const Stage& stage, Meeting meeting);
+
+/// For an `inner` of 1.
+HostCall staged_call(const Stage& stage);
+
+HostCall vector_call(const Stage& stage);
+
+std::vector<Variant> reduce_variants(const Reduction& reduction);
 
 }  // namespace vkdrift

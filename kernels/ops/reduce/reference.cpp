@@ -1,10 +1,9 @@
-#include "kernels/ops/reduce/reference.hpp"
+#include "kernels/ops/reduce/geometry.hpp"
 
 #include <cmath>
 
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/reduce/error_model.hpp"
-#include "kernels/ops/reduce/geometry.hpp"
 
 namespace vkdrift {
 namespace {
@@ -80,64 +79,45 @@ struct Extremum {
   }
 };
 
+constexpr std::size_t chunk_size = 65536;
+
 /// Summarises each output's terms in parallel chunks.
 template <typename Summary>
-class ReduceReference : public Reference {
- public:
-  using Finish = std::function<Expectation(const Summary&)>;
-
-  ReduceReference(const Reduction& reduction, const ReferenceRequest& request, Finish finish)
-      : geometry_(reduction, request.problem),
-        finish_(std::move(finish)),
-        chunks_(ceil_div(geometry_.length, chunk_size)),
-        summaries_(geometry_.outputs * chunks_) {
-    const Tensor& x = request.inputs.at("x");
-    const DType arithmetic = reduction.arithmetic(x.dtype(), request.precision);
-    const std::size_t grain = ceil_div(chunk_size, std::max<std::size_t>(geometry_.length, 1));
-    request.pool.for_ranges(summaries_.size(), grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i)
-        summaries_[i] = summarise(x, arithmetic, i / chunks_, i % chunks_);
-    });
-  }
-
-  void read(std::size_t first, std::span<Expectation> block) const override {
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      Summary total;
-      for (std::size_t chunk = 0; chunk < chunks_; ++chunk)
-        total.merge(summaries_[(first + i) * chunks_ + chunk]);
-      block[i] = finish_(total);
-    }
-  }
-
- private:
-  static constexpr std::size_t chunk_size = 65536;
-
-  [[nodiscard]] Summary summarise(const Tensor& x, DType arithmetic, std::size_t output,
-                                  std::size_t chunk) const {
-    const std::size_t start = chunk * chunk_size;
-    const std::size_t stride = geometry_.rows.strides[0];
+std::unique_ptr<Reference> summarising(const Reduction& reduction, const ReferenceRequest& request,
+                                       std::function<Expectation(const Summary&)> finish) {
+  const ReduceGeometry geometry(reduction, request.problem);
+  const Tensor& x = request.inputs.at("x");
+  const DType arithmetic = reduction.arithmetic(x.dtype(), request.precision);
+  const std::size_t chunks = ceil_div(geometry.length, chunk_size);
+  const std::size_t stride = geometry.rows.strides[0];
+  const std::size_t grain = ceil_div(chunk_size, std::max<std::size_t>(geometry.length, 1));
+  std::vector<Summary> summaries(geometry.outputs * chunks);
+  request.pool.for_each(summaries.size(), grain, [&](std::size_t index) {
+    const std::size_t start = index % chunks * chunk_size;
     Summary summary;
-    geometry_.rows.for_each_run(
-        output * geometry_.length + start, std::min(chunk_size, geometry_.length - start),
+    geometry.rows.for_each_run(
+        index / chunks * geometry.length + start, std::min(chunk_size, geometry.length - start),
         [&](std::size_t done, std::size_t offset, std::size_t length) {
           for (std::size_t i = 0; i < length; ++i)
             summary.add(upcast(x.get(offset + i * stride), arithmetic), start + done + i);
         });
-    return summary;
-  }
-
-  ReduceGeometry geometry_;
-  Finish finish_;
-  std::size_t chunks_;
-  std::vector<Summary> summaries_;
-};
+    summaries[index] = summary;
+  });
+  return reference_by_element(
+      [chunks, finish = std::move(finish), summaries = std::move(summaries)](std::size_t i) {
+        Summary total;
+        for (const Summary& chunk : std::span(summaries).subspan(i * chunks, chunks))
+          total.merge(chunk);
+        return finish(total);
+      });
+}
 
 }  // namespace
 
 std::unique_ptr<Reference> make_reduce_reference(const Reduction& reduction,
                                                  const ReferenceRequest& request) {
-  const auto make = [&]<typename Summary>(Summary, auto finish) -> std::unique_ptr<Reference> {
-    return std::make_unique<ReduceReference<Summary>>(reduction, request, finish);
+  const auto make = [&]<typename Summary>(Summary, auto finish) {
+    return summarising<Summary>(reduction, request, finish);
   };
   const DType output = request.problem.output().dtype;
   if (reduction.selects()) {

@@ -1,4 +1,4 @@
-#include "kernels/ops/reduce/variants.hpp"
+#include "kernels/ops/reduce/kernels.hpp"
 
 #include <bit>
 #include <cmath>
@@ -7,8 +7,6 @@
 #include "kernels/ops/layout/kernels.hpp"
 #include "kernels/ops/op.hpp"
 #include "kernels/ops/reduce/geometry.hpp"
-#include "kernels/ops/reduce/kernels.hpp"
-#include "kernels/ops/reduce/windows.hpp"
 
 namespace vkdrift {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/ops/reduce/windows.hpp"
+#include "kernels/ops/reduce/geometry.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,11 @@
-#include "kernels/ops/scatter/cpu.hpp"
+#include "kernels/ops/scatter/kernels.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <stdexcept>
 #include <type_traits>
 
+#include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
 
@@ -15,9 +16,7 @@ constexpr auto relaxed = std::memory_order_relaxed;
 
 float sum(float a, float b) { return a + b; }
 Half sum(Half a, Half b) { return Half(static_cast<float>(a) + static_cast<float>(b)); }
-std::int32_t sum(std::int32_t a, std::int32_t b) {
-  return static_cast<std::int32_t>(static_cast<std::uint32_t>(a) + static_cast<std::uint32_t>(b));
-}
+std::int32_t sum(std::int32_t a, std::int32_t b) { return Arithmetic<DType::i32>::plus(a, b); }
 
 /// Calls `function` with the elements of a target, which is in one of the arithmetic formats.
 template <typename Function>
@@ -44,8 +43,8 @@ void apply(Element& element, Element value) {
 
 /// Calls `function(place, value)` for the elements [begin, end) of the updates.
 template <typename Element, typename Function>
-void for_each_update(const ScatterGeometry& geometry, std::span<Tensor* const> tensors,
-                     std::size_t begin, std::size_t end, Function function) {
+void for_each_update(const ScatterGeometry& geometry, Tensors tensors, std::size_t begin,
+                     std::size_t end, Function function) {
   const auto* indices = tensors[0]->data<std::int32_t>();
   std::size_t update = begin / geometry.slice_size;
   std::size_t element = begin % geometry.slice_size;
@@ -60,7 +59,7 @@ void for_each_update(const ScatterGeometry& geometry, std::span<Tensor* const> t
 }
 
 template <Method method, typename Element>
-void apply_range(const ScatterGeometry& geometry, std::span<Tensor* const> tensors, Element* target,
+void apply_range(const ScatterGeometry& geometry, Tensors tensors, Element* target,
                  std::size_t begin, std::size_t end) {
   for_each_update<Element>(geometry, tensors, begin, end, [&](std::size_t place, Element value) {
     apply<method>(target[place], value);
@@ -68,8 +67,8 @@ void apply_range(const ScatterGeometry& geometry, std::span<Tensor* const> tenso
 }
 
 template <typename T>
-void add_privately(const ScatterGeometry& geometry, std::span<Tensor* const> tensors, T* copy,
-                   std::size_t begin, std::size_t end) {
+void add_privately(const ScatterGeometry& geometry, Tensors tensors, T* copy, std::size_t begin,
+                   std::size_t end) {
   const auto add = [copy](std::size_t place, T value) { copy[place] = sum(copy[place], value); };
   if (geometry.slice_size > 1 || geometry.slot_strides.size() != 1 || geometry.update_stride != 1)
     return for_each_update<T>(geometry, tensors, begin, end, add);
@@ -84,7 +83,7 @@ void add_privately(const ScatterGeometry& geometry, std::span<Tensor* const> ten
 
 template <Method method>
 HostCall call_for(const ScatterGeometry& geometry) {
-  return [geometry](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [geometry](Tensors tensors, ThreadPool& pool) {
     visit_target(*tensors[2], [&](auto* target) {
       // An atomic costs far more than a plain element, so threads pay off sooner.
       pool.for_ranges(geometry.updates * geometry.slice_size, task_size / 8,
@@ -97,7 +96,7 @@ HostCall call_for(const ScatterGeometry& geometry) {
 
 template <typename Element>
 void gather_into(Element& target, std::size_t index, const ScatterGeometry& geometry,
-                 std::span<Tensor* const> tensors, std::size_t first, std::size_t end) {
+                 Tensors tensors, std::size_t first, std::size_t end) {
   const auto* indices = tensors[0]->data<std::int32_t>();
   const std::size_t slot = index / geometry.slice_size;
   const std::size_t element = index % geometry.slice_size;
@@ -112,21 +111,14 @@ void gather_into(Element& target, std::size_t index, const ScatterGeometry& geom
 }  // namespace
 
 HostCall scatter_call(const ScatterGeometry& geometry, Method method) {
-  switch (method) {
-    case Method::clear:
-      return call_for<Method::clear>(geometry);
-    case Method::store:
-      return call_for<Method::store>(geometry);
-    case Method::atomic_add:
-      return call_for<Method::atomic_add>(geometry);
-    case Method::cas:
-      break;
-  }
+  if (method == Method::clear) return call_for<Method::clear>(geometry);
+  if (method == Method::store) return call_for<Method::store>(geometry);
+  if (method == Method::atomic_add) return call_for<Method::atomic_add>(geometry);
   return call_for<Method::cas>(geometry);
 }
 
 HostCall private_call(const ScatterGeometry& geometry, std::size_t share) {
-  return [geometry, share](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [geometry, share](Tensors tensors, ThreadPool& pool) {
     with_value_type(tensors[3]->dtype(), [&]<typename T>(T) {
       const std::size_t outputs = geometry.outputs;
       const std::size_t count = geometry.updates * geometry.slice_size;
@@ -144,13 +136,11 @@ HostCall private_call(const ScatterGeometry& geometry, std::size_t share) {
 }
 
 HostCall gather_call(const ScatterGeometry& geometry, std::size_t first, std::size_t end) {
-  return [geometry, first, end](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [geometry, first, end](Tensors tensors, ThreadPool& pool) {
     const std::size_t grain = ceil_div(4 * task_size, end - first);
     visit_target(*tensors[2], [&](auto* target) {
-      pool.for_ranges(geometry.outputs, grain, [&](std::size_t begin, std::size_t stop) {
-        for (std::size_t i = begin; i < stop; ++i) {
-          gather_into(target[i], i, geometry, tensors, first, end);
-        }
+      pool.for_each(geometry.outputs, grain, [&](std::size_t i) {
+        gather_into(target[i], i, geometry, tensors, first, end);
       });
     });
   };

@@ -1,10 +1,9 @@
-#include "kernels/ops/scatter/family.hpp"
+#include "kernels/ops/catalog.hpp"
 
 #include <fmt/core.h>
 
 #include "kernels/ops/scatter/geometry.hpp"
-#include "kernels/ops/scatter/reference.hpp"
-#include "kernels/ops/scatter/variants.hpp"
+#include "kernels/ops/scatter/kernels.hpp"
 
 namespace vkdrift {
 namespace {

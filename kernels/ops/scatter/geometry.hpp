@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 
+#include "kernels/ops/op.hpp"
 #include "kernels/ops/problem.hpp"
 #include "kernels/tensor/precision.hpp"
 
@@ -48,5 +50,7 @@ inline std::size_t index_rank(const Shape& indices) {
 
 /// The format in which a scatter adds.
 DType scatter_arithmetic(const Problem& problem, const Precision& precision);
+
+std::unique_ptr<Reference> make_scatter_reference(const ReferenceRequest& request);
 
 }  // namespace vkdrift

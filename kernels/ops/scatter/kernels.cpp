@@ -4,8 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "kernels/ops/scatter/cpu.hpp"
-
 namespace vkdrift {
 namespace {
 

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "kernels/ops/scatter/geometry.hpp"
+#include "kernels/ops/variant.hpp"
 #include "kernels/plan/builder.hpp"
 
 // Each kernel binds the indices, the values and a target. One that adds needs a target in the
@@ -28,5 +30,11 @@ Kernel private_kernel(const ScatterTask& task, std::size_t share);
 
 /// Adds the updates [first, end) in order.
 Kernel gather_kernel(const ScatterTask& task, std::size_t first, std::size_t end);
+
+HostCall scatter_call(const ScatterGeometry& geometry, Method method);
+HostCall private_call(const ScatterGeometry& geometry, std::size_t share);
+HostCall gather_call(const ScatterGeometry& geometry, std::size_t first, std::size_t end);
+
+std::vector<Variant> scatter_variants();
 
 }  // namespace vkdrift

@@ -1,4 +1,4 @@
-#include "kernels/ops/scatter/variants.hpp"
+#include "kernels/ops/scatter/kernels.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 
 #include "kernels/ops/layout/kernels.hpp"
 #include "kernels/ops/reduce/kernels.hpp"
-#include "kernels/ops/scatter/kernels.hpp"
 
 namespace vkdrift {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/ops/unary/family.hpp"
+#include "kernels/ops/catalog.hpp"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -18,32 +18,26 @@ DType arithmetic_of(const Problem& problem, const Precision& precision) {
   return precision.float_arithmetic({problem.inputs.at("x").dtype});
 }
 
-class UnaryReference : public Reference {
- public:
-  UnaryReference(const UnaryFormula& formula, const ReferenceRequest& request)
-      : formula_(formula),
-        formats_{arithmetic_of(request.problem, request.precision), request.precision.storage},
-        x_(request.inputs.at("x")) {}
+std::unique_ptr<Reference> unary_reference(const UnaryFormula& formula,
+                                           const ReferenceRequest& request) {
+  const Formats formats{arithmetic_of(request.problem, request.precision),
+                        request.precision.storage};
+  const bool has_steep_tail = formula.name == "gelu";
+  return reference_by_element([=, &input = request.inputs.at("x")](std::size_t i) {
+    const double x = upcast(input.get(i), formats.arithmetic);
+    const double value = formula.exact(x);
+    // Rounding x / sqrt(2) alone costs x² roundings there.
+    const double tail = has_steep_tail && x < 0 ? 2 * std::min(x * x, 225.0) : 0;
+    return Expectation{.value = value, .bound = formats.formula_bound(value, formula.ulps + tail)};
+  });
+}
 
-  void read(std::size_t first, std::span<Expectation> block) const override {
-    const bool has_steep_tail = formula_.name == "gelu";
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      const double x = upcast(x_.get(first + i), formats_.arithmetic);
-      const double value = formula_.exact(x);
-      // Rounding x / sqrt(2) alone costs x² roundings there.
-      const double tail = has_steep_tail && x < 0 ? 2 * std::min(x * x, 225.0) : 0;
-      block[i] = {.value = value, .bound = formats_.formula_bound(value, formula_.ulps + tail)};
-    }
-  }
-
- private:
-  const UnaryFormula& formula_;
-  Formats formats_;
-  const Tensor& x_;
-};
+TensorType infer_output(const Problem& problem) {
+  return {DType::f32, problem.inputs.at("x").shape};
+}
 
 HostCall map_call(float (*function)(float)) {
-  return [function](std::span<Tensor* const> tensors, ThreadPool& pool) {
+  return [function](Tensors tensors, ThreadPool& pool) {
     pool.for_ranges(tensors[1]->count(), task_size / 4, [&](std::size_t begin, std::size_t end) {
       std::array<Block<float>, 2> spare;
       for_each_block(begin, end, [&](std::size_t first, std::size_t count) {
@@ -108,14 +102,8 @@ void add_unary_ops(std::vector<Op>& ops) {
                    .summary = formula.summary,
                    .inputs = {{"x", "any dtype"}},
                    .example = example,
-                   .outputs = {{.infer =
-                                    [](const Problem& problem) {
-                                      return TensorType{DType::f32, problem.inputs.at("x").shape};
-                                    },
-                                .reference =
-                                    [&formula](const ReferenceRequest& request) {
-                                      return std::make_unique<UnaryReference>(formula, request);
-                                    }}},
+                   .outputs = {{.infer = infer_output,
+                                .reference = std::bind_front(unary_reference, formula)}},
                    .variants = variants_of(formula)});
   }
 }

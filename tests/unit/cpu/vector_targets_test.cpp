@@ -5,7 +5,7 @@
 #include <set>
 
 #include "kernels/cpu/blocks.hpp"
-#include "kernels/ops/binary/cpu_power.hpp"
+#include "kernels/ops/binary/cpu_vectors.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/platform/processor.hpp"
 #include "kernels/tensor/float_format.hpp"

@@ -1,5 +1,4 @@
 #include "cmd/results/json.hpp"
-#include "kernels/own/op.hpp"
 #include "kernels/own/variant.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/devices.hpp"

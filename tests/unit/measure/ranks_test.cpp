@@ -1,6 +1,5 @@
 #include <cmath>
 #include <numeric>
-#include "cmd/measure/rank_test.hpp"
 #include "cmd/measure/statistics.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/test.hpp"

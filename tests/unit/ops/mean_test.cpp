@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "kernels/ops/reduce/windows.hpp"
+#include "kernels/ops/reduce/geometry.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"

@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-#include "cmd/config/starter.hpp"
+#include "cmd/config/embedded.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/files.hpp"

@@ -1,4 +1,4 @@
-#include "kernels/platform/atomic_file.hpp"
+#include "kernels/platform/files.hpp"
 
 #include <sys/resource.h>
 

@@ -2,8 +2,8 @@
 #include <map>
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/cache.hpp"
+#include "kernels/shader/reflection.hpp"
 #include "kernels/shader/rewrite.hpp"
-#include "kernels/shader/statistics.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/test.hpp"
 

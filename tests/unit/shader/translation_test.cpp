@@ -1,11 +1,11 @@
 #include "kernels/shader/translation.hpp"
 #include <fmt/format.h>
 #include <set>
-#include "cmd/measure/sweep_plan.hpp"
+#include "cmd/measure/timing.hpp"
 #include "kernels/ops/catalog.hpp"
 #include "kernels/shader/cache.hpp"
+#include "kernels/shader/compiler.hpp"
 #include "kernels/shader/rewrite.hpp"
-#include "kernels/shader/sources.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/test.hpp"
 #include "tests/support/tool.hpp"

@@ -1,8 +1,6 @@
 #include "kernels/vulkan/capabilities.hpp"
 
 #include "kernels/vulkan/backend.hpp"
-#include "kernels/vulkan/device_choice.hpp"
-#include "kernels/vulkan/timestamps.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/test.hpp"
 
@@ -43,16 +41,15 @@ TEST_CASE("a plan that does not fit names the feature or the limit") {
     lacking.features.erase(feature);
     CHECK(why_unsupported(lacking, plan, shaders) == "the device lacks " + feature);
   }
-  const auto with_only_one = [&](std::size_t Capabilities::* limit) {
+  for (const std::string limit : {"maxStorageBufferRange", "maxComputeWorkGroupInvocations",
+                                  "maxComputeSharedMemorySize", "maxPushConstantsSize"}) {
     Capabilities small = able;
-    small.*limit = 1;
-    return why_unsupported(small, plan, shaders).value_or("");
-  };
-  CHECK_CONTAINS(with_only_one(&Capabilities::max_buffer_range), "maxStorageBufferRange of 18000");
-  CHECK_CONTAINS(with_only_one(&Capabilities::max_invocations), "maxComputeWorkGroupInvocations");
-  CHECK_CONTAINS(with_only_one(&Capabilities::max_shared_bytes), "maxComputeSharedMemorySize");
-  CHECK_CONTAINS(with_only_one(&Capabilities::max_push_bytes), "maxPushConstantsSize");
-  CHECK_CONTAINS(with_only_one(&Capabilities::device_memory), "heap");
+    small.info.limits.at(limit) = 1;
+    CHECK_CONTAINS(why_unsupported(small, plan, shaders).value_or(""),
+                   limit == "maxStorageBufferRange" ? limit + " of 18000" : limit);
+  }
+  able.device_memory = 1;
+  CHECK_CONTAINS(why_unsupported(able, plan, shaders).value_or(""), "heap");
 }
 
 TEST_CASE("timestamps wrap at their valid bits") {

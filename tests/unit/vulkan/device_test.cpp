@@ -2,8 +2,6 @@
 
 #include "kernels/vulkan/instance.hpp"
 #include "kernels/vulkan/memory.hpp"
-#include "kernels/vulkan/physical_device.hpp"
-#include "kernels/vulkan/timed_commands.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"
 

@@ -2,10 +2,28 @@
 
 #include <map>
 #include <memory>
+#include <string>
 #include <vector>
-#include "kernels/ops/chain/step.hpp"
+#include "kernels/ops/op.hpp"
 
 namespace vkdrift {
+
+/// One op of a chain.
+struct Step {
+  std::string name;
+  const Op* op = nullptr;
+  Problem problem;
+  /// For each of the op's inputs, the name of an input of the chain or of an earlier step.
+  std::map<std::string, std::string> sources;
+  const Variant* variant = nullptr;
+  Params params;
+};
+
+using Steps = std::vector<Step>;
+
+/// The steps' plans joined into one, with a checkpoint for each. A packed step hands its texels,
+/// padding and all, straight to a packed step that reads it.
+PlanResult chain_plan(const Steps& steps, const PlanRequest& request);
 
 /// Right values with their bounds, by the name of an input or a step.
 using Expectations = std::map<std::string, std::vector<Expectation>>;
