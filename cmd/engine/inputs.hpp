@@ -30,7 +30,7 @@ Tensor in_storage_format(Tensor tensor, const Precision& precision, Behaviours b
 /// Of a case's inputs, at most.
 std::size_t input_bytes(const Case& source);
 
-/// Keeps the inputs that were last used, so that rows of several cases can be timed in turns.
+/// Keeps the inputs that were last used, so that rows of several cases can be interleaved.
 class InputCache {
  public:
   static constexpr std::size_t capacity = std::size_t{128} << 20U;
