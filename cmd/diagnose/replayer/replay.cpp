@@ -11,8 +11,8 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
-#include <sstream>
 #include <optional>
+#include <sstream>
 
 #include "device.hpp"
 
@@ -79,8 +79,8 @@ bool check_output(const Buffer& buffer, Format format, const std::string& expect
     return pair;
   };
   for (std::size_t i = 0; i < count; ++i) {
-    const double share = miss(format.value_at(buffer, i), pair_at(i)[0], pair_at(i)[1],
-                              format.largest());
+    const double share =
+        miss(format.value_at(buffer, i), pair_at(i)[0], pair_at(i)[1], format.largest());
     wrong += share > 1 ? 1 : 0;
     if (share <= worst_share) continue;
     worst_share = share;
