@@ -54,12 +54,11 @@ build_by_clang = $(call configure,$(BUILD)/$1,$(CLANG)) -DMODE=$1 -DCLANG_TIDY=$
   $(call ninja,$(BUILD)/$1) -k0 $2
 cpack = cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD) -G $1
 
-.PHONY: all run test install uninstall deb dist sanitize fuzz lint format baseline packages clean
+.PHONY: all run test install uninstall deb dist sanitize fuzz lint format baseline build-packages packages clean
 # Ninja runs the jobs, and two of it must not share a tree.
 .NOTPARALLEL:
 
-all:
-	@$(call install_packages,$(PACKAGES))
+all: build-packages
 	@$(call build,vkdrift)
 
 run: all
@@ -94,7 +93,7 @@ sanitize:
 	@$(call build_by_clang,tsan)
 	$(BUILD)/tsan/thread-tests
 	@$(call build_by_clang,asan)
-	ASAN_OPTIONS=quarantine_size_mb=64:allocator_release_to_os_interval_ms=-1 \
+	ASAN_OPTIONS=quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1 \
 	  LSAN_OPTIONS=suppressions=.make/foreign-leaks.txt:print_suppressions=0 \
 	  VKDRIFT_TEST_DRAWS=$${VKDRIFT_TEST_DRAWS:-10} $(BUILD)/asan/unit-tests $(ARGS)
 
@@ -118,6 +117,9 @@ format:
 
 baseline: all
 	$(BUILD)/vkdrift run configs/benchmarks/soundness.json --no-timing --device llvmpipe --json results/drift-baseline.json
+
+build-packages:
+	@$(call install_packages,$(PACKAGES))
 
 packages:
 	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES) $(SANITIZER_PACKAGES))

@@ -21,6 +21,15 @@ endif()
 add_compile_options(-gline-tables-only -w ${checks})
 add_link_options(${checks})
 
+if(MODE STREQUAL "asan")
+  # These go through every element, and are the few that repay optimising.
+  set(hot ${sources})
+  list(FILTER hot INCLUDE REGEX "^(kernels/(tensor|plan|ops)|cmd/judge)/")
+  list(FILTER hot EXCLUDE REGEX "/cpu[^/]*$")
+  list(REMOVE_ITEM sources ${hot})
+  add_objects(hot .make/kernels.hpp ${hot})
+  target_compile_options(hot PRIVATE -O1)
+endif()
 add_objects(instrumented .make/core.hpp ${sources} ${test_sources})
 
 function(add_instrumented name)

@@ -101,9 +101,10 @@ class Worker {
   Row evaluate(const Trial& trial, const Effort& effort, std::size_t number) {
     const std::size_t messages_before = validation_messages_.size();
     // An evaluator's cache would take the next temporary case for this one.
-    Evaluator fresh(pool_);
-    Evaluator& evaluator = trial.source == &cases_[0] ? fresh : *evaluator_;
-    Evaluation evaluation = evaluator.evaluate(trial, *backends_.at(trial.backend), effort);
+    Backend& backend = *backends_.at(trial.backend);
+    Evaluation evaluation = trial.source == &cases_[0]
+                                ? Evaluator(pool_).evaluate(trial, backend, effort)
+                                : evaluator_->evaluate(trial, backend, effort);
     Row& row = evaluation.row;
     if (validation_messages_.size() > messages_before)
       row.set_error(validation_messages_[messages_before]);

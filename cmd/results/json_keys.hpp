@@ -102,6 +102,12 @@ inline void expect_stored(bool holds, const StoredJson& json, std::string_view w
   throw StoredError("", fmt::format("found {}, where {} belongs", found, wanted));
 }
 
+/// JSON has no non-finite numbers, so they are the strings of configs.
+inline StoredJson stored_number(double value) {
+  if (std::isnan(value)) return "nan";
+  return std::isinf(value) ? StoredJson(value > 0 ? "inf" : "-inf") : StoredJson(value);
+}
+
 /// The members of `json` at any depth that `known` lacks: their JSON, by their JSON pointers.
 void find_other_keys(const StoredJson& json, const StoredJson& known, OtherKeys& others);
 /// Puts back each one whose object is still there.
@@ -188,9 +194,7 @@ StoredJson to_stored(const T& value) {
   if constexpr (std::is_enum_v<T>) {
     json = stored_names(value)[static_cast<std::size_t>(value)];
   } else if constexpr (std::is_floating_point_v<T>) {
-    // JSON has no non-finite numbers, so they are the strings of configs.
-    json = std::isinf(value) ? StoredJson(value > 0 ? "inf" : "-inf") : StoredJson(value);
-    if (std::isnan(value)) json = "nan";
+    json = stored_number(value);
   } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string>) {
     json = value;
   } else if constexpr (std::is_same_v<T, ParamValue>) {

@@ -37,7 +37,7 @@ class HostAllocations final : public Allocations {
   }
 
   void write(AllocationId id, std::size_t offset, std::span<const std::byte> bytes) override {
-    std::ranges::copy(bytes, starts_[id].get() + offset);
+    std::copy_n(bytes.data(), bytes.size(), starts_[id].get() + offset);
   }
 
   void read(AllocationId id, std::int64_t offset, std::size_t size, const Reader& take) override {

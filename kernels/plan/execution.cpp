@@ -12,7 +12,7 @@ namespace {
 
 Allocations::Reader copying_to(std::span<std::byte> target) {
   return [target](std::span<const std::byte> piece, std::size_t done) {
-    std::ranges::copy(piece, target.subspan(done).begin());
+    std::copy_n(piece.data(), piece.size(), target.data() + done);
   };
 }
 

@@ -13,8 +13,8 @@ std::string format_type(const TensorType& type) {
 }
 
 std::shared_ptr<std::byte> allocate_bytes(std::size_t size, std::size_t slack) {
-  const std::shared_ptr<std::byte> whole(allocate_aligned(size + 2 * slack), std::free);
-  return {whole, whole.get() + slack};
+  std::byte* const whole = allocate_aligned(size + 2 * slack);
+  return {std::shared_ptr<std::byte>(whole, std::free), whole + slack};
 }
 
 Tensor Tensor::filled(const TensorType& type, double value) {
@@ -36,7 +36,7 @@ Tensor Tensor::converted(DType dtype) const {
   if (dtype != type_.dtype)
     return generate_tensor({dtype, shape()}, [this](std::size_t index) { return get(index); });
   Tensor copy(type_);
-  std::ranges::copy(bytes(), copy.bytes().begin());
+  std::memcpy(copy.bytes().data(), bytes().data(), bytes().size());
   return copy;
 }
 

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "tests/support/files.hpp"
+#include "tests/support/test.hpp"
 
 namespace {
 
@@ -27,7 +28,10 @@ REGISTER_REPORTER("tally", 0, Tally);
 int main(int argc, char** argv) {
   // The user's own cache must neither help the tests nor be filled by them.
   const vkdrift::test::TempFolder cache;
-  setenv("VKDRIFT_CACHE", cache.path().c_str(), 1);
+  setenv("VKDRIFT_CACHE",
+         vkdrift::test::environment("VKDRIFT_TEST_CACHE", cache.path().c_str()).c_str(), 1);
+  // Most shaders run once, on a few elements, and LLVM's optimiser is a third of lavapipe's time.
+  setenv("GALLIVM_PERF", "nopt", 0);
   doctest::Context context;
   context.setOption("reporters", "tally");
   context.applyCommandLine(argc, argv);

@@ -62,7 +62,9 @@ TEST_CASE("every variant passes random cases, leaves its inputs alone and frees 
   std::uint64_t seed = std::stoull(environment("VKDRIFT_TEST_SEED", "0")) * 1000000;
   for (const Op& op : catalog()) {
     const std::size_t count = ceil_div(cases_per_family, family_sizes[family_of(op)]);
-    for (std::size_t i = 0; i < count; ++i) check_random_case(op, seed++);
+    // Fewer draws are the first of more, so that the sanitizers' run finds its shaders compiled.
+    for (std::size_t i = 0; i < count; ++i) check_random_case(op, seed + i);
+    seed += 10001;
   }
 }
 
