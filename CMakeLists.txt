@@ -31,8 +31,8 @@ embed(shader_sources kernels/shader/compiler.hpp shaders *.comp *.glsl)
 embed(embedded_suite cmd/config/embedded.hpp configs/default *.json)
 embed(embedded_starters cmd/config/embedded.hpp cmd/config/starters *.in)
 embed(page_assets cmd/report/files.hpp cmd/report/html/assets page.*)
-embed(replayer_files cmd/diagnose/bundle.hpp cmd/diagnose/replayer *
-  ../../../kernels/vulkan/device_setup.hpp)
+set(also_embedded kernels/vulkan/device_setup.hpp ${PROJECT_BINARY_DIR}/registry/vulkan_registry.hpp)
+embed(replayer_files cmd/diagnose/bundle.hpp cmd/diagnose/replayer *)
 
 add_custom_target(version BYPRODUCTS generated/version.cpp VERBATIM
   COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION} -DSOURCE=${PROJECT_SOURCE_DIR}

@@ -11,6 +11,8 @@
 # make baseline  record the drift that the tests hold the project to
 # make packages  only install what all of these need
 # Missing Debian packages are installed first, unless INSTALL_PACKAGES=no.
+# The shader tools are those of VULKAN_SDK, or conda-forge's if there is micromamba, or the
+# distribution's. SHADER_TOOLS=conda, system or a prefix overrides that.
 # Sources are compiled in unity files, which takes a third of the time, unless JOIN=no.
 # CMake and Ninja do the work: see CMakeLists.txt.
 
@@ -18,6 +20,7 @@ BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXXFLAGS ?= -O2
 PREFIX ?= /usr/local
+SHADER_TOOLS ?= $(or $(VULKAN_SDK),$(if $(shell command -v micromamba),conda,system))
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.cpp)))
 FUZZ_SECONDS ?= 600
 CLANG_FORMAT ?= clang-format-19
@@ -27,7 +30,8 @@ CLANG = $(subst -tidy,++,$(CLANG_TIDY))
 
 PACKAGES := g++ cmake ninja-build ccache mold libcli11-dev libvulkan-dev mesa-vulkan-drivers \
   libspirv-cross-c-shared-dev nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev \
-  spirv-tools libhwy-dev libfmt-dev libmuparser-dev libxxhash-dev libutfcpp-dev libcpuinfo-dev
+  spirv-tools libhwy-dev libfmt-dev libmuparser-dev libxxhash-dev libutfcpp-dev libcpuinfo-dev \
+  python3
 DEB_PACKAGES := dpkg-dev file
 TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools procps parallel chromium \
   libxml2-utils cmark-gfm libbenchmark-tools python3-scipy python3-jsonschema groff-base zsh fish \
@@ -36,14 +40,17 @@ LINT_PACKAGES = clang-format-19 $(CLANG_TIDY) $(subst -tidy,,$(CLANG_TIDY)) shel
 SANITIZER_PACKAGES = $(foreach name,clang-% llvm-% libclang-rt-%-dev,$(CLANG_TIDY:clang-tidy-%=$(name)))
 
 CXX_FILES = $(shell find kernels cmd tests -name '*.[ch]pp')
-INSTALLED := bin/vkdrift share/vkdrift share/doc/vkdrift share/man/man1/vkdrift.1 \
+INSTALLED := bin/vkdrift lib/vkdrift share/vkdrift share/doc/vkdrift share/man/man1/vkdrift.1 \
   share/bash-completion/completions/vkdrift share/zsh/site-functions/_vkdrift \
   share/fish/vendor_completions.d/vkdrift.fish
 
 quoted = '$(subst ','\'',$1)'
 install_packages = $(if $(filter no,$(INSTALL_PACKAGES)),true,sh .make/install-packages.sh $1)
 ninja = ninja -C $1 -j$(or $(patsubst -j%,%,$(filter -j%,$(MAKEFLAGS))),$(JOBS))
-configure = sh .make/configure.sh $1 $(call quoted,$2) -DJOIN=$(if $(filter no,$(JOIN)),OFF,ON)
+tools = $(if $(filter conda,$(SHADER_TOOLS)),$(BUILD)/shader-tools,$(filter-out system,$(SHADER_TOOLS)))
+configure = sh .make/shader-tools.sh $(SHADER_TOOLS) $(tools) && \
+  sh .make/configure.sh $1 $(call quoted,$2) -DSHADER_TOOLS=$(abspath $(tools)) \
+  -DJOIN=$(if $(filter no,$(JOIN)),OFF,ON)
 
 # $(call build,TARGETS) and $(call build_by_clang,MODE,TARGETS)
 build = $(call configure,$(BUILD),$(CXX)) -DWERROR=$(if $(WERROR),ON,OFF) \
@@ -106,8 +113,8 @@ fuzz:
 lint: packages
 	@$(CLANG_FORMAT) --dry-run --Werror $(CXX_FILES)
 	shellcheck .ci/run .make/*.sh docs/ci/*.sh
-	flake8 tests
-	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/benchmarks tests/peers tests/fuzz
+	flake8 tests .make
+	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/benchmarks tests/peers tests/fuzz .make
 	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix cmd/report/html/assets
 	if command -v actionlint; then actionlint docs/ci/*.yml; else echo "no actionlint: the workflow is not checked"; fi
 	@$(call build_by_clang,tidy,tidy)

@@ -13,12 +13,13 @@ endif()
 set(own ${root}/lib/vkdrift)
 set(licences ${root}/share/doc/vkdrift/licences)
 file(MAKE_DIRECTORY ${own} ${licences})
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${root}/bin/vkdrift RESOLVED_DEPENDENCIES_VAR libraries
+  PRE_EXCLUDE_REGEXES "^lib(c|m|dl|pthread|rt)\\.so" "^ld-linux")
+list(FILTER libraries EXCLUDE REGEX /lib/vkdrift/)
 file(RENAME ${root}/bin/vkdrift ${own}/vkdrift)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/launcher.sh ${root}/bin/vkdrift COPYONLY FILE_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${own}/vkdrift RESOLVED_DEPENDENCIES_VAR libraries
-  PRE_EXCLUDE_REGEXES "^lib(c|m|dl|pthread|rt)\\.so" "^ld-linux")
 execute_process(COMMAND ${CPACK_CXX_COMPILER} -print-file-name=libvulkan.so.1
   OUTPUT_VARIABLE loader OUTPUT_STRIP_TRAILING_WHITESPACE)
 

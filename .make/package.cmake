@@ -2,6 +2,7 @@
 
 set(CMAKE_INSTALL_MESSAGE NEVER)
 install(TARGETS vkdrift DESTINATION bin)
+install(FILES ${private_libraries} DESTINATION lib/vkdrift)
 # As in the checkout, so that the manual's links and commands hold.
 install(FILES README.md DESTINATION share/doc/vkdrift)
 install(DIRECTORY docs configs results DESTINATION share/doc/vkdrift)

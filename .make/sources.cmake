@@ -78,10 +78,11 @@ function(add_part folder header plumbing)
 endfunction()
 
 # embed(FUNCTION HEADER FOLDER PATTERN...) defines FUNCTION, which HEADER declares, to return the
-# text of each matching file by its path below FOLDER.
+# text of each matching file by its path below FOLDER, and that of the files `also_embedded`.
 function(embed function header folder)
   list(TRANSFORM ARGN PREPEND ${folder}/)
   find_sources(files ${ARGN})
+  list(APPEND files ${also_embedded})
   set(source ${PROJECT_BINARY_DIR}/generated/${function}.cpp)
   add_custom_command(OUTPUT ${source} DEPENDS .make/embed.sh ${files} VERBATIM
     COMMAND sh .make/embed.sh ${header} ${function} ${folder} ${files} > ${source}

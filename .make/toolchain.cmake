@@ -36,15 +36,5 @@ if(HAS_MOLD)
   string(PREPEND CMAKE_EXE_LINKER_FLAGS "-fuse-ld=mold ")
 endif()
 
-# Debian's shaderc does not bring its dependencies along, and they differ between releases.
-find_library(SHADERC NAMES libshaderc_combined.a shaderc_shared REQUIRED)
-foreach(name glslang MachineIndependent GenericCodeGen OSDependent OGLCompiler SPIRV
-    SPIRV-Tools-opt SPIRV-Tools)
-  find_library(LIBRARY_${name} lib${name}.a)
-  if(LIBRARY_${name})
-    list(APPEND shaderc_parts ${LIBRARY_${name}})
-  endif()
-endforeach()
-link_libraries(-Wl,--start-group ${SHADERC} ${shaderc_parts} -Wl,--end-group
-  spirv-cross-msl spirv-cross-hlsl spirv-cross-glsl spirv-cross-core
-  benchmark cpuinfo hwy fmt muparser ${CMAKE_DL_LIBS})
+include(.make/shader_tools.cmake)
+link_libraries(${shader_libraries} benchmark cpuinfo hwy fmt muparser ${CMAKE_DL_LIBS})

@@ -34,7 +34,13 @@ std::string render_details(const Capabilities& device, const Palette& palette) {
                   device.info.limits.at("maxComputeWorkGroupInvocations"),
                   device.info.limits.at("maxComputeSharedMemorySize"), device.subgroup_size));
   std::string label = "features";
-  for (const std::string& feature : device.features) add(std::exchange(label, ""), feature);
+  std::string line;
+  for (const std::string& feature : device.features) {
+    if (!line.empty() && line.size() + feature.size() > 84)
+      add(std::exchange(label, ""), std::exchange(line, ""));
+    line += (line.empty() ? "" : " ") + feature + (feature == *device.features.rbegin() ? "" : ",");
+  }
+  add(label, line);
   return table.render(palette);
 }
 

@@ -52,6 +52,10 @@ void set_param(const Variant& variant, std::string_view name, std::string_view t
   Names names;
   for (const auto& param : params) names.emplace_back(param.first);
   ParamValue& value = params.find(pick_named(what, name, names))->second;
+  if (const auto real = whole_text_as<double>(text); real && std::trunc(*real) != *real) {
+    value = *real;
+    return;
+  }
   const Parameter any_number{.name = name, .low = INT32_MIN, .high = INT32_MAX};
   value = std::holds_alternative<std::string>(value) ? std::string(text)
                                                      : parse_param(any_number, text);
@@ -115,7 +119,11 @@ bool print_pass(const Plan& plan, std::size_t index, Target target, ShaderCache&
       fmt::format("pass {} of {}, {}", index + 1, plan.passes.size(), pass.label);
   const auto* dispatch = std::get_if<Dispatch>(&pass.work);
   if (dispatch == nullptr) {
-    std::cout << as_comment(title + ": fills a buffer with zeros, without a shader", target)
+    std::cout << as_comment(fmt::format("{}: {}, without a shader", title,
+                                        std::holds_alternative<Copy>(pass.work)
+                                            ? "copies a buffer"
+                                            : "fills a buffer with zeros"),
+                            target)
               << '\n';
     return true;
   }

@@ -37,7 +37,8 @@ struct Case {
   Problem problem;
   std::map<std::string, TensorSource, std::less<>> inputs;
   std::map<std::string, TensorSource, std::less<>> expected;  ///< for all outputs, or none
-  std::optional<VariantChoice> reference;                     ///< for a user's op
+  std::vector<std::string> input_order;    ///< of a chain, as the config gives them
+  std::optional<VariantChoice> reference;  ///< for a user's op
   std::vector<VariantChoice> variants;
   std::vector<BackendKind> backends;
   std::vector<Precision> precisions;

@@ -71,7 +71,7 @@ inline const Key data("data", typed("array", "number", "boolean", "string"),
                       {"Flat in row-major order, or nested."});
 inline const Key fill("fill", element);
 inline const Key random("random", stream);
-inline const Key file("file", string, {"A .npy file, relative to the config."});
+inline const Key file("file", string, {"A .npy file, or raw elements. Relative to the config."});
 inline const Key ramp("ramp", series);
 inline const Key halves("halves", one_of("set of halves", Names{"all"}));
 inline const Object sources("", data, fill, random, file, ramp, halves);
@@ -104,26 +104,45 @@ inline const Object known_failure("known_failure", why, on_variant, on_backend, 
 inline const Key bound_tensor("tensor", string, {.required = "its name"});
 inline const Key layout("layout", one_of("layout", Names{"dense", "packed"}));
 inline const Key init("init", expression);
-inline const Object binding("binding", bound_tensor, dtype, layout, init);
+inline const Key packed_axis("axis", whole, {.required = "negative counts from the end"});
+inline const Key lanes("lanes", whole, {.required = "how many elements lie side by side"});
+inline const Object pack("pack", packed_axis, lanes);
+inline const Key packs("pack", one_or_more(pack),
+                       {"Each few elements of an axis become a new last axis."});
+inline const Key strides("strides", typed("array", "number", "string").read_by(parse_expressions),
+                         {"In elements, over the axes after pack."});
+inline const Key offset("offset", expression, {"In elements."});
+inline const Key padding("padding", element,
+                         {"What gaps and spare lanes hold, in place of poison."});
+inline const Object binding("binding", bound_tensor, dtype, layout, packs, strides, offset, padding,
+                            init);
+inline const Form descriptor = either(typed("string", "null"), binding);
 
 inline const Key shader("shader", string,
-                        {.about = "GLSL or .spv, relative to the config.",
+                        {.about = "GLSL, .hlsl or .spv, relative to the config.",
                          .hint = "a GLSL or .spv file"});
 inline const Key include_dirs("include_dirs", one_or_more(string));
 inline const Key defines("defines", map_of(expression).read_by(parse_named_expressions));
 inline const Key spec_constants("spec_constants", defines.form);
-inline const Key bindings("bindings", list_of(either(typed("string", "null"), binding)),
-                          {"By binding number."});
+inline const Key bindings("bindings", list_of(one_or_more(descriptor)),
+                          {"By binding number. A list fills an array of descriptors."});
 inline const Key push_constants("push_constants", typed("object"));
 inline const Key uniforms("uniforms", typed("object"));
 inline const Key dispatch("dispatch", one_or_more(expression), {"Workgroups."});
 inline const Key invocations("invocations", one_or_more(expression));
-inline const Object pass("pass", shader, include_dirs, defines, spec_constants, bindings,
-                         push_constants, uniforms, dispatch, invocations);
+inline const Key entry_point("entry_point", words);
+inline const Names environments{"vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "vulkan1.4"};
+inline const Key target_env("target_env", one_of("environment", environments),
+                            {"The default is the lowest that the source needs."});
+inline const Key subgroup_size("subgroup_size", expression,
+                               {"Required of the device, with full subgroups."});
+inline const Object pass("pass", shader, include_dirs, defines, entry_point, target_env,
+                         subgroup_size, spec_constants, bindings, push_constants, uniforms,
+                         dispatch, invocations);
 
 // Variants.
 inline const Key variant_name("name", text, {.required = "a variant's"});
-inline const Key params("params", map_of(one_or_more(integer)), {"A list of values is a sweep."});
+inline const Key params("params", map_of(one_or_more(real)), {"A list of values is a sweep."});
 inline const Key where("where", string, {"Keeps the points at which this expression holds."});
 inline const Object built_in("built_in", variant_name, params, where);
 /// A slip in this key makes a user's variant look like a built-in one.
@@ -176,14 +195,19 @@ inline const Key case_name("name", label.with("minLength", 1),
                            {.required = "unique in the config"});
 inline const Key op("op", text, {.hint = step_op.notes.required});
 inline const Key inputs("inputs", map_of(tensor), {.required = "an object of tensors by name"});
-inline const Key expected("expected", tensor, {"Compared with in place of the reference."});
-inline const Key output("output", type,
-                        {.about = "For an op of your own.", .hint = "its dtype and shape"});
+inline const Key expected("expected", either(tensor, map_of(tensor)),
+                          {"Compared with in place of the reference. Beside outputs, by name."});
+inline const Object result("result", dtype, shape, needing(dtype));
+inline const Key output("output", result,
+                        {.about = "Its dtype; and for an op of your own, its shape.",
+                         .hint = "its dtype and shape"});
+inline const Key outputs("outputs", map_of(type).with("minProperties", 1),
+                         {"For an op of your own that has several, by name."});
 inline const Key reference("reference", string,
                            {"For an op of your own: the variant that judges the others."});
 inline const Key steps("steps", one_or_more(step), {"A chain, in place of op."});
-inline const Object one_case("case", case_name, op, inputs, expected, output, reference, steps,
-                             settings, exactly_one({op, steps}), by_op,
+inline const Object one_case("case", case_name, op, inputs, expected, output, outputs, reference,
+                             steps, settings, exactly_one({op, steps}), by_op,
                              either(rule("properties", {{op.name, step_op.form.schema}}),
                                     needing(expected), needing(reference)));
 
@@ -196,9 +220,9 @@ inline const Key cases("cases", list_of(one_case).with("minItems", 1),
 inline const Object config("", version, suite, description, defaults, cases, Key("$schema", text));
 
 /// The objects that the schema refers to.
-inline const std::array definitions{&stream,      &series,   &replacement,   &type,
-                                    &tensor,      &limits,   &known_failure, &binding,
-                                    &pass,        &built_in, &buffer,        &own_variant,
-                                    &one_variant, &step,     &settings,      &one_case};
+inline const std::array definitions{&stream, &series,        &replacement, &type, &tensor,
+                                    &limits, &known_failure, &binding,     &pass, &built_in,
+                                    &buffer, &own_variant,   &one_variant, &step, &settings,
+                                    &result, &pack,          &one_case};
 
 }  // namespace vkdrift::key

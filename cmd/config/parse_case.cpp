@@ -51,7 +51,9 @@ class CaseParser {
     const bool has_problem = key::steps(node_)
                                  ? attempt([&] { parse_steps(node_, context_, case_); })
                                  : attempt([&] { parse_op(); }) && parse_problem();
-    attempt([&] { parse_expected(has_problem); });
+    if (has_problem && !case_.own_op)
+      attempt([&] { parse_output_format(node_, case_.problem.outputs[0]); });
+    attempt([&] { parse_expected(node_, has_problem, context_.files, case_); });
     const bool has_variants = has_problem && attempt([&] { parse_rows(); });
     if (!has_problem && case_.op != nullptr) attempt([&] { check_variant_names(); });
     parse_settings(node_, defaults_, mistakes_, case_);
@@ -87,12 +89,12 @@ class CaseParser {
   void parse_op() {
     const Node name = key::op.in(node_);
     if (is_own_op(name.string())) {
-      case_.own_op = parse_own_op(node_, case_.sweep, context_.files);
+      case_.own_op = parse_own_op(node_, setting(key::attrs), case_.sweep, context_.files);
       case_.op = case_.own_op.get();
       return;
     }
     case_.op = &name.pick("op", catalog());
-    for (const std::string_view key : Names{key::output, key::reference}) {
+    for (const std::string_view key : Names{key::outputs, key::reference}) {
       if (const auto extra = node_.find(key))
         extra->fail("it is for ops outside the catalog; remove it, or rename the op");
     }
@@ -128,22 +130,9 @@ class CaseParser {
     mistakes.throw_if_any();
   }
 
-  void parse_expected(bool has_problem) {
-    const std::optional<Node> node = key::expected(node_);
-    if (!node) return;
-    TensorSource expected = parse_tensor(*node, "expected", context_.files);
-    if (has_problem && expected.may_widen && case_.problem.output().dtype == DType::f32)
-      expected.type.dtype = DType::f32;
-    if (has_problem && expected.type != case_.problem.output()) {
-      node->fail(fmt::format("it is {}, but {} gives {} here; correct it",
-                             format_type(expected.type), case_.op->name,
-                             format_type(case_.problem.output())));
-    }
-    case_.expected.emplace("output", std::move(expected));
-  }
-
   void parse_rows() {
-    if (const auto variants = setting(key::variants); variants && !case_.chain) {
+    // A default list names the variants of single ops.
+    if (const auto variants = case_.chain ? key::variants(node_) : setting(key::variants)) {
       parse_variants(*variants, context_, case_);
     } else {
       for (const Variant& variant : case_.op->variants) {

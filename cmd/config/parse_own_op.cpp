@@ -7,17 +7,15 @@ namespace vkdrift {
 
 namespace {
 
-TensorType parse_output(const Node& node, std::shared_ptr<const Scope> scope, UserFiles& files) {
-  const std::optional<Node> expected = key::expected(node);
-  if (expected && !key::output(node)) return parse_tensor(*expected, "expected", files).type;
-  const Node output = key::output.in(node);
-  key::type.check(output);
-  return parse_tensor_type(output.with_scope(std::move(scope)));
+AttrKind kind_of(const Node& value) {
+  if (value.is_bool()) return AttrKind::flag;
+  return value.is_list() ? AttrKind::integers : AttrKind::real;
 }
 
 }  // namespace
 
-std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep, UserFiles& files) {
+std::shared_ptr<const Op> parse_own_op(const Node& node, const std::optional<Node>& attrs,
+                                       const Params& sweep, UserFiles& files) {
   const Node name = key::op.in(node);
   if (!key::expected(node) && !key::reference(node)) {
     name.fail(unknown_name("op", name.string(), names_of(catalog())) +
@@ -32,8 +30,16 @@ std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep, Us
     inputs.push_back(input);
     scope->add(input, parse_tensor(tensor, input, files).type.shape);
   }
-  return make_own_op(parse_name(name), std::move(inputs),
-                     {{"output", parse_output(node, scope, files)}});
+  const std::vector<Output> outputs = parse_own_outputs(node, scope, files);
+  for (const Output& output : outputs) {
+    if (contains(inputs, output.name))
+      key::outputs.in(node).fail(
+          fmt::format("an input is named '{}' too; rename one", output.name));
+  }
+  std::map<std::string, AttrKind> kinds;
+  for (const auto& [attr, value] : attrs ? attrs->members() : Node::Members())
+    kinds[attr] = kind_of(value);
+  return make_own_op(parse_name(name), std::move(inputs), std::move(kinds), outputs);
 }
 
 void parse_reference(const Node& node, Case& target) {

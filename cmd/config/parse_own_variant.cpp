@@ -1,20 +1,9 @@
 #include "cmd/config/keys.hpp"
+#include "kernels/own/scope.hpp"
 
 namespace vkdrift {
 
 namespace {
-
-/// A nested object is a struct, or a block by its name.
-void parse_arguments(const Node& node, const std::string& prefix,
-                     std::map<std::string, Expressions>& arguments) {
-  for (const auto& [name, value] : node.members()) {
-    if (value.is_object()) {
-      parse_arguments(value, prefix + name + ".", arguments);
-    } else if (!arguments.emplace(prefix + name, parse_expressions(value)).second) {
-      value.fail("it is given twice; put each inside an object named after its block");
-    }
-  }
-}
 
 class OwnParser {
  public:
@@ -44,9 +33,9 @@ class OwnParser {
  private:
   /// The op's inputs and outputs in order, and the scratch buffers so far.
   [[nodiscard]] Names tensor_names() const {
-    Names names;
+    Names names = names_of(source_.input_order);
     for (const InputSpec& input : source_.op->inputs) {
-      if (source_.inputs.contains(input.name)) names.push_back(input.name);
+      if (source_.inputs.contains(input.name) && !source_.chain) names.push_back(input.name);
     }
     for (const OutputSpec& output : source_.op->outputs) names.emplace_back(output.name);
     for (const auto& scratch : own_.scratch) names.emplace_back(scratch.first);
@@ -64,6 +53,56 @@ class OwnParser {
     }
   }
 
+  [[nodiscard]] Pack parse_pack(const Node& node, const std::string& tensor) const {
+    key::pack.check(node);
+    const Output* output = find_named(source_.problem.outputs, tensor);
+    std::size_t axes = output != nullptr ? output->type.shape.size() : 0;
+    if (source_.inputs.contains(tensor)) axes = source_.inputs.at(tensor).type.shape.size();
+    if (own_.scratch.contains(tensor)) axes = scratch_rank(own_.scratch.at(tensor));
+    // A scalar packs as a vector of one.
+    const auto rank = static_cast<std::int64_t>(std::max<std::size_t>(axes, 1));
+    const std::int64_t axis = key::packed_axis.in(node).integer(-rank, rank - 1);
+    return {static_cast<std::size_t>(axis < 0 ? -1 - axis : rank - 1 - axis),
+            static_cast<std::size_t>(key::lanes.in(node).integer(1, 1 << 16))};
+  }
+
+  /// One of its expressions may be a whole shape.
+  [[nodiscard]] std::size_t scratch_rank(const OwnScratch& scratch) const {
+    Scope scope;
+    scope.add(source_.problem);
+    std::size_t rank = 0;
+    for (const Expression& extent : scratch.shape) rank += scope.length_of(extent.text);
+    return rank;
+  }
+
+  /// A struct may have a member of that name, whose value is no tensor.
+  [[nodiscard]] bool is_address(const Node& node) const {
+    const std::optional<Node> target =
+        node.is_object() && node.members().size() == 1 ? node.find("address") : std::nullopt;
+    return target && (target->is_object()
+                          ? target->has(key::bound_tensor)
+                          : target->is_string() && contains(tensor_names(), target->string()));
+  }
+
+  /// A nested object is a struct, or a block by its name.
+  void parse_arguments(const Node& node, const std::string& prefix, std::string_view wildcard,
+                       OwnPass& pass) const {
+    for (const auto& [name, value] : node.members()) {
+      const bool has_addresses =
+          is_address(value.is_list() && value.size() > 0 ? value.item(0) : value);
+      if (value.is_object() && !has_addresses) {
+        parse_arguments(value, prefix + name + ".", wildcard, pass);
+        continue;
+      }
+      const auto [entry, is_new] = pass.arguments.try_emplace(
+          prefix.empty() && name == "*" ? fmt::format("{}.*", wildcard) : prefix + name);
+      if (!is_new) value.fail("it is given twice; put each inside an object named after its block");
+      if (!has_addresses) entry->second.numbers = parse_expressions(value);
+      for (const Node& item : has_addresses ? value.as_list() : std::vector<Node>())
+        entry->second.addresses.push_back(parse_binding(item.require("address", "a tensor")));
+    }
+  }
+
   [[nodiscard]] OwnBinding parse_binding(const Node& node) const {
     OwnBinding binding{.place = node.path()};
     if (node.is_null()) return binding;
@@ -72,7 +111,19 @@ class OwnParser {
     if (!node.is_object()) return binding;
     key::binding.check(node);
     if (node.find(key::dtype)) binding.dtype = key::dtype(node);
-    if (key::layout(node) == "packed") binding.layout = Layout::blocks_of_2x2();
+    binding.has_blocks = key::layout(node) == "packed";
+    if (const auto packs = key::packs(node))
+      binding.packs = transformed(
+          packs->one_or_more(), [&](const Node& pack) { return parse_pack(pack, binding.tensor); });
+    binding.strides = key::strides(node);
+    if (node.find(key::offset)) binding.offset = key::offset(node);
+    if (const auto padding = key::padding(node))
+      binding.padding =
+          padding->is_string() ? parse_element(*padding, DType::f32) : padding->number();
+    if (binding.has_blocks &&
+        (!binding.packs.empty() || !binding.strides.empty() || binding.offset))
+      node.fail(
+          R"("layout": "packed" is a whole layout; remove it, or "pack", "strides" and "offset")");
     if (const auto init = node.find(key::init)) {
       if (source_.inputs.contains(binding.tensor))
         init->fail("an input has its values already; remove the key");
@@ -81,15 +132,16 @@ class OwnParser {
     return binding;
   }
 
-  [[nodiscard]] std::vector<OwnBinding> parse_bindings(const std::optional<Node>& list,
-                                                       const std::string& place) const {
-    std::vector<OwnBinding> bindings;
-    if (list) {
-      for (const Node& binding : list->list()) bindings.push_back(parse_binding(binding));
-      return bindings;
-    }
+  [[nodiscard]] std::vector<OwnBindings> parse_bindings(const std::optional<Node>& list,
+                                                        const std::string& place) const {
+    const auto parse_all = [this](const Node& node) {
+      return transformed(node.one_or_more(),
+                         [this](const Node& one) { return parse_binding(one); });
+    };
+    if (list) return transformed(list->list(), parse_all);
+    std::vector<OwnBindings> bindings;
     for (const std::string_view name : tensor_names()) {
-      bindings.push_back({.place = place + ".bindings", .tensor = std::string(name)});
+      bindings.push_back({{.place = place + ".bindings", .tensor = std::string(name)}});
       if (name == source_.op->outputs.back().name) break;
     }
     return bindings;
@@ -109,9 +161,14 @@ class OwnParser {
       for (const Node& folder : folders->one_or_more())
         pass.include_folders.push_back(files_.path_in(folder));
     }
-    for (const auto& arguments : {setting(key::push_constants), setting(key::uniforms)}) {
-      if (arguments) parse_arguments(*arguments, "", pass.arguments);
+    for (const auto* key : {&key::push_constants, &key::uniforms}) {
+      if (const auto arguments = setting(*key)) parse_arguments(*arguments, "", key->name, pass);
     }
+    pass.entry_point = setting(key::entry_point);
+    if (const std::string_view environment = setting(key::target_env); !environment.empty())
+      pass.vulkan_minor_version = environment.back() - '0';
+    if (const Expression size = setting(key::subgroup_size); !size.text.empty())
+      pass.subgroup_size = size;
     parse_extents(key::dispatch(node) || key::invocations(node) ? node : entry_, pass);
     return pass;
   }

@@ -33,12 +33,20 @@ using SourceOfInput = std::function<const TensorSource&(const std::string& input
 void complete_problem(const Node& node, const Op& op, const SourceOfInput& source_of,
                       const CaseContext& context, Problem& problem);
 
+/// The case's `output`, for an op of the catalog or a chain.
+void parse_output_format(const Node& node, Output& output);
+/// A case's `expected`, for each output. Without a problem it is only checked by itself.
+void parse_expected(const Node& node, bool has_problem, UserFiles& files, Case& target);
+/// The outputs of a user's op: as given, or else like `expected`.
+std::vector<Output> parse_own_outputs(const Node& node, const std::shared_ptr<const Scope>& scope,
+                                      UserFiles& files);
+
 /// Gives a case with `steps` its chain, op, inputs and problem.
 void parse_steps(const Node& node, const CaseContext& context, Case& target);
 
-/// The op of a case that names none of the catalog's: its inputs are the case's, and its output is
-/// given, or else like `expected`.
-std::shared_ptr<const Op> parse_own_op(const Node& node, const Params& sweep, UserFiles& files);
+/// The op of a case that names none of the catalog's: its inputs and attributes are the case's.
+std::shared_ptr<const Op> parse_own_op(const Node& node, const std::optional<Node>& attrs,
+                                       const Params& sweep, UserFiles& files);
 /// Finds the `reference` among the case's variants.
 void parse_reference(const Node& node, Case& target);
 

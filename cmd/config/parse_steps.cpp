@@ -59,8 +59,7 @@ Step parse_step(const Node& node, const Steps& earlier, const CaseContext& conte
 }  // namespace
 
 void parse_steps(const Node& node, const CaseContext& context, Case& target) {
-  for (const std::string_view key :
-       Names{key::op, key::attrs, key::variants, key::output, key::reference}) {
+  for (const std::string_view key : Names{key::op, key::attrs, key::outputs, key::reference}) {
     if (const auto extra = node.find(key))
       extra->fail(
           R"(it does not go with "steps", each of which has its own op, attrs and variant; remove it)");
@@ -69,6 +68,7 @@ void parse_steps(const Node& node, const CaseContext& context, Case& target) {
   check_each(tensors, [&](const Node::Members::value_type& input) {
     TensorSource source = parse_tensor(input.second, input.first, context.files);
     target.problem.inputs[input.first] = source.type;
+    target.input_order.push_back(input.first);
     target.inputs.emplace(input.first, std::move(source));
   });
   Steps steps;

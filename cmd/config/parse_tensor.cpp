@@ -49,14 +49,14 @@ Ramp parse_ramp(const Node& node, const TensorType& type) {
   for (const double end : {ramp.start, ramp.start + ramp.step * steps}) {
     const bool fits = is_float(type.dtype)
                           ? std::abs(end) < spacing_of(type.dtype).overflow_threshold()
-                          : end >= INT32_MIN && end <= INT32_MAX;
+                          : format_of(type.dtype).holds(std::trunc(end));
     if (!fits)
       node.fail(
           fmt::format("it reaches {}, which {} cannot hold; shorten it", end, name_of(type.dtype)));
   }
-  if (type.dtype == DType::i32 &&
+  if (is_integer(type.dtype) &&
       (ramp.start != std::trunc(ramp.start) || ramp.step != std::trunc(ramp.step)))
-    node.fail("a ramp of i32 needs a whole start and step");
+    node.fail(fmt::format("a ramp of {} needs a whole start and step", name_of(type.dtype)));
   return ramp;
 }
 
@@ -81,9 +81,18 @@ std::size_t parse_position(const Node& node, const Shape& shape) {
 TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) {
   const std::filesystem::path path = files.path_in(file);
   const std::optional<Node> dtype = tensor.find(key::dtype);
+  try {
+    if (dtype && tensor.find(key::shape) && !is_numpy_file(path)) {
+      const TensorType type = parse_tensor_type(tensor);
+      check_raw_size(path, type);
+      return {type, path};
+    }
+  } catch (const NpyError& error) {
+    file.fail(fmt::format("{}: {}", path.string(), error.what()));
+  }
   const auto named = dtype ? position_of(dtype->string(), names_of(all_formats)) : std::nullopt;
   const DType asked = named ? all_formats[*named].dtype : DType::f32;
-  const NpySummary& held = files.summary_of(file, is_float(asked) ? asked : DType::f32);
+  const NpySummary& held = files.summary_of(file, asked);
   TensorType type = held.type;
   const auto disagree = [&](const Node& node) {
     node.fail(fmt::format("{} holds {}, which gives {}; correct this key or leave it out",

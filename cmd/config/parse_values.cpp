@@ -11,8 +11,11 @@
 namespace vkdrift {
 namespace {
 
-constexpr std::int64_t i32_min = std::numeric_limits<std::int32_t>::min();
-constexpr std::int64_t i32_max = std::numeric_limits<std::int32_t>::max();
+/// `beyond` admits the end of a range that leaves its end out.
+double parse_integer(const Node& node, DType dtype, std::int64_t beyond = 0) {
+  const auto [lowest, highest] = format_of(is_integer(dtype) ? dtype : DType::i32).range;
+  return static_cast<double>(node.integer(std::llrint(lowest), std::llrint(highest) + beyond));
+}
 
 double parse_float(const Node& node, DType dtype) {
   double value = 0;
@@ -31,6 +34,9 @@ double parse_float(const Node& node, DType dtype) {
     value = node.number();
   }
   const FloatFormat& spacing = spacing_of(dtype);
+  if (std::isinf(value) && !spacing.has_infinity)
+    node.fail(
+        fmt::format("{} has no infinity; write at most {}", name_of(dtype), spacing.largest()));
   if (overflowed || (std::isfinite(value) && std::isinf(spacing.round(value)))) {
     node.fail(fmt::format(R"(too large for {}; write at most {:.8g}, or "inf")", name_of(dtype),
                           spacing.largest()));
@@ -51,8 +57,7 @@ void parse_range(const Node& node, DType dtype, RandomSpec& spec) {
   const auto limit = [&](const auto& key, double fallback) {
     const std::optional<Node> given = logarithmic ? key.in(node) : node.find(key);
     if (!given) return fallback;
-    return is_float(dtype) ? parse_finite(*given, dtype)
-                           : static_cast<double>(given->integer(i32_min, i32_max + 1));
+    return is_float(dtype) ? parse_finite(*given, dtype) : parse_integer(*given, dtype, 1);
   };
   spec.low = limit(key::low, is_float(dtype) ? -1 : 0);
   spec.high = limit(key::high, is_float(dtype) ? 1 : 100);
@@ -85,7 +90,7 @@ double parse_finite(const Node& node, DType dtype) {
 
 double parse_element(const Node& node, DType dtype) {
   if (is_float(dtype)) return parse_float(node, dtype);
-  if (dtype == DType::i32) return static_cast<double>(node.integer(i32_min, i32_max));
+  if (is_integer(dtype)) return parse_integer(node, dtype);
   return node.boolean() ? 1 : 0;
 }
 

@@ -26,6 +26,7 @@ std::vector<Params> parse_params(const Node& node, const Variant& variant, const
                          if (target.sweep.contains(name))
                            value.fail("the case's sweep has this name; rename one");
                          if (value.is_string()) return parse_name(value);
+                         if (std::trunc(value.number()) != value.number()) return value.number();
                          return value.integer();
                        });
   }

@@ -20,7 +20,8 @@ Tensor make_random(const TensorType& type, RandomSpec spec, std::int64_t seed, T
 
 Tensor read_file(const TensorType& type, const std::filesystem::path& path) {
   try {
-    Tensor tensor = read_npy(path, is_float(type.dtype) ? type.dtype : DType::f32);
+    if (!is_numpy_file(path)) return read_raw(path, type);
+    Tensor tensor = read_npy(path, type.dtype);
     if (tensor.shape() != type.shape || is_float(tensor.dtype()) != is_float(type.dtype))
       throw NpyError("it changed after the config was checked");
     return tensor.dtype() == type.dtype ? std::move(tensor) : tensor.converted(type.dtype);

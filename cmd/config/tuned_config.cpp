@@ -29,7 +29,11 @@ class PathRewriter {
 
   void rewrite_case(Json& source) const {
     for (Json& tensor : source["inputs"]) rewrite(tensor, "file");
-    if (source.contains("expected")) rewrite(source["expected"], "file");
+    if (source.contains("expected") && source.contains("outputs")) {
+      for (Json& tensor : source["expected"]) rewrite(tensor, "file");
+    } else if (source.contains("expected")) {
+      rewrite(source["expected"], "file");
+    }
     if (!source.contains("variants")) return;
     source["variants"] = as_list(source["variants"]);
     for (Json& variant : source["variants"]) {
@@ -81,7 +85,7 @@ Json case_for(Json source, const Row& winner, bool shares_name) {
   source["precision"] = winner.precision;
   source.erase("known_failures");
   if (source.contains("steps")) {
-    source.erase("variants");
+    if (winner.variant == Chain::name) source.erase("variants");
     source.erase("attrs");
   }
   if (!winner.sweep.empty()) source["sweep"] = to_stored(winner.sweep);
@@ -116,7 +120,8 @@ TunedConfig::TunedConfig(const Case& source, const fs::path& target) {
   const Json defaults = root["defaults"].is_object() ? root["defaults"] : Json::object();
   for (Json& one : root["cases"]) {
     for (const auto& setting : defaults.items()) {
-      if (!one.contains(setting.key())) one[setting.key()] = setting.value();
+      const bool is_for_single_ops = setting.key() == "variants" && one.contains("steps");
+      if (!one.contains(setting.key()) && !is_for_single_ops) one[setting.key()] = setting.value();
     }
     drop_nulls(one);
     paths.rewrite_case(one);

@@ -20,13 +20,13 @@ std::filesystem::path UserFiles::path_in(const Node& node) const {
   return folder_ / text;
 }
 
-const NpySummary& UserFiles::summary_of(const Node& node, DType floats) {
+const NpySummary& UserFiles::summary_of(const Node& node, DType asked) {
   const std::filesystem::path path = path_in(node);
-  if (const auto known = summaries_.find({path, floats}); known != summaries_.end())
+  if (const auto known = summaries_.find({path, asked}); known != summaries_.end())
     return known->second;
   NpySummary summary;
   try {
-    summary = summarise_npy(path, floats);
+    summary = summarise_npy(path, asked);
   } catch (const NpyError& error) {
     node.fail(fmt::format("{}: {}", path.string(), error.what()));
   }
@@ -35,10 +35,10 @@ const NpySummary& UserFiles::summary_of(const Node& node, DType floats) {
         {.path = node.path(),
          .message = fmt::format(
              "{} holds {}, and {} of its {} values change in {}{}", path.string(),
-             summary.file_dtype, summary.rounded, summary.type.count(), name_of(floats),
+             summary.file_dtype, summary.rounded, summary.type.count(), name_of(asked),
              summary.overflowed > 0 ? fmt::format(", {} to infinity", summary.overflowed) : "")});
   }
-  return summaries_[{path, floats}] = summary;
+  return summaries_[{path, asked}] = summary;
 }
 
 }  // namespace vkdrift

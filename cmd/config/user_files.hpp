@@ -18,7 +18,7 @@ class UserFiles {
   [[nodiscard]] std::filesystem::path path_in(const Node& node) const;
 
   /// Reads each file once, however many cases name it.
-  const NpySummary& summary_of(const Node& node, DType floats);
+  const NpySummary& summary_of(const Node& node, DType asked);
 
   /// One for each file whose values change on the way in.
   [[nodiscard]] const std::vector<Mistake>& notes() const { return notes_; }

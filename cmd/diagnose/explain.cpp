@@ -46,7 +46,7 @@ Explanation explain(const Trial& trial, Row row, Harness& harness) {
   Explanation explanation = harness.trace(trial);
   explanation.row = std::move(row);
   if (!is_wrong(explanation.row)) return explanation;
-  if (trial.source->chain) try_other_steps(trial, harness, explanation);
+  if (trial.source->chain && !trial.variant->is_own) try_other_steps(trial, harness, explanation);
   for (const Variant& variant : trial.source->op->variants) {
     if (!variant.is_hazard && &variant != trial.variant)
       try_instead(std::string(variant.name), *trial.source, variant, trial, harness, explanation);

@@ -112,7 +112,8 @@ std::optional<Tensor> evaluate_glsl(Backend& backend, const Emulation& emulation
                 .invocations = type.count(),
                 .workgroup_size = 128,
                 .defines = {{"EXPRESSION", std::string(glsl)}},
-                .arguments = {{"count", type.count()}}};
+                .arguments = {{"count", type.count()}},
+                .shows_driver = true};
   if (!needs.empty()) launch.defines[std::string(needs)] = "1";
   PlanBuilder builder(backend.limits());
   const ViewId a = builder.input("a", type);

@@ -105,7 +105,7 @@ std::string pinning_key(const Json& json, const Case& source, const AxisGroup& g
   }
   for (const Json& holder : holders) {
     for (const char* key : {"push_constants", "uniforms", "spec_constants", "defines", "scratch",
-                            "dispatch", "invocations"}) {
+                            "bindings", "dispatch", "invocations"}) {
       if (holder.contains(key) && any_value(holder[key], is_size)) return key;
     }
     for (const char* key : {"dispatch", "invocations"}) {
@@ -143,6 +143,8 @@ std::optional<Json> cropped(Json json, const Case& source, const AxisGroup& grou
 
 std::vector<Json> with_fewer_steps(const Json& json) {
   std::vector<Json> smaller;
+  // A fused shader computes the whole chain and no other.
+  if (json.contains("variants")) return smaller;
   const Json steps = json.value("steps", Json::array());
   for (std::size_t count = 1; count < steps.size(); ++count) {
     Json shorter = json;

@@ -118,7 +118,7 @@ bool FirstSigns::look_for_unwritten(const std::string& pass, const View& view,
 }
 
 void FirstSigns::look_at_padding(const std::string& pass, const View& view, const Tensor& memory) {
-  if (view.layout.packs.empty()) return;
+  if (view.layout != Layout::blocks_of_2x2()) return;
   std::vector<double> lanes(memory.count());
   memory.read(0, lanes);
   const Places places(view.type.shape, view.layout);

@@ -18,8 +18,8 @@ class Tracer {
   Tracer(const Trial& trial, Backend& backend, ThreadPool& pool)
       : trial_(trial),
         pool_(pool),
-        inputs_(trial, pool_),
         plan_(std::get<Plan>(plan_for(trial, backend.limits()))),
+        inputs_(trial, pool_, plan_.conversions),
         twin_(twin_plan(backend.limits())),
         execution_(backend.prepare(plan_, inputs_.tensors)) {}
 
@@ -28,13 +28,15 @@ class Tracer {
     for (ViewId id = 0; id < plan_.views.size(); ++id) {
       const Tensor held = execution_->read_memory(id);
       Tensor& ideal = ideal_.emplace_back(widened(held));
-      if (plan_.views[id].role != Role::constant) continue;
+      if (plan_.views[id].role != Role::constant || plan_.views[id].type.count() != 1 ||
+          held.count() != 1)
+        continue;
       ideal.set(0, twin_.views[id].constant);
       signs_.look_at_constant(twin_.views[id], held.get(0));
     }
     for (std::size_t i = 0; i < plan_.passes.size(); ++i)
       explanation.passes.push_back(trace_pass(i));
-    if (trial_.source->chain) explanation.steps = trace_steps(trial_.source->chain->steps());
+    if (!plan_.checkpoints.empty()) explanation.steps = trace_steps(trial_.source->chain->steps());
     explanation.findings = signs_.sentences();
     return explanation;
   }
@@ -138,8 +140,8 @@ class Tracer {
 
   const Trial& trial_;
   ThreadPool& pool_;
-  StoredInputs inputs_;
   Plan plan_;
+  StoredInputs inputs_;
   Plan twin_;
   std::unique_ptr<Execution> execution_;
   std::vector<Tensor> ideal_;

@@ -17,6 +17,17 @@ void widen(std::array<double, 2>& range, double value) {
   range = {std::min(range[0], value), std::max(range[1], value)};
 }
 
+/// An element that was never written stays so.
+Tensor converted_output(const Tensor& written, DType dtype) {
+  Tensor values = written.converted(dtype);
+  for (std::size_t i = 0; is_float(dtype) && i < values.count(); ++i) {
+    if (written.is_poison(i))
+      std::memcpy(&values.bytes()[i * size_of(dtype)], &format_of(dtype).poison.unwritten,
+                  size_of(dtype));
+  }
+  return values;
+}
+
 class Checker {
  public:
   Checker(Execution& execution, const Plan& plan, const Workload& workload)
@@ -66,10 +77,12 @@ class Checker {
   Run observe() {
     Run run;
     std::vector<Tensor> outputs;
-    for (const Output& output : workload_.outputs()) {
-      const ViewId id = plan_.output(output.name);
-      const Tensor& values = outputs.emplace_back(execution_.read(id));
+    for (std::size_t i = 0; i < workload_.outputs().size(); ++i) {
+      const ViewId id = plan_.output(workload_.outputs()[i].name);
+      Tensor& values = outputs.emplace_back(execution_.read(id));
       if (hashes_) run.hash += hash_of(values.bytes());
+      if (values.dtype() != workload_.stored(i).dtype)
+        values = converted_output(values, workload_.stored(i).dtype);
       run.fails |= look_for_lost_values(id, values);
     }
     const auto [judged, is_new] = fails_by_hash_.try_emplace(run.hash);
@@ -101,8 +114,9 @@ class Checker {
       if (strays.count == 0) continue;
       found = true;
       const View& view = plan_.views[id];
-      add({Kind::stray_write, view.name, strays.count, view.memory_type().count(),
-           std::to_string(strays.first)});
+      const Kind in_buffer = view.layout.has_no_gaps() ? Kind::stray_write : Kind::gap_write;
+      add({plan_.allocation_of(id).image ? Kind::stray_texel : in_buffer, view.name, strays.count,
+           view.memory_type().count(), std::to_string(strays.first)});
     }
     return found;
   }
@@ -117,8 +131,11 @@ class Checker {
   void look_for_stray_reads(const Run& first) {
     const bool leaves_gaps = std::ranges::any_of(
         result_.outputs, [](const OutputRecord& output) { return output.drift.unwritten > 0; });
+    const bool has_gaps = std::ranges::any_of(plan_.views, [](const View& view) {
+      return view.is_given() && view.memory_type().count() != view.type.count();
+    });
     for (const Poison poison : {Poison::highest, Poison::lowest}) {
-      if (follows({.zones = poison}, first)) add({Kind::stray_read});
+      if (follows({.zones = poison}, first)) add({has_gaps ? Kind::gap_read : Kind::stray_read});
       if (!leaves_gaps && follows({.contents = poison}, first)) add({Kind::stale_read});
     }
   }
@@ -128,9 +145,8 @@ class Checker {
     const auto unpacking = std::ranges::find_if(plan_.passes, [&](const Pass& pass) {
       return pass.phase == Phase::unpack && pass.bindings.back().view == id;
     });
-    if (is_float(output.dtype()) || unpacking == plan_.passes.end()) return false;
-    const ViewId source = unpacking->bindings.front().view;
-    if (plan_.views[source].type.dtype == output.dtype()) return false;
+    const ViewId source = unpacking == plan_.passes.end() ? id : unpacking->bindings.front().view;
+    if (is_float(output.dtype()) || plan_.views[source].type.dtype == output.dtype()) return false;
     const Tensor written = execution_.read(source);
 
     for (std::size_t i = 0; i < output.count(); ++i) {

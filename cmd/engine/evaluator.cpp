@@ -40,6 +40,9 @@ void add_warnings(const Trial& trial, const Workload& workload, const StoredInpu
   const std::optional<VariantChoice>& reference = trial.source->reference;
   if (reference && reference->variant == trial.variant && !workload.uses_expected())
     findings.push_back({own_reference, std::string(trial.variant->name)});
+  for (const auto& [kind, subject] : execution.plan().notices)
+    findings.push_back(
+        {kind == Notice::Kind::unvalidated ? unvalidated : ignored_constant, subject});
   if (!execution.is_guarded()) findings.push_back({unguarded});
   if (effort.clock == Effort::Clock::none) return;
   if (trial.emulation.behaviours.any()) findings.push_back({timed_emulation});
@@ -92,9 +95,9 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
   if (const auto* declined = std::get_if<Declined>(&planned)) return skip(declined->reason);
   const auto& plan = std::get<Plan>(planned);
   if (const auto why = backend.why_unsupported(plan)) return skip(*why);
-  if (effort.runs > 0 && !workload_for(trial, backend).can_judge())
+  if (effort.runs > 0 && !workload_for(trial, plan, backend).can_judge())
     return skip(R"("expected" is for other inputs than this seed's; add a "reference")");
-  const auto execution = backend.prepare(plan, inputs_for(trial).tensors);
+  const auto execution = backend.prepare(plan, inputs_for(trial, plan).tensors);
   execution->run();
   if (effort.clock == Effort::Clock::glance) {
     row.time = Timing{.median_ns = timer_for(backend).glance(*execution)};
@@ -111,7 +114,7 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
 void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution, Backend& backend,
                       const Effort& effort, Evaluation& evaluation) {
   Row& row = evaluation.row;
-  const Workload& workload = workload_for(trial, backend);
+  const Workload& workload = workload_for(trial, plan, backend);
   if (!trial.source->expected.empty()) row.expected_used = workload.uses_expected();
   for (InputRecord& input : row.inputs) input.hash = inputs_->hashes.at(input.name);
   row.costs = costs_of(plan, execution);
@@ -133,17 +136,17 @@ void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution
   evaluation.outputs = std::move(found.values);
 }
 
-const StoredInputs& Evaluator::inputs_for(const Trial& trial) {
-  if (inputs_ && inputs_->serves(trial)) return *inputs_;
+const StoredInputs& Evaluator::inputs_for(const Trial& trial, const Plan& plan) {
+  if (inputs_ && inputs_->serves(trial, plan.conversions)) return *inputs_;
 
   workload_.reset();
   inputs_.reset();
-  inputs_ = input_cache_.get(trial, pool_);
+  inputs_ = input_cache_.get(trial, plan.conversions, pool_);
   return *inputs_;
 }
 
-const Workload& Evaluator::workload_for(const Trial& trial, Backend& backend) {
-  inputs_for(trial);
+const Workload& Evaluator::workload_for(const Trial& trial, const Plan& plan, Backend& backend) {
+  inputs_for(trial, plan);
   return workload_ ? *workload_ : workload_.emplace(inputs_, pool_, &backend);
 }
 

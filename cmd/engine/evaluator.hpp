@@ -48,8 +48,8 @@ class Evaluator {
   void run(const Trial& trial, Backend& backend, const Effort& effort, Evaluation& evaluation);
   void check(const Trial& trial, const Plan& plan, Execution& execution, Backend& backend,
              const Effort& effort, Evaluation& evaluation);
-  const StoredInputs& inputs_for(const Trial& trial);
-  const Workload& workload_for(const Trial& trial, Backend& backend);
+  const StoredInputs& inputs_for(const Trial& trial, const Plan& plan);
+  const Workload& workload_for(const Trial& trial, const Plan& plan, Backend& backend);
 
   ThreadPool& pool_;
   CacheOptions cache_;

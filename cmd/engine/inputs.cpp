@@ -24,33 +24,50 @@ bool is_constant(const Tensor& tensor) {
   return tensor.count() > 1 && std::memcmp(bytes.data(), &bytes[size], bytes.size() - size) == 0;
 }
 
-}  // namespace
-
 Tensor in_storage_format(Tensor tensor, const Precision& precision, Behaviours behaviours) {
   const DType stored = precision.stored(tensor.dtype());
   if (stored == tensor.dtype() && !behaviours.change_halves()) return tensor;
   return stored_as(tensor, stored, behaviours);
 }
 
-StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool) : made_for(trial) {
+/// In the tensor's own format, so that no device's rounding is left to differ from the reference's.
+Tensor after(const Conversions::Input& conversion, const Tensor& tensor, Behaviours behaviours) {
+  Tensor values = stored_as(tensor, conversion.dtype, behaviours);
+  if (!conversion.layout.is_dense()) {
+    std::vector<std::byte> memory(Places(values.shape(), conversion.layout).end() *
+                                  size_of(values.dtype()));
+    scatter(values, conversion.layout, memory);
+    values = gather(memory, values.type(), conversion.layout);
+  }
+  return values.converted(tensor.dtype());
+}
+
+}  // namespace
+
+StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool, Conversions own)
+    : made_for(trial), conversions(std::move(own)) {
+  const Behaviours behaviours = trial.emulation.behaviours;
+  const bool has_expected = !trial.source->expected.empty();
   for (const auto& [name, input] : trial.source->inputs) {
-    Tensor given = input.make(trial.seed, pool);
-    are_rounded =
-        are_rounded || (!trial.source->expected.empty() &&
-                        (input.is_rounded ||
-                         !survives_storage(given, trial.precision, trial.emulation.behaviours)));
-    const Tensor& stored = tensors
-                               .emplace(name, in_storage_format(std::move(given), trial.precision,
-                                                                trial.emulation.behaviours))
-                               .first->second;
-    hashes[name] = hash_of(stored.bytes());
-    if (is_constant(stored)) constant.push_back(name);
+    Tensor values = input.make(trial.seed, pool);
+    are_rounded |= has_expected &&
+                   (input.is_rounded || !survives_storage(values, trial.precision, behaviours));
+    values = in_storage_format(std::move(values), trial.precision, behaviours);
+    for (const Conversions::Input& conversion : conversions.inputs) {
+      if (conversion.name != name) continue;
+      const Tensor before = std::exchange(values, after(conversion, values, behaviours));
+      are_rounded |= has_expected && !same_bytes(before.bytes(), values.bytes());
+    }
+    hashes[name] = hash_of(values.bytes());
+    if (is_constant(values)) constant.push_back(name);
+    tensors.emplace(name, std::move(values));
   }
 }
 
-bool StoredInputs::serves(const Trial& trial) const {
+bool StoredInputs::serves(const Trial& trial, const Conversions& others) const {
   return trial.source == made_for.source && trial.precision == made_for.precision &&
-         trial.seed == made_for.seed && trial.emulation.behaviours == made_for.emulation.behaviours;
+         trial.seed == made_for.seed &&
+         trial.emulation.behaviours == made_for.emulation.behaviours && conversions == others;
 }
 
 std::size_t input_bytes(const Case& source) {
@@ -59,10 +76,12 @@ std::size_t input_bytes(const Case& source) {
   return bytes;
 }
 
-std::shared_ptr<const StoredInputs> InputCache::get(const Trial& trial, ThreadPool& pool) {
+std::shared_ptr<const StoredInputs> InputCache::get(const Trial& trial,
+                                                    const Conversions& conversions,
+                                                    ThreadPool& pool) {
   constexpr std::size_t most_entries = 128;
   const auto found = std::ranges::find_if(
-      newest_first_, [&](const auto& inputs) { return inputs->serves(trial); });
+      newest_first_, [&](const auto& inputs) { return inputs->serves(trial, conversions); });
   if (found != newest_first_.end()) {
     newest_first_.splice(newest_first_.begin(), newest_first_, found);
     return newest_first_.front();
@@ -74,7 +93,7 @@ std::shared_ptr<const StoredInputs> InputCache::get(const Trial& trial, ThreadPo
     bytes += input_bytes(*inputs->made_for.source);
     return bytes > capacity || ++entries >= most_entries;
   });
-  return newest_first_.emplace_front(std::make_shared<StoredInputs>(trial, pool));
+  return newest_first_.emplace_front(std::make_shared<StoredInputs>(trial, pool, conversions));
 }
 
 }  // namespace vkdrift

@@ -10,13 +10,15 @@
 
 namespace vkdrift {
 
-/// A case's input tensors in one precision's storage format.
+/// A case's input tensors in one precision's storage format, with the values that are left after a
+/// variant's conversions.
 struct StoredInputs {
-  StoredInputs(const Trial& trial, ThreadPool& pool);
+  StoredInputs(const Trial& trial, ThreadPool& pool, Conversions own = {});
 
-  [[nodiscard]] bool serves(const Trial& trial) const;
+  [[nodiscard]] bool serves(const Trial& trial, const Conversions& others) const;
 
   Trial made_for;
+  Conversions conversions;
   NamedTensors tensors;
   std::map<std::string, std::string> hashes;
   /// Those of several elements that are all the same.
@@ -24,8 +26,6 @@ struct StoredInputs {
   /// Whether storing changed a value. Only looked into for a case with an expected tensor.
   bool are_rounded = false;
 };
-
-Tensor in_storage_format(Tensor tensor, const Precision& precision, Behaviours behaviours = {});
 
 /// Of a case's inputs, at most.
 std::size_t input_bytes(const Case& source);
@@ -36,7 +36,8 @@ class InputCache {
   static constexpr std::size_t capacity = std::size_t{128} << 20U;
 
   /// Beyond its capacity it keeps only these.
-  std::shared_ptr<const StoredInputs> get(const Trial& trial, ThreadPool& pool);
+  std::shared_ptr<const StoredInputs> get(const Trial& trial, const Conversions& conversions,
+                                          ThreadPool& pool);
 
  private:
   std::list<std::shared_ptr<const StoredInputs>> newest_first_;

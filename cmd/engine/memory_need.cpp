@@ -12,7 +12,8 @@ void check_memory(const Trial& trial) {
     return type.count() * size_of(trial.precision.stored(type.dtype));
   };
   std::size_t tensors = 0;
-  for (const Output& output : source.problem.outputs) tensors += stored(output.type);
+  for (const Output& output : source.problem.outputs)
+    tensors += output.stored(trial.precision).byte_size();
   for (const auto& input : source.inputs) tensors += stored(input.second.type);
   // From below, so that nothing that could run is refused. The CPU works on guarded copies.
   std::size_t bytes = tensors * (trial.backend == BackendKind::cpu ? 2 : 1);

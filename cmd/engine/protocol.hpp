@@ -3,6 +3,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 #include "cmd/engine/worker.hpp"
+#include "kernels/shader/compiler.hpp"
 
 // What the tool and its worker send each other. Both are one program, so it has no versions.
 
@@ -23,6 +24,7 @@ struct nlohmann::adl_serializer<vkdrift::ParamValue> {
   }
   static vkdrift::ParamValue from_json(const json& message) {
     if (message.is_string()) return message.get<std::string>();
+    if (message.is_number_float()) return message.get<double>();
     return message.get<std::int64_t>();
   }
 };
@@ -34,6 +36,8 @@ inline void from_json(const Message& message, Behaviours& bits) {
   bits = std::bit_cast<Behaviours>(message.get<unsigned>());
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShaderSource, file, defines, include_folders, entry_point,
+                                   vulkan_minor_version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Emulation, behaviours, limits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, clock, cutoff_ns, runs, batch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheOptions, cold, size)

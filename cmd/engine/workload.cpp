@@ -12,9 +12,16 @@
 namespace vkdrift {
 
 Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool, Backend* backend)
-    : inputs_(std::move(inputs)), trial_(inputs_->made_for), pool_(pool) {
+    : inputs_(std::move(inputs)),
+      trial_(inputs_->made_for),
+      problem_(trial_.source->problem),
+      pool_(pool) {
   const Trial& trial = trial_;
   const Case& source = *trial.source;
+  for (Output& output : problem_.outputs) {
+    if (inputs_->conversions.outputs.contains(output.name))
+      output.format = inputs_->conversions.outputs.at(output.name);
+  }
   // An outside answer holds only for the inputs that it was computed from. With nothing better, it
   // serves for rounded inputs too.
   const bool is_only_answer = source.own_op && !source.reference;
@@ -32,10 +39,13 @@ Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool,
     expected_ = std::move(run.outputs);
     if (run.fault) findings_.push_back(*run.fault);
   }
-  for (Tensor& values : expected_) values = in_storage_format(std::move(values), trial.precision);
+  for (std::size_t i = 0; i < expected_.size(); ++i) {
+    if (expected_[i].dtype() != stored(i).dtype)
+      expected_[i] = expected_[i].converted(stored(i).dtype);
+  }
   for (std::size_t i = 0; i < outputs().size(); ++i) {
     references_.push_back(reference_with_flushing(
-        *source.op, {source.problem, trial.precision, inputs_->tensors, pool, i}));
+        *source.op, {problem_, trial.precision, inputs_->tensors, pool, i}));
     if (passes_zeros(i)) findings_.push_back({Finding::Kind::zeros_pass, outputs()[i].name});
   }
   if (is_only_answer && inputs_->are_rounded) findings_.push_back({Finding::Kind::stale_expected});
@@ -51,8 +61,8 @@ Standard Workload::standard(std::size_t index) const {
 }
 
 bool Workload::passes_zeros(std::size_t index) const {
-  const TensorType& output = outputs()[index].type;
-  const DType dtype = trial_.precision.stored(output.dtype);
+  const TensorType output = stored(index);
+  const DType dtype = output.dtype;
   // The first elements nearly always settle it.
   const Tensor start = Tensor::filled({dtype, {std::min<std::size_t>(output.count(), 1024)}}, 0);
   return start.count() > 0 && check(start, index).mismatches == 0 &&

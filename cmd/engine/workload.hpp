@@ -23,10 +23,10 @@ class Workload {
   [[nodiscard]] const NamedTensors& inputs() const { return inputs_->tensors; }
 
   /// The methods that take an `index` count among these.
-  [[nodiscard]] const std::vector<Output>& outputs() const {
-    return trial_.source->problem.outputs;
+  [[nodiscard]] const std::vector<Output>& outputs() const { return problem_.outputs; }
+  [[nodiscard]] TensorType stored(std::size_t index) const {
+    return outputs()[index].stored(trial_.precision);
   }
-
   [[nodiscard]] bool uses_expected() const { return uses_expected_; }
 
   /// False for a user's op whose only answer is an expected tensor for other inputs.
@@ -45,6 +45,7 @@ class Workload {
 
   std::shared_ptr<const StoredInputs> inputs_;
   const Trial& trial_;
+  Problem problem_;  ///< with the formats that the variant gives the outputs
   ThreadPool& pool_;
   std::vector<Tensor> expected_;
   std::vector<std::unique_ptr<Reference>> references_;

@@ -16,12 +16,17 @@ inline double ulp_of(double value, DType dtype) { return spacing_of(dtype).ulp(v
 /// got - want. Where one is not finite, it is zero if they match and otherwise infinite. An
 /// infinity also matches a finite value beyond the format's largest; no bound reaches it.
 inline double signed_error(double got, const Expectation& want, DType dtype) {
+  const FloatFormat& format = spacing_of(dtype);
+  // Without an infinity, a conversion may saturate or give NaN.
+  if (!format.has_infinity && std::abs(want.value) > format.largest() &&
+      (std::isnan(got) || got == std::copysign(format.largest(), want.value)))
+    return 0;
   if (std::isfinite(got) && std::isfinite(want.value)) return got - want.value;
   if (std::isnan(got) || std::isnan(want.value)) {
     return std::isnan(got) == std::isnan(want.value) ? 0 : HUGE_VAL;
   }
   if (std::isinf(want.value)) return got == want.value ? 0 : HUGE_VAL;
-  return (got > 0 ? want.value : -want.value) > spacing_of(dtype).largest() ? 0 : HUGE_VAL;
+  return (got > 0 ? want.value : -want.value) > format.largest() ? 0 : HUGE_VAL;
 }
 
 inline bool is_within(double error, double bound) {

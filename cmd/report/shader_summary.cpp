@@ -5,13 +5,16 @@
 #include "kernels/shader/arguments.hpp"
 #include "kernels/shader/reflection.hpp"
 #include "kernels/shader/rewrite.hpp"
+#include "kernels/shader/validation.hpp"
 
 namespace vkdrift {
 
 namespace {
 
 std::string describe(const Resource& resource) {
-  constexpr std::array kinds{"buffer", "sampled image", "storage image"};
+  constexpr std::array kinds{"sampler",       "sampled image", "texture",
+                             "storage image", "texel buffer",  "storage texel buffer",
+                             "uniform block", "buffer",        "address"};
   const char* access = resource.writable ? "written" : "read";
   return fmt::format("{} of {}, {}", kinds[static_cast<std::size_t>(resource.kind)],
                      resource.element,
@@ -21,12 +24,12 @@ std::string describe(const Resource& resource) {
 void add_block(Table& table, const std::string& heading, const ArgumentBlock& block,
                const Arguments& arguments) {
   for (const Member& member : block.members) {
+    const Argument given = argument_for(arguments, block, member).value;
     table.add(
         {{&member == &block.members.front() ? heading : ""},
          {member.name},
          {fmt::format("{} at {}", member.type, member.offsets.front())},
-         {fmt::format("{:.9g}",
-                      fmt::join(argument_for(arguments, block, member)->second.values, ", "))}});
+         {given.holds_addresses ? "" : fmt::format("{:.9g}", fmt::join(given.values, ", "))}});
   }
 }
 
@@ -35,11 +38,12 @@ std::string render_interface(const Plan& plan, const Pass& pass, const ShaderInt
   for (std::size_t slot = 0; slot < interface.resources.size(); ++slot) {
     const Resource& resource = interface.resources[slot];
     const View& view = plan.views[pass.bindings[slot].view];
-    table.add({{fmt::format("binding {}", resource.number)},
-               {resource.name},
-               {describe(resource)},
-               {fmt::format("{} {} {}", view.name, name_of(view.type.dtype),
-                            format_shape(view.type.shape))}});
+    table.add(
+        {{resource.kind == ResourceKind::address ? "" : fmt::format("binding {}", resource.number)},
+         {resource.name},
+         {describe(resource)},
+         {fmt::format("{} {} {}", view.name, name_of(view.type.dtype),
+                      format_shape(view.type.shape))}});
   }
   const Arguments& arguments = std::get<Dispatch>(pass.work).arguments;
   add_block(table, "push constants", interface.push_constants, arguments);
@@ -73,7 +77,7 @@ std::string render_statistics(const Spirv& spirv) {
     table.add(std::move(line));
   };
   add("as run", spirv);
-  add("optimised", optimised(spirv));
+  if (beyond_validator(spirv).empty()) add("optimised", optimised(spirv));
   return table.render({});
 }
 

@@ -22,8 +22,11 @@ struct Finding {
     lost_value,
     changed_input,
     stray_read,
+    gap_read,
     stale_read,
     stray_write,
+    gap_write,
+    stray_texel,
     unwritten_reference,
     straying_reference,
     // Warnings
@@ -31,6 +34,8 @@ struct Finding {
     stale_expected,
     own_reference,
     unguarded,
+    unvalidated,
+    ignored_constant,
     timed_emulation,
     constant_input
   };

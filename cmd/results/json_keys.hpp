@@ -108,6 +108,13 @@ inline StoredJson stored_number(double value) {
   return std::isinf(value) ? StoredJson(value > 0 ? "inf" : "-inf") : StoredJson(value);
 }
 
+/// Of the kind that `json` holds.
+inline ParamValue blank_param(const StoredJson& json) {
+  if (json.is_string()) return "";
+  const bool is_fraction = json.is_number_float() && std::trunc(json.get<double>()) != json;
+  return is_fraction ? ParamValue(0.0) : ParamValue();
+}
+
 /// The members of `json` at any depth that `known` lacks: their JSON, by their JSON pointers.
 void find_other_keys(const StoredJson& json, const StoredJson& known, OtherKeys& others);
 /// Puts back each one whose object is still there.
@@ -173,7 +180,7 @@ void read_stored(const StoredJson& json, T& value) {
     expect_stored(json.is_string(), json, "a string");
     value = json.get<std::string>();
   } else if constexpr (std::is_same_v<T, ParamValue>) {
-    value = json.is_string() ? ParamValue("") : ParamValue();
+    value = blank_param(json);
     std::visit([&](auto& held) { read_stored(json, held); }, value);
   } else if constexpr (requires { value.has_value(); }) {
     if (!json.is_null()) read_stored(json, value.emplace());

@@ -1,6 +1,6 @@
 #include "cmd/text/json_text.hpp"
-
-#include <utf8.h>
+#include "kernels/platform/files.hpp"
+#include "kernels/platform/text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,19 +9,6 @@
 
 namespace vkdrift {
 namespace {
-
-std::string from_utf16(std::string_view bytes) {
-  const std::size_t high = bytes.starts_with('\xff') ? 1 : 0;
-  const auto byte = [&](std::size_t i) { return static_cast<std::uint8_t>(bytes.at(i)); };
-  try {
-    std::u16string units;
-    for (std::size_t i = 2; i < bytes.size(); i += 2)
-      units += static_cast<char16_t>(byte(i + high) << 8U | byte(i + 1 - high));
-    return utf8::utf16to8(units);
-  } catch (const std::exception&) {
-    throw BadInput("", "it cannot be read as UTF-16; save it as UTF-8");
-  }
-}
 
 /// Overwrites in place, since results can be a gigabyte.
 class Tidier {
@@ -117,7 +104,11 @@ class Tidier {
 }  // namespace
 
 std::string strict_json(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = from_utf16(bytes);
+  try {
+    bytes = as_utf8(std::move(bytes));
+  } catch (const FileError& error) {
+    throw BadInput("", error.what());
+  }
   // The parser would take it for the end, and pass over the rest.
   if (bytes.find('\0') != std::string::npos)
     throw BadInput("", "it holds a zero byte, so it is not JSON text; save it as UTF-8");

@@ -66,7 +66,7 @@ class CpuExecution final : public Execution {
       : Execution(plan, inputs, held), pool_(pool) {
     for (const View& view : plan.views) tensors_.push_back(held->memory_of(view));
     for (const Pass& pass : plan.passes) {
-      if (std::holds_alternative<Dispatch>(pass.work)) {
+      if (std::holds_alternative<Dispatch>(pass.work) || std::holds_alternative<Copy>(pass.work)) {
         throw std::logic_error("a CPU plan holds a shader");
       }
       const auto* call = std::get_if<HostCall>(&pass.work);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,7 +23,12 @@ using AttrValue = std::variant<bool, std::int64_t, double, Integers>;
 
 struct Output {
   std::string name;
-  TensorType type;
+  TensorType type;              ///< as the op gives it
+  std::optional<DType> format;  ///< that it is stored in, whatever the precision
+
+  [[nodiscard]] TensorType stored(const Precision& precision) const {
+    return {format.value_or(precision.stored(type.dtype)), type.shape};
+  }
 };
 
 /// One use of an op: all about it but the values. Dtypes are a config's, before a Precision.
@@ -37,6 +43,15 @@ struct Problem {
   [[nodiscard]] bool inputs_fit(const Precision& precision) const {
     return std::ranges::all_of(
         inputs, [&](const auto& input) { return precision.holds(input.second.dtype); });
+  }
+
+  /// Forgets the outputs' own formats, and returns the precision that is left before that last
+  /// rounding. Half storage without half arithmetic then narrows only the inputs.
+  Precision drop_formats(const Precision& precision) {
+    for (Output& one : outputs) one.format.reset();
+    if (precision.arithmetic != DType::f32) return precision;
+    for (auto& input : inputs) input.second.dtype = precision.stored(input.second.dtype);
+    return f32_precision;
   }
 
   /// Null for an attribute that was not given.

@@ -36,25 +36,42 @@ NamedTensors flushed(const NamedTensors& inputs) {
   return copies;
 }
 
-class Rounded : public Reference {
+/// Another reference, with `change` applied to every answer.
+class Changed : public Reference {
  public:
-  Rounded(std::unique_ptr<Reference> exact, DType storage)
-      : exact_(std::move(exact)), formats_{DType::f32, storage} {}
+  using Change = std::function<void(Expectation&)>;
+  Changed(std::unique_ptr<Reference> exact, Change change)
+      : exact_(std::move(exact)), change_(std::move(change)) {}
 
   void read(std::size_t first, std::span<Expectation> block) const override {
     exact_->read(first, block);
-    for (Expectation& want : block)
-      want.bound = std::max(want.bound, formats_.storage_error(want.value, 0));
+    std::ranges::for_each(block, change_);
   }
 
   [[nodiscard]] std::vector<Alternative> alternatives(std::size_t index) const override {
-    return exact_->alternatives(index);
+    std::vector<Alternative> answers = exact_->alternatives(index);
+    for (Alternative& answer : answers) change_(answer.expectation);
+    return answers;
   }
 
  private:
   std::unique_ptr<Reference> exact_;
-  Formats formats_;
+  Change change_;
 };
+
+/// Adds a rounding to a float's bound, and wraps an integer.
+Changed::Change storing(DType from, DType to) {
+  if (is_float(to)) {
+    const Formats formats{spacing_of(to).holds(spacing_of(from)) ? to : from, to};
+    return [formats](Expectation& want) {
+      want.bound += formats.storage_error(want.value, want.bound);
+    };
+  }
+  const auto [lowest, highest] = format_of(to).range;
+  return [lowest = lowest, span = highest - lowest + 1](Expectation& want) {
+    want.value -= std::floor((want.value - lowest) / span) * span;
+  };
+}
 
 class EitherReading : public Reference {
  public:
@@ -84,12 +101,27 @@ class EitherReading : public Reference {
 }  // namespace
 
 std::unique_ptr<Reference> stored_reference(const Op& op, const ReferenceRequest& request) {
-  auto exact = op.outputs.at(request.output).reference(request);
+  const Output& output = request.problem.outputs.at(request.output);
+  const auto& make = op.outputs.at(request.output).reference;
   // A user's op has no bounds, and its output may be in any format.
-  if (request.problem.inputs_fit(request.precision) || op.variants.empty() ||
-      !is_float(request.problem.outputs[request.output].type.dtype))
-    return exact;
-  return std::make_unique<Rounded>(std::move(exact), request.precision.storage);
+  if (op.variants.empty()) return make(request);
+  const DType stored = output.stored(request.precision).dtype;
+  if (output.format) {
+    Problem plain = request.problem;
+    const Precision precision = plain.drop_formats(request.precision);
+    return std::make_unique<Changed>(
+        stored_reference(op, {plain, precision, request.inputs, request.pool}),
+        storing(precision.stored(output.type.dtype), stored));
+  }
+  const bool has_wide_integers = !std::ranges::all_of(
+      request.problem.inputs, [](const auto& input) { return is_computable(input.second.dtype); });
+  if (is_integer(stored) && has_wide_integers)
+    return std::make_unique<Changed>(make(request), storing(stored, stored));
+  if (!is_float(stored) || request.problem.inputs_fit(request.precision)) return make(request);
+  return std::make_unique<Changed>(
+      make(request), [formats = Formats{DType::f32, stored}](Expectation& want) {
+        want.bound = std::max(want.bound, formats.storage_error(want.value, 0));
+      });
 }
 
 std::unique_ptr<Reference> reference_with_flushing(const Op& op, const ReferenceRequest& request) {

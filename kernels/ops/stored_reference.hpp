@@ -5,8 +5,8 @@
 
 namespace vkdrift {
 
-/// The op's reference. Where an input has values that the output's storage lacks, no bound is less
-/// than that rounding.
+/// The op's reference, as the output is stored. Where an input has values that the output's storage
+/// lacks, no bound is less than that rounding.
 std::unique_ptr<Reference> stored_reference(const Op& op, const ReferenceRequest& request);
 
 /// The same. Where an input holds f32 subnormals, it also offers the answer that they

@@ -84,7 +84,7 @@ struct PlanRequest {
     return plan.input(name, stored(problem.inputs.at(name)));
   }
   ViewId add_output(PlanBuilder& plan, std::size_t index = 0) const {
-    return plan.output(stored(problem.outputs.at(index).type), problem.outputs[index].name);
+    return plan.output(problem.outputs.at(index).stored(precision), problem.outputs[index].name);
   }
 };
 

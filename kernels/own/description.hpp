@@ -22,10 +22,22 @@ using Expressions = std::vector<Expression>;
 
 struct OwnBinding {
   std::string place;
-  std::string tensor;  ///< an input, an output or a scratch buffer; empty for a gap
+  std::string tensor;  ///< an input, an output or a scratch buffer; empty for null
   std::optional<DType> dtype;
-  Layout layout;
+  bool has_blocks = false;  ///< of 2×2
+  std::vector<Pack> packs;
+  Expressions strides;
+  std::optional<Expression> offset;
+  std::optional<double> padding;
   std::optional<Expression> init;  ///< a number, or the name of an input
+};
+
+/// One for each descriptor of a binding.
+using OwnBindings = std::vector<OwnBinding>;
+
+struct OwnArgument {
+  Expressions numbers;
+  OwnBindings addresses;
 };
 
 struct OwnPass {
@@ -34,8 +46,11 @@ struct OwnPass {
   std::vector<std::filesystem::path> include_folders;
   std::map<std::string, Expression> defines;
   std::map<std::string, Expression> spec_constants;
-  std::map<std::string, Expressions> arguments;  ///< push constants and uniforms
-  std::vector<OwnBinding> bindings;
+  std::map<std::string, OwnArgument> arguments;  ///< push constants and uniforms
+  std::vector<OwnBindings> bindings;
+  std::string entry_point;
+  int vulkan_minor_version = -1;
+  std::optional<Expression> subgroup_size;
   Expressions extents;  ///< of the dispatch; empty for one invocation per output element
   bool counts_invocations = false;
 };

@@ -42,6 +42,8 @@ void Scope::add(const Params& params) {
   for (const auto& [name, value] : params) {
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
       set(name, static_cast<double>(*number));
+    } else if (const auto* fraction = std::get_if<double>(&value)) {
+      set(name, *fraction);
     } else {
       words_[name] = std::get<std::string>(value);
     }
@@ -62,7 +64,7 @@ void Scope::add(const std::string& name, const Shape& shape) {
 
 void Scope::add(const Problem& problem) {
   for (const auto& [name, type] : problem.inputs) add(name, type.shape);
-  for (const auto& [name, type] : problem.outputs) add(name, type.shape);
+  for (const Output& output : problem.outputs) add(output.name, output.type.shape);
   for (const auto& [name, value] : problem.attrs) {
     if (const auto* list = std::get_if<Integers>(&value)) {
       add_list("attrs." + name, {list->begin(), list->end()});

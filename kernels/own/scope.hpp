@@ -29,6 +29,10 @@ class Scope {
   [[nodiscard]] double number(const std::string& expression) const;
   /// The name of a list, such as "a.shape", or else one number.
   [[nodiscard]] std::vector<double> numbers(const std::string& expression) const;
+  /// How many numbers that gives.
+  [[nodiscard]] std::size_t length_of(const std::string& expression) const {
+    return lists_.contains(expression) ? lists_.at(expression).size() : 1;
+  }
   /// Replaces each {expression}.
   [[nodiscard]] std::string text(std::string_view pattern) const;
 

@@ -12,14 +12,12 @@ namespace vkdrift {
 /// Loads each of the users' shaders once, so that cases which share one share its pipeline.
 class ShaderFiles {
  public:
-  using Key = std::tuple<std::filesystem::path, Defines, std::vector<std::filesystem::path>>;
-  using Contents = std::map<Key, Spirv>;
+  using Contents = std::map<ShaderSource, Spirv>;
 
   /// Throws ShaderError.
-  std::shared_ptr<const Spirv> load(const std::filesystem::path& file, const Defines& defines,
-                                    const std::vector<std::filesystem::path>& include_folders) {
-    std::shared_ptr<const Spirv>& spirv = loaded_[{file, defines, include_folders}];
-    if (!spirv) spirv = std::make_shared<const Spirv>(load_shader(file, defines, include_folders));
+  std::shared_ptr<const Spirv> load(const ShaderSource& source) {
+    std::shared_ptr<const Spirv>& spirv = loaded_[source];
+    if (!spirv) spirv = std::make_shared<const Spirv>(load_shader(source));
     return spirv;
   }
 
@@ -38,7 +36,7 @@ class ShaderFiles {
   }
 
  private:
-  std::map<Key, std::shared_ptr<const Spirv>> loaded_;
+  std::map<ShaderSource, std::shared_ptr<const Spirv>> loaded_;
 };
 
 }  // namespace vkdrift

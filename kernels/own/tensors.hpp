@@ -1,51 +1,48 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
+
 #include "kernels/ops/variant.hpp"
-#include "kernels/own/description.hpp"
-#include "kernels/own/scope.hpp"
-#include "kernels/shader/reflection.hpp"
+#include "kernels/own/form.hpp"
 
 namespace vkdrift {
 
-/// The views of a user's variant. Where a binding asks for another element type or layout, it
-/// adds the passes that convert, timed as packing. Mistakes are InvalidProblem.
+/// The views of a user's variant. Passes make a tensor's 2×2 blocks and convert its dtype, timed as
+/// packing. The host lays out any other form. Mistakes are InvalidProblem.
 class OwnTensors {
  public:
-  OwnTensors(const PlanRequest& request, PlanBuilder& plan);
+  OwnTensors(const PlanRequest& request, PlanBuilder& plan, const Scope& scope);
 
   void add_scratch(const std::string& name, const TensorType& type);
-
-  /// Checks the binding against what the shader declares.
+  /// Checks the binding against what the shader declares, and adds the pass for its `init`.
   Binding bind(const OwnBinding& binding, const Resource& resource, bool has_atomics);
-
-  /// Adds the pass that gives a bound view its starting value.
-  void initialise(const OwnBinding& binding, ViewId view, const Scope& scope);
-
-  /// Brings the output back to its dense, stored form.
+  /// Brings the outputs back to their dense, stored form.
   void finish(const std::string& place);
 
  private:
-  struct Form {
-    DType dtype;
-    Layout layout;
-    Storage storage;
-
-    auto operator<=>(const Form&) const = default;
-  };
-
   struct Entry {
     TensorType type;
-    std::optional<ViewId> dense;  ///< for the op's own tensors
-    bool is_input = false;
+    Role role = Role::scratch;
+    /// An output that the config gives no format takes that of its binding.
+    bool follows_binding = false;
     bool is_written = false;
     std::map<Form, ViewId> forms;
   };
 
-  ViewId view_in(const Form& form, const OwnBinding& binding, Entry& entry);
+  ViewId add_view(const std::string& name, Role role, const Form& form, const Shape& shape);
+  /// A pass can fill it from the dense tensor, or empty it into that.
+  static bool has_kernels(const Form& form, const Entry& entry);
+  ViewId dense_input(const std::string& name);
+  void note_conversion(const std::string& name, const Form& form, const Shape& shape);
+  ViewId input_view(const std::string& name, const Form& form);
+  ViewId written_view(const OwnBinding& binding, const Form& form);
+  Binding bind_nothing(const Resource& resource);
+  void initialise(const OwnBinding& binding, const Form& form, ViewId view);
 
   PlanBuilder& plan_;
+  const Scope& scope_;
   std::map<std::string, Entry> entries_;
 };
 

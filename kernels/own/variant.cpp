@@ -2,45 +2,15 @@
 
 #include <fmt/format.h>
 #include <cmath>
+#include "kernels/own/evaluation.hpp"
+#include "kernels/own/matching.hpp"
 #include "kernels/own/tensors.hpp"
 #include "kernels/shader/arguments.hpp"
+#include "kernels/shader/validation.hpp"
 
 namespace vkdrift {
 
 namespace {
-
-/// Gives a failure of `function` its place in the config.
-template <typename Function>
-auto at_place(const std::string& place, Function function) {
-  try {
-    return function();
-  } catch (const ExpressionError& error) {
-    throw InvalidProblem(place, error.what());
-  } catch (const ShaderError& error) {
-    throw InvalidProblem(place, error.what());
-  }
-}
-
-/// One binding for each resource: in their order, or by number where the shader leaves gaps.
-std::vector<const OwnBinding*> match_bindings(const OwnPass& pass,
-                                              const std::vector<Resource>& resources) {
-  const bool in_order = pass.bindings.size() == resources.size();
-  const bool by_number = !resources.empty() && resources.back().set == 0 &&
-                         pass.bindings.size() == resources.back().number + 1;
-  std::vector<const OwnBinding*> matched;
-  std::vector<std::string> declared;
-  for (const Resource& resource : resources) {
-    declared.push_back(fmt::format("{} '{}'", resource.number, resource.name));
-    if (in_order || by_number)
-      matched.push_back(&pass.bindings[in_order ? matched.size() : resource.number]);
-  }
-  if (in_order || by_number) return matched;
-  const auto given = transformed(pass.bindings, &OwnBinding::tensor);
-  throw InvalidProblem(
-      pass.place + ".bindings",
-      fmt::format("{} has bindings [{}], but gets [{}]; list one tensor for each",
-                  pass.shader.string(), fmt::join(declared, ", "), fmt::join(given, ", ")));
-}
 
 class OwnPlan {
  public:
@@ -49,7 +19,7 @@ class OwnPlan {
         files_(files),
         request_(request),
         plan_(request.limits),
-        tensors_(request, plan_) {
+        tensors_(request, plan_, scope_) {
     scope_.add(request.problem);
     scope_.add(own.sweep);
     scope_.add(request.params);
@@ -71,43 +41,24 @@ class OwnPlan {
   }
 
  private:
-  [[nodiscard]] std::vector<double> numbers(const Expressions& expressions) const {
-    std::vector<double> values;
-    for (const Expression& expression : expressions) {
-      const auto own = at_place(expression.place, [&] { return scope_.numbers(expression.text); });
-      append(values, own);
-    }
-    return values;
-  }
-
-  [[nodiscard]] Shape counts(const Expressions& expressions) const {
-    Shape result;
-    for (const Expression& expression : expressions) {
-      for (const double value : numbers({expression})) {
-        if (value != std::trunc(value) || value < 0 || value > UINT32_MAX) {
-          throw InvalidProblem(
-              expression.place,
-              fmt::format(
-                  "it gives {}, which is no 32-bit count; ceil_div(a, b) divides and rounds up",
-                  value));
-        }
-        result.push_back(static_cast<std::size_t>(value));
-      }
-    }
-    return result;
-  }
-
   void add_scratch(const std::string& name, const OwnScratch& scratch) {
-    const Shape shape = counts(scratch.shape);
+    const Shape shape = counts_of(scratch.shape, scope_);
     if (const auto why = why_too_large(shape))
       throw InvalidProblem(scratch.place, *why + "; make it smaller");
     tensors_.add_scratch(
-        name, {scratch.dtype.value_or(request_.stored(request_.problem.output()).dtype), shape});
+        name, {scratch.dtype.value_or(request_.problem.outputs[0].stored(request_.precision).dtype),
+               shape});
     scope_.add(name, shape);
   }
 
   ShaderId shader_of(const OwnPass& pass) {
-    ShaderId shader{.source = pass.shader.string()};
+    ShaderId shader{.source = pass.shader.string(), .entry_point = pass.entry_point};
+    if (pass.subgroup_size) {
+      shader.subgroup_size = count_of(*pass.subgroup_size, scope_);
+      if (!std::has_single_bit(shader.subgroup_size))
+        throw InvalidProblem(pass.subgroup_size->place,
+                             "it is no power of two; write one, such as 32");
+    }
     if (request_.precision.storage == DType::f16) shader.defines["VKDRIFT_HALF_STORAGE"] = "1";
     if (request_.precision.arithmetic == DType::f16)
       shader.defines["VKDRIFT_HALF_ARITHMETIC"] = "1";
@@ -120,7 +71,8 @@ class OwnPlan {
           at_place(constant.second.place, [&] { return scope_.number(constant.second.text); });
     }
     shader.own = at_place(pass.place + ".shader", [&] {
-      return files_.load(pass.shader, shader.defines, pass.include_folders);
+      return files_.load({pass.shader, shader.defines, pass.include_folders, pass.entry_point,
+                          pass.vulkan_minor_version});
     });
     return shader;
   }
@@ -129,7 +81,7 @@ class OwnPlan {
       const OwnPass& pass, const std::array<std::size_t, 3>& size) const {
     if (pass.extents.empty())
       return {ceil_div(request_.problem.output().count(), size[0] * size[1] * size[2]), 1, 1};
-    const Shape extents = counts(pass.extents);
+    const Shape extents = counts_of(pass.extents, scope_);
     if (extents.size() > 3)
       throw InvalidProblem(pass.place, "a dispatch has up to three axes; list x, y and z");
     std::array<std::size_t, 3> workgroups{1, 1, 1};
@@ -140,33 +92,66 @@ class OwnPlan {
     return workgroups;
   }
 
+  /// Each member that is given addresses adds their bindings.
+  void add_arguments(const OwnPass& pass, const ShaderInterface& declared, Dispatch& dispatch,
+                     OwnBindings& bindings) const {
+    for (const auto& [name, given] : pass.arguments) {
+      dispatch.arguments[name].values = numbers_of(given.numbers, scope_);
+      dispatch.arguments[name].holds_addresses = !given.addresses.empty();
+    }
+    const ShaderInterface interface = as_bound(declared, dispatch.shader);
+    std::size_t place = 0;
+    for (const ArgumentBlock* block : interface.blocks()) {
+      for (const Member& member : block->members) {
+        const auto [key, given] = argument_for(dispatch.arguments, *block, member);
+        for (const OwnBinding& address :
+             given.values.empty() ? pass.arguments.at(key).addresses : OwnBindings()) {
+          dispatch.arguments[key].values.push_back(static_cast<double>(bindings.size()));
+          dispatch.shader.addresses.push_back(place);
+          bindings.push_back(address);
+        }
+        ++place;
+      }
+    }
+    std::ignore = pack_arguments(dispatch.arguments, interface);
+  }
+
+  void add_notices(const ShaderId& shader, const ShaderInterface& declared) {
+    std::vector<Notice>& notices = plan_.draft().notices;
+    for (const std::string& id : declared.ignored_constants)
+      notices.push_back({Notice::Kind::ignored_constant, id});
+    if (const std::string unknown = beyond_validator(*shader.own); !unknown.empty())
+      notices.push_back({Notice::Kind::unvalidated, unknown});
+  }
+
   void add_pass(const OwnPass& pass) {
     Dispatch dispatch{.shader = shader_of(pass)};
-    const ShaderInterface interface = at_place(
-        pass.place, [&] { return reflect(*dispatch.shader.own, dispatch.shader.specialisation); });
-    for (std::size_t axis = 0; axis < 3; ++axis) {
+    ShaderId& shader = dispatch.shader;
+    const ShaderInterface declared = at_place(pass.place, [&] {
+      return reflect(*shader.own, shader.specialisation, shader.entry_point);
+    });
+    add_notices(shader, declared);
+    for (std::size_t axis = 0; axis < 3; ++axis)
       scope_.set(fmt::format("workgroup.{}", "xyz"[axis]),
-                 static_cast<double>(interface.workgroup_size[axis]));
-    }
-    dispatch.workgroups = workgroups_of(pass, interface.workgroup_size);
+                 static_cast<double>(declared.workgroup_size[axis]));
+    dispatch.workgroups = workgroups_of(pass, declared.workgroup_size);
 
+    OwnBindings given = match_bindings(pass, declared, shader);
+    const bool has_only_uniforms =
+        declared.push_constants.members.empty() && !declared.uniform_blocks.empty();
+    at_place(pass.place + (has_only_uniforms ? ".uniforms" : ".push_constants"),
+             [&] { add_arguments(pass, declared, dispatch, given); });
     std::vector<Binding> bindings;
-    for (const OwnBinding* given : match_bindings(pass, interface.resources)) {
-      const Resource& resource = interface.resources[bindings.size()];
-      OwnBinding binding = *given;
-      if (!binding.dtype && resource.scalar == "float" && own_.may_widen.contains(binding.tensor))
+    for (const Resource& resource : as_bound(declared, shader).resources) {
+      OwnBinding& binding = given.at(bindings.size());
+      const bool wants_f32 =
+          resource.scalars == std::vector<std::string>{"float"} && !resource.holds_texels();
+      if (!binding.dtype &&
+          (wants_f32 || (binding.has_blocks && resource.format == TexelFormat{4, "32f"})) &&
+          own_.may_widen.contains(binding.tensor))
         binding.dtype = request_.precision.storage;
-      bindings.push_back(tensors_.bind(binding, resource, interface.has_atomics));
-      at_place(binding.place, [&] { tensors_.initialise(binding, bindings.back().view, scope_); });
+      bindings.push_back(tensors_.bind(binding, resource, declared.has_atomics));
     }
-
-    for (const auto& [name, expressions] : pass.arguments)
-      dispatch.arguments[name].values = numbers(expressions);
-    at_place(
-        pass.place + (interface.push_constants.members.empty() && !interface.uniform_blocks.empty()
-                          ? ".uniforms"
-                          : ".push_constants"),
-        [&] { return pack_arguments(dispatch.arguments, interface); });
     plan_.add_pass(pass.shader.filename().string(), std::move(bindings), std::move(dispatch));
   }
 
@@ -174,8 +159,8 @@ class OwnPlan {
   ShaderFiles& files_;
   const PlanRequest& request_;
   PlanBuilder plan_;
-  OwnTensors tensors_;
   Scope scope_;
+  OwnTensors tensors_;
 };
 
 PlanResult plan_own(const OwnDescription& own, ShaderFiles& files, const PlanRequest& request) {

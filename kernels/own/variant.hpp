@@ -18,6 +18,7 @@ std::shared_ptr<const Variant> make_own_variant(OwnDescription description,
 /// An op outside the catalog. It has no variants, and its reference gives neither values nor
 /// bounds: they come from an expected tensor or from one of the user's variants.
 std::shared_ptr<const Op> make_own_op(std::string name, std::vector<std::string> inputs,
+                                      std::map<std::string, AttrKind> attrs,
                                       const std::vector<Output>& outputs);
 
 }  // namespace vkdrift

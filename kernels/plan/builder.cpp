@@ -9,15 +9,17 @@
 namespace vkdrift {
 namespace {
 
-ImageExtent image_extent(const PackedLayout& layout, std::size_t limit) {
+Image block_image(const TensorType& type, std::size_t limit) {
+  const PackedLayout layout(type.shape);
+  const TexelFormat format{PackedLayout::lanes, std::string(format_of(type.dtype).channel)};
   const std::size_t texels = layout.texel_count();
-  if (texels == 0) return {};
+  if (texels == 0) return {.format = format};
   std::size_t width = layout.texel_columns();
   if (width > limit || texels / width > limit) {
     const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(texels))));
     width = std::min(std::bit_ceil(side), limit);
   }
-  return {.width = width, .height = ceil_div(texels, width)};
+  return {.width = width, .height = ceil_div(texels, width), .format = format};
 }
 
 void feed_sizes(const Launch& launch, ConstantForm form, Dispatch& dispatch) {
@@ -56,10 +58,10 @@ ViewId PlanBuilder::scratch(std::string name, TensorType type) {
 }
 
 ViewId PlanBuilder::packed(std::string name, TensorType type, Storage storage) {
-  const ImageExtent extent = image_extent(PackedLayout(type.shape), limits_.max_image_size);
+  const Image image = block_image(type, limits_.max_image_size);
   const ViewId id = plan_.add(
       {.name = std::move(name), .type = std::move(type), .layout = Layout::blocks_of_2x2()});
-  if (storage == Storage::image) plan_.allocations.back().image = extent;
+  if (storage == Storage::image) plan_.allocations.back().image = image;
   return id;
 }
 
@@ -83,13 +85,15 @@ Dispatch PlanBuilder::to_dispatch(Launch launch, const std::vector<Binding>& bin
   for (std::size_t slot = 0; slot < bindings.size(); ++slot) {
     const DType dtype = type(bindings[slot].view).dtype;
     defines["FORMAT_" + std::to_string(slot)] = name_of(dtype);
-    if (dtype == DType::boolean && limits_.byte_storage) defines["BYTE_STORAGE"] = "1";
+    if (size_of(dtype) == 1 && limits_.byte_storage) defines["BYTE_STORAGE"] = "1";
     if (plan_.allocation_of(bindings[slot].view).image) defines["IMAGE_STORAGE"] = "1";
   }
 
   const std::size_t workgroups = ceil_div(launch.invocations, launch.workgroup_size);
   const std::size_t rows = ceil_div(workgroups, limits_.max_workgroups);
-  Dispatch dispatch{.shader = {.source = std::move(launch.shader), .defines = std::move(defines)},
+  Dispatch dispatch{.shader = {.source = std::move(launch.shader),
+                               .defines = std::move(defines),
+                               .shows_driver = launch.shows_driver},
                     .arguments = std::move(launch.arguments),
                     .workgroups = {ceil_div(workgroups, rows), rows, 1}};
   feed_sizes(launch, form_, dispatch);

@@ -29,6 +29,7 @@ struct Launch {
   /// Both travel in the plan's ConstantForm. The compiler knows the first in every form.
   std::map<std::string, std::size_t> array_sizes;
   std::map<std::string, std::size_t> loop_sizes;
+  bool shows_driver = false;  ///< as in ShaderId
 };
 
 /// One algorithm for each back end. A variant describes its passes once, in kernels.
@@ -42,6 +43,10 @@ class PlanBuilder {
   explicit PlanBuilder(const Limits& limits, ConstantForm form = ConstantForm::literal)
       : limits_(limits), form_(form) {}
 
+  /// Goes on from a finished Plan.
+  PlanBuilder(const Limits& limits, Plan plan)
+      : limits_(limits), form_(ConstantForm::literal), plan_(std::move(plan)) {}
+
   ViewId input(std::string name, TensorType type);
   ViewId constant(std::string name, DType dtype, double value);
   ViewId scratch(std::string name, TensorType type);
@@ -53,6 +58,9 @@ class PlanBuilder {
   ViewId view(View view, std::optional<ViewId> beside = {}) {
     return plan_.add(std::move(view), beside);
   }
+
+  /// The Plan so far, for what no method sets.
+  Plan& draft() { return plan_; }
 
   /// A copy, since adding a view moves the others.
   [[nodiscard]] TensorType type(ViewId id) const { return plan_.views.at(id).type; }

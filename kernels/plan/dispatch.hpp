@@ -23,6 +23,17 @@ struct ShaderId {
   /// A user's shader comes compiled, and `source` only names it.
   std::shared_ptr<const Spirv> own;
   Behaviours behaviours;  ///< that it is rewritten to show
+  /// Whether a built-in shader goes without the float controls that the device has.
+  bool shows_driver = false;
+
+  // What a user's shader leaves open.
+  std::string entry_point;  ///< empty for the only one
+  std::size_t subgroup_size = 0;
+  /// By set and binding: how many tensors an array without a size takes, or 1 for a uniform block
+  /// that is a tensor.
+  std::map<std::array<std::uint32_t, 2>, std::size_t> descriptors;
+  /// For each tensor that arrives as an address, its member's place among those of all blocks.
+  std::vector<std::size_t> addresses;
 
   auto operator<=>(const ShaderId&) const = default;
 };
@@ -36,11 +47,13 @@ struct Argument {
   Argument(const Shape& list) : values(list.begin(), list.end()) {}
 
   std::vector<double> values;
+  bool holds_addresses = false;  ///< of the pass's bindings at the places in `values`
 };
 
 using Arguments = std::map<std::string, Argument>;
 
-/// Runs a shader. A pass's bindings go to its buffers and images, in the order of their numbers.
+/// Runs a shader. A pass's bindings go to its buffers and images, in the order of their numbers,
+/// and then to its addresses.
 struct Dispatch {
   ShaderId shader;
   Arguments arguments;

@@ -16,16 +16,67 @@ Allocations::Reader copying_to(std::span<std::byte> target) {
   };
 }
 
+std::uint32_t zone_word(const Plan& plan, AllocationId id, Poison poison) {
+  return guard_word(plan.allocations[id].dtype, plan.allocations[id].copied_to.value_or(id),
+                    poison);
+}
+
+std::uint32_t gap_word(const Plan& plan, AllocationId id, Poison poison) {
+  const Allocation& allocation = plan.allocations[id];
+  if (!allocation.padding) return zone_word(plan, id, poison);
+  const TensorType word{allocation.dtype, {word_size / size_of(allocation.dtype)}};
+  return *Tensor::filled(word, *allocation.padding).data<std::uint32_t>();
+}
+
+/// Calls `visit(offset)` with the first byte of each element, and of each spare lane too if asked.
+void for_each_place(const View& view, bool with_spare_lanes, const auto& visit) {
+  const Places places(view.type.shape, view.layout);
+  const std::size_t count = with_spare_lanes ? places.lanes() : view.type.count();
+  for (std::size_t i = 0; i < count; ++i)
+    visit((with_spare_lanes ? places.of_lane(i) : places.of_element(i)) * size_of(view.type.dtype));
+}
+
 }  // namespace
 
 Tensor given_for(const View& view, const NamedTensors& inputs) {
   if (view.role == Role::constant) return Tensor::filled(view.type, view.constant);
   const auto found = inputs.find(view.name);
-  if (found == inputs.end() || found->second.type() != view.type) {
+  if (found == inputs.end() || found->second.count() != view.type.count()) {
     throw std::logic_error(
         fmt::format("the plan needs an input '{}' of {}", view.name, format_type(view.type)));
   }
-  return found->second.share();
+  const Tensor& values = found->second;
+  return (values.dtype() == view.type.dtype ? values.share() : values.converted(view.type.dtype))
+      .reshaped(view.type.shape);
+}
+
+bool is_plain(const Plan& plan, std::span<const ViewId> views) {
+  const View& view = plan.views[views.front()];
+  const bool fills_spare_lanes = view.is_given() || plan.allocation_of(views.front()).padding;
+  return views.size() == 1 &&
+         (fills_spare_lanes ? view.layout.is_dense() : view.layout.has_no_gaps()) &&
+         view.memory_type().byte_size() == plan.allocation_of(views.front()).size;
+}
+
+std::vector<std::byte> starting_bytes(const Plan& plan, std::span<const ViewId> views,
+                                      const std::map<ViewId, Tensor>& given, Poisons poisons) {
+  const AllocationId id = plan.views[views.front()].allocation;
+  const Allocation& allocation = plan.allocations[id];
+  std::vector<std::byte> bytes(round_up(allocation.size, word_size));
+  fill_zone(bytes, 0, zone_word(plan, id, poisons.zones));
+  fill_zone(std::span(bytes).first(allocation.size), 0, gap_word(plan, id, poisons.zones));
+  for (const ViewId within : views) {
+    const View& view = plan.views[within];
+    const std::uint32_t word = contents_word(view.type.dtype, poisons.contents);
+    if (view.is_given()) continue;
+    for_each_place(view, !allocation.padding, [&](std::size_t offset) {
+      std::memcpy(&bytes[offset], &word, size_of(view.type.dtype));
+    });
+  }
+  for (const ViewId view : views) {
+    if (given.contains(view)) scatter(given.at(view), plan.views[view].layout, bytes);
+  }
+  return bytes;
 }
 
 Execution::Execution(const Plan& plan, const NamedTensors& inputs,
@@ -42,33 +93,10 @@ Execution::Execution(const Plan& plan, const NamedTensors& inputs,
   reset({});
 }
 
-bool Execution::is_plain(AllocationId id) const {
-  const View& view = plan_.views[views_in_[id].front()];
-  return views_in_[id].size() == 1 &&
-         (view.is_given() ? view.layout.is_dense() : view.layout.has_no_gaps());
-}
+bool Execution::is_plain(AllocationId id) const { return vkdrift::is_plain(plan_, views_in_[id]); }
 
-template <typename Visit>
-void Execution::for_each_lane(AllocationId id, Visit visit) const {
-  for (const ViewId within : views_in_[id]) {
-    const View& view = plan_.views[within];
-    const Places places(view.type.shape, view.layout);
-    for (std::size_t lane = 0; lane < places.lanes(); ++lane)
-      visit(view, places.of_lane(lane) * size_of(view.type.dtype));
-  }
-}
-
-std::vector<std::byte> Execution::starting_bytes(AllocationId id) const {
-  std::vector<std::byte> bytes(round_up(plan_.allocations[id].size, word_size));
-  fill_zone(bytes, 0, guard_of(id));
-  for_each_lane(id, [&](const View& view, std::size_t offset) {
-    const std::uint32_t word = contents_word(view.type.dtype, poisons_.contents);
-    if (!view.is_given()) std::memcpy(&bytes[offset], &word, size_of(view.type.dtype));
-  });
-  for (const ViewId view : views_in_[id]) {
-    if (given_.contains(view)) scatter(given_.at(view), plan_.views[view].layout, bytes);
-  }
-  return bytes;
+std::uint32_t Execution::guard_of(AllocationId id) const {
+  return zone_word(plan_, id, poisons_.zones);
 }
 
 void Execution::reset(Poisons poisons) {
@@ -88,7 +116,7 @@ void Execution::reset(Poisons poisons) {
   for (AllocationId id = 0; id < views_in_.size(); ++id) {
     const std::size_t size = plan_.allocations[id].size;
     if (!is_plain(id)) {
-      held_->write(id, 0, starting_bytes(id));
+      held_->write(id, 0, starting_bytes(plan_, views_in_[id], given_, poisons));
     } else if (size % word_size != 0) {
       std::vector<std::byte> rest_of_word(word_size - size % word_size);
       fill_zone(rest_of_word, static_cast<std::int64_t>(size), guard_of(id));
@@ -143,13 +171,18 @@ StrayWrites Execution::stray_writes(ViewId id) {
 
   scan(-static_cast<std::int64_t>(bounds.front), bounds.front);
   if (!is_plain(around)) {
-    // With guard words over the lanes, only what was written to gaps is left to differ.
+    // With the gaps' word over the lanes, only what was written to gaps is left to differ. An input
+    // has no spare lane to write.
     std::vector<std::byte> bytes = fetch(0, allocation.size);
-    for_each_lane(around, [&](const View& view, std::size_t offset) {
-      fill_zone(std::span(bytes).subspan(offset, size_of(view.type.dtype)),
-                static_cast<std::int64_t>(offset), guard_of(around));
-    });
-    strays.scan(bytes, 0, allocation.dtype, guard_of(around));
+    const std::uint32_t word = gap_word(plan_, around, poisons_.zones);
+    for (const ViewId within : views_in_[around]) {
+      const View& view = plan_.views[within];
+      for_each_place(view, !view.is_given(), [&](std::size_t offset) {
+        fill_zone(std::span(bytes).subspan(offset, size_of(view.type.dtype)),
+                  static_cast<std::int64_t>(offset), word);
+      });
+    }
+    strays.scan(bytes, 0, allocation.dtype, word);
   }
   const std::size_t end = round_up(bounds.writable, size_of(allocation.dtype));
   scan(static_cast<std::int64_t>(end), bounds.end - end);

@@ -64,16 +64,8 @@ class Execution {
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
  private:
-  /// Whether one view fills it, so that it need not be put together on the host.
   [[nodiscard]] bool is_plain(AllocationId id) const;
-  /// Calls `visit(view, offset)` with the first byte of each lane of each view in it.
-  template <typename Visit>
-  void for_each_lane(AllocationId id, Visit visit) const;
-  /// All but the guard zones, up to a whole word.
-  [[nodiscard]] std::vector<std::byte> starting_bytes(AllocationId id) const;
-  [[nodiscard]] std::uint32_t guard_of(AllocationId id) const {
-    return guard_word(plan_.allocations[id].dtype, id, poisons_.zones);
-  }
+  [[nodiscard]] std::uint32_t guard_of(AllocationId id) const;
 
   const Plan& plan_;
   std::shared_ptr<Allocations> held_;
@@ -82,7 +74,13 @@ class Execution {
   Poisons poisons_;
 };
 
-/// An input's or a constant's values. Throws std::logic_error for an input of another type.
+/// An input's or a constant's values, in the view's type. Throws std::logic_error for an input that
+/// is absent.
 Tensor given_for(const View& view, const NamedTensors& inputs);
+/// Whether one view fills the allocation, so that it need not be put together on the host.
+bool is_plain(const Plan& plan, std::span<const ViewId> views);
+/// All but its guard zones, up to a whole word, for an allocation with these views.
+std::vector<std::byte> starting_bytes(const Plan& plan, std::span<const ViewId> views,
+                                      const std::map<ViewId, Tensor>& given, Poisons poisons);
 
 }  // namespace vkdrift

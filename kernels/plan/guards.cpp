@@ -19,8 +19,9 @@ std::uint32_t word_of(std::uint32_t bits, DType dtype) {
 }  // namespace
 
 std::uint32_t guard_word(DType dtype, AllocationId allocation, Poison poison) {
-  const std::uint32_t first = format_of(dtype).poison.guards[static_cast<std::size_t>(poison)];
-  return word_of(first == 0 ? 0 : first + allocation % 64, dtype);
+  const PoisonBits& bits = format_of(dtype).poison;
+  const std::uint32_t first = bits.guards[static_cast<std::size_t>(poison)];
+  return word_of(first == 0 ? 0 : first + allocation % bits.variety, dtype);
 }
 
 std::uint32_t contents_word(DType dtype, Poison poison) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -8,13 +10,12 @@
 
 namespace vkdrift {
 
-/// A number, or the name of one of a parameter's choices.
-using ParamValue = std::variant<std::int64_t, std::string>;
+/// A whole number, the name of one of a parameter's choices, or a user's fraction.
+using ParamValue = std::variant<std::int64_t, std::string, double>;
 using Params = std::map<std::string, ParamValue, std::less<>>;
 
 inline std::string format_param(const ParamValue& value) {
-  const auto* name = std::get_if<std::string>(&value);
-  return name != nullptr ? *name : std::to_string(std::get<std::int64_t>(value));
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
 /// "a=1,b=x", in name order.

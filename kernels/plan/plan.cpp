@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <stdexcept>
 
 namespace vkdrift {
@@ -32,8 +33,10 @@ bool Plan::has(Phase phase) const {
 
 std::size_t Plan::essential_bytes() const {
   std::size_t bytes = 0;
+  std::set<std::string_view> counted;
   for (const View& view : views) {
-    if (view.role == Role::input || view.role == Role::output) bytes += view.type.byte_size();
+    const bool is_essential = view.role == Role::input || view.role == Role::output;
+    if (is_essential && counted.insert(view.name).second) bytes += view.type.byte_size();
   }
   return bytes;
 }

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "kernels/plan/dispatch.hpp"
+#include "kernels/plan/image.hpp"
 #include "kernels/tensor/layout.hpp"
 #include "kernels/tensor/tensor.hpp"
 
@@ -35,16 +36,13 @@ enum class Role : std::uint8_t {
 /// Device buffers are padded to a multiple of this, so a shader may touch a whole last vector.
 constexpr std::size_t buffer_padding = 16;
 
-struct ImageExtent {
-  std::size_t width = 1;
-  std::size_t height = 1;
-};
-
 /// Bytes on a back end, between two guard zones.
 struct Allocation {
-  DType dtype = DType::f32;  ///< of its poison, and of an image's channels
+  DType dtype = DType::f32;  ///< of its poison
   std::size_t size = 0;
-  std::optional<ImageExtent> image;  ///< if texels of four lanes fill one, row after row
+  std::optional<Image> image;
+  std::optional<double> padding;          ///< in gaps and spare lanes, in place of poison
+  std::optional<AllocationId> copied_to;  ///< whose poison it shares, since its gaps go there too
 
   /// Vulkan has no empty buffers.
   [[nodiscard]] std::size_t padded_size() const {
@@ -83,7 +81,10 @@ using HostCall = std::function<void(Tensors tensors, ThreadPool& pool)>;
 /// Clears the allocation of a pass's one binding.
 struct ZeroFill {};
 
-using Work = std::variant<Dispatch, HostCall, ZeroFill>;
+/// Copies the allocation of a pass's first binding, a buffer, over that of its second.
+struct Copy {};
+
+using Work = std::variant<Dispatch, HostCall, ZeroFill, Copy>;
 
 /// Changes of layout are timed apart from the op, since a model pays for them once, not per op.
 enum class Phase : std::uint8_t { pack, op, unpack };
@@ -104,6 +105,27 @@ struct Checkpoint {
   std::size_t passes_done = 0;
 };
 
+/// Where a variant keeps the op's tensors otherwise than the precision does, so that the reference
+/// must follow.
+struct Conversions {
+  struct Input {
+    std::string name;
+    DType dtype;
+    Layout layout;  ///< where it puts several elements in one place
+    bool operator==(const Input&) const = default;
+  };
+  std::vector<Input> inputs;
+  std::map<std::string, DType> outputs;
+  bool operator==(const Conversions&) const = default;
+};
+
+/// What a row should be warned of.
+struct Notice {
+  enum class Kind : std::uint8_t { ignored_constant, unvalidated };
+  Kind kind;
+  std::string subject;
+};
+
 /// Everything a variant does, as data. Running a phase twice gives the same result as once.
 struct Plan {
   std::vector<Allocation> allocations;
@@ -112,6 +134,8 @@ struct Plan {
   std::vector<Checkpoint> checkpoints;
   /// Limits below the device's own, by their Vulkan names, where another device is imitated.
   LimitsByName lowered_limits;
+  Conversions conversions;
+  std::vector<Notice> notices;
 
   /// In an allocation of its own, or else in that of an earlier view.
   ViewId add(View view, std::optional<ViewId> beside = {});

@@ -160,6 +160,8 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+void suggest_environment(const char* name, const char* value) { setenv(name, value, 0); }
+
 void reserve_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);

@@ -60,6 +60,8 @@ std::string program_name(int argc, const char* const* argv);
 
 /// Empty for a variable that is not set.
 std::string environment(const char* name);
+/// Sets a variable that is not set yet.
+void suggest_environment(const char* name, const char* value);
 
 /// Points closed standard streams at /dev/null, since the next file or socket would become one.
 void reserve_standard_streams();

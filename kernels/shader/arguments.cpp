@@ -24,6 +24,33 @@ void pack_member(const Member& member, const std::vector<double>& values,
   }
 }
 
+void place_addresses(const Member& member, const std::vector<double>& slots, std::size_t block,
+                     std::vector<AddressPlace>& places) {
+  const std::size_t step = 8 / member.number.size;
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    const std::size_t last = i * step + step - 1;
+    if (member.number.kind == NumberKind::real || last >= member.offsets.size() ||
+        member.offsets[last] + member.number.size != member.offsets[i * step] + 8)
+      throw ShaderError(fmt::format("'{}' is {} and cannot hold {}", member.name, member.type,
+                                    slots.size() == 1 ? "an address" : "so many addresses"));
+    places.push_back({block, member.offsets[i * step], static_cast<std::size_t>(slots[i])});
+  }
+}
+
+/// A member's part of a list that runs through its whole block.
+Argument part_of(const Argument& whole, const ArgumentBlock& block, const Member& member) {
+  std::size_t first = 0;
+  for (const Member& earlier : std::span(block.members.data(), &member))
+    first += earlier.offsets.size();
+  // The last member is given all that is left, and refuses too much.
+  const std::size_t end =
+      &member == &block.members.back() ? SIZE_MAX : first + member.offsets.size();
+  Argument part;
+  for (std::size_t i = first; i < std::min(end, whole.values.size()); ++i)
+    part.values.push_back(whole.values[i]);
+  return part;
+}
+
 }  // namespace
 
 void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& interface) {
@@ -34,7 +61,7 @@ void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& i
   for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
     const Resource& wanted = interface.resources[slot];
     const Binding& given = pass.bindings[slot];
-    if (plan.allocation_of(given.view).image.has_value() == (wanted.kind == ResourceKind::buffer)) {
+    if (plan.allocation_of(given.view).image.has_value() != wanted.holds_texels()) {
       throw ShaderError(fmt::format("pass '{}' and its shader disagree on whether '{}' is an image",
                                     pass.label, wanted.name));
     }
@@ -47,34 +74,59 @@ void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& i
   }
 }
 
-Arguments::const_iterator argument_for(const Arguments& arguments, const ArgumentBlock& block,
-                                       const Member& member) {
-  const auto qualified = arguments.find(block.name + "." + member.name);
-  return qualified != arguments.end() ? qualified : arguments.find(member.name);
+GivenArgument argument_for(const Arguments& arguments, const ArgumentBlock& block,
+                           const Member& member) {
+  std::vector<std::string> names{block.name};
+  append(names, block.other_names);
+  std::vector<std::string> prefixes =
+      transformed(names, [](const std::string& name) { return name + "."; });
+  prefixes.insert(prefixes.begin() + 1, "");
+  for (const std::string& prefix : prefixes) {
+    for (const std::string& key : {prefix + member.name, prefix + member.unwrapped}) {
+      if (key != prefix && arguments.contains(key)) return {key, arguments.at(key)};
+    }
+  }
+  for (const std::string& name : names) {
+    if (arguments.contains(name) && !arguments.at(name).holds_addresses)
+      return {name, part_of(arguments.at(name), block, member)};
+  }
+  std::vector<std::string> wildcards =
+      transformed(names, [](const std::string& name) { return name + ".*"; });
+  wildcards.insert(wildcards.begin(), member.name.substr(0, member.name.rfind('.')) + ".*");
+  wildcards.push_back(block.wildcard);
+  for (const std::string& key : wildcards) {
+    if (!arguments.contains(key)) continue;
+    if (arguments.at(key).values.size() != 1 || arguments.at(key).holds_addresses)
+      throw ShaderError(R"("*" takes one number)");
+    Argument filled;
+    filled.values.assign(member.offsets.size(), arguments.at(key).values[0]);
+    return {key, filled};
+  }
+  throw ShaderError(
+      fmt::format(R"('{} {}' has no value; give it one, or give the rest one with "*")",
+                  member.type, member.name));
 }
 
 PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface& interface) {
   std::set<std::string> used;
   std::vector<std::string> members;
-  const auto pack = [&](const ArgumentBlock& block) {
-    std::vector<std::byte> bytes(block.size);
-    for (const Member& member : block.members) {
-      const auto given = argument_for(arguments, block, member);
-      if (given == arguments.end()) {
-        throw ShaderError(
-            fmt::format("'{} {}' has no value; give it one", member.type, member.name));
-      }
-      pack_member(member, given->second.values, bytes);
-      used.insert(given->first);
+  PackedArguments packed;
+  for (const ArgumentBlock* block : interface.blocks()) {
+    std::vector<std::byte>& bytes = block == &interface.push_constants
+                                        ? packed.push_constants
+                                        : packed.uniform_blocks.emplace_back();
+    bytes.resize(block->size);
+    for (const Member& member : block->members) {
+      const auto [key, given] = argument_for(arguments, *block, member);
+      given.holds_addresses
+          ? place_addresses(member, given.values, packed.uniform_blocks.size(), packed.addresses)
+          : pack_member(member, given.values, bytes);
+      used.insert(key);
       members.push_back(member.name);
     }
-    return bytes;
-  };
-  PackedArguments packed{.push_constants = pack(interface.push_constants)};
-  for (const ArgumentBlock& block : interface.uniform_blocks)
-    packed.uniform_blocks.push_back(pack(block));
+  }
   for (const auto& given : arguments) {
-    if (!used.contains(given.first)) {
+    if (!used.contains(given.first) && !given.first.ends_with("*")) {
       throw ShaderError(fmt::format("'{}' is not in the shader, whose members are [{}]",
                                     given.first, fmt::join(members, ", ")));
     }

@@ -12,13 +12,27 @@ namespace vkdrift {
 /// every access that the shader may make, since barriers follow from those declarations.
 void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& interface);
 
-/// By "Block.member", or else by the member's name alone.
-Arguments::const_iterator argument_for(const Arguments& arguments, const ArgumentBlock& block,
-                                       const Member& member);
+struct GivenArgument {
+  std::string key;
+  Argument value;
+};
+
+/// By "Block.member" or by the member's name alone; then from a list for the whole block; then from
+/// a "*". Throws ShaderError if there is none.
+GivenArgument argument_for(const Arguments& arguments, const ArgumentBlock& block,
+                           const Member& member);
+
+/// Where a tensor's address belongs.
+struct AddressPlace {
+  std::size_t block;  ///< among the interface's blocks()
+  std::size_t offset;
+  std::size_t slot;  ///< among the pass's bindings
+};
 
 struct PackedArguments {
   std::vector<std::byte> push_constants;
   std::vector<std::vector<std::byte>> uniform_blocks;  ///< in the interface's order
+  std::vector<AddressPlace> addresses;
 };
 
 /// Lays the arguments out by member name. Throws ShaderError on any mismatch.

@@ -5,6 +5,7 @@
 #include <utility>
 #include "kernels/shader/matrices.hpp"
 #include "kernels/shader/rewrite.hpp"
+#include "kernels/shader/validation.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift {
@@ -46,7 +47,9 @@ const CompiledShader& ShaderCache::get(const ShaderId& id) {
   if (const auto found = shaders_.find(id); found != shaders_.end()) return found->second;
   CompiledShader shader;
   if (id.behaviours.any()) {
-    shader = get({id.source, id.defines, id.specialisation, id.own});
+    ShaderId plain = id;
+    plain.behaviours = {};
+    shader = get(plain);
     shader.spirv = imitating(shader.spirv, id.behaviours);
     return shaders_[id] = std::move(shader);
   }
@@ -56,8 +59,12 @@ const CompiledShader& ShaderCache::get(const ShaderId& id) {
     shader.spirv =
         id.specialisation.empty() ? load_or_compile(id) : get({id.source, id.defines}).spirv;
   }
-  shader.interface =
-      reflect(id.own ? shader.spirv : with_stand_in_matrices(shader.spirv), id.specialisation);
+  shader.interface = as_bound(reflect(id.own ? shader.spirv : with_standard_matrices(shader.spirv),
+                                      id.specialisation, id.entry_point),
+                              id);
+  if (id.own && needs_scalar_layout(shader.spirv))
+    shader.interface.features.emplace_back("scalarBlockLayout");
+  shader.guarding = guarding_of(shader.spirv);
   return shaders_[id] = std::move(shader);
 }
 

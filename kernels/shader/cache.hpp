@@ -5,6 +5,7 @@
 #include "kernels/plan/plan.hpp"
 #include "kernels/platform/disk_cache.hpp"
 #include "kernels/shader/compiler.hpp"
+#include "kernels/shader/guards.hpp"
 #include "kernels/shader/reflection.hpp"
 
 namespace vkdrift {
@@ -12,6 +13,7 @@ namespace vkdrift {
 struct CompiledShader {
   Spirv spirv;
   ShaderInterface interface;
+  Guarding guarding;
 };
 
 /// Compiles and reflects each shader once. Its entries never move.

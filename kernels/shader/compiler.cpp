@@ -7,8 +7,10 @@
 #include <limits>
 #include <optional>
 #include <shaderc/shaderc.hpp>
-#include <spirv-tools/libspirv.hpp>
+#include <sstream>
 #include "kernels/platform/files.hpp"
+#include "kernels/platform/text.hpp"
+#include "kernels/shader/validation.hpp"
 
 namespace vkdrift {
 
@@ -20,7 +22,7 @@ constexpr std::size_t largest_shader = std::size_t{64} << 20U;
 
 std::optional<std::string> read_file(const fs::path& file) {
   try {
-    return read_whole_file(file, largest_shader);
+    return as_utf8(read_whole_file(file, largest_shader));
   } catch (const FileError&) {
     return std::nullopt;
   }
@@ -28,7 +30,7 @@ std::optional<std::string> read_file(const fs::path& file) {
 
 std::string read_shader(const fs::path& file) {
   try {
-    return read_whole_file(file, largest_shader);
+    return as_utf8(read_whole_file(file, largest_shader));
   } catch (const FileError& error) {
     throw ShaderError(fmt::format("{} cannot be read: {}", file.string(), error.what()));
   }
@@ -77,45 +79,89 @@ class Includer : public shaderc::CompileOptions::IncluderInterface {
   std::deque<Found> found_;
 };
 
-Spirv compile(std::string_view source, const std::string& name, const Defines& defines,
-              const std::vector<fs::path>& include_folders) {
+/// One slip often causes hundreds.
+std::string first_errors(const std::string& log) {
+  constexpr std::size_t most = 5;
+  std::istringstream lines(log);
+  std::vector<std::string> errors;
+  for (std::string line; std::getline(lines, line);) {
+    const bool is_summary =
+        line.ends_with(" generated.") || line.ends_with("compilation terminated");
+    if (!line.empty() && !is_summary && line.find(": warning: ") == std::string::npos)
+      errors.push_back(line.substr(0, 400));
+  }
+  if (errors.size() > most) {
+    errors[most] = fmt::format("and {} more", errors.size() - most);
+    errors.resize(most + 1);
+  }
+  if (log.find("extension not supported") != std::string::npos)
+    errors.push_back(
+        fmt::format("This vkdrift has glslang {}. For a newer one, install the Vulkan SDK or "
+                    "micromamba and run `make` again; or name a .spv file from your own compiler.",
+                    glslang_version()));
+  return fmt::format("{}", fmt::join(errors, "\n"));
+}
+
+/// Below these versions glslang has no compute shaders, and prints all its built-in functions.
+void check_is_glsl(std::string_view text, const fs::path& file) {
+  if (file.extension() == ".wgsl" ||
+      (text.find("@compute") != std::string::npos && text.find("version") == std::string::npos))
+    throw ShaderError(
+        fmt::format("{} is WGSL; make SPIR-V of it with `naga in.wgsl out.spv` or `tint in.wgsl -o "
+                    "out.spv`, and name that",
+                    file.string()));
+  std::istringstream lines{std::string(text)};
+  for (std::string line; std::getline(lines, line);) {
+    int version = 0;
+    std::array<char, 3> profile{};
+    const std::size_t comment_end = line.find("*/");
+    const char* start = line.c_str() + (comment_end < line.find('#') ? comment_end + 2 : 0);
+    if (std::sscanf(start, " # version %5d %2s", &version, profile.data()) < 1) continue;
+    if (version >= (profile.data() == std::string_view("es") ? 310 : 420)) return;
+    throw ShaderError(
+        fmt::format("{} has #version {}, which has no compute shaders; write #version 450",
+                    file.string(), version));
+  }
+  throw ShaderError(fmt::format(
+      "{} has no #version line; start GLSL with #version 450, or end the name of HLSL in .hlsl",
+      file.string()));
+}
+
+Spirv compile(std::string_view text, const ShaderSource& source, int vulkan_minor_version) {
   // glslang builds its tables of built-ins once per live compiler, which takes longer than a
   // shader.
   static const shaderc::Compiler compiler;
   // Raise options_revision in cache.cpp with any change of these.
   shaderc::CompileOptions options;
-  options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_1);
+  options.SetTargetEnvironment(shaderc_target_env_vulkan, 1U << 22U | vulkan_minor_version << 12U);
+  if (source.file.extension() == ".hlsl") {
+    options.SetSourceLanguage(shaderc_source_language_hlsl);
+    options.SetAutoBindUniforms(true);
+    options.SetHlslOffsets(true);
+    options.SetHlsl16BitTypes(true);
+  }
   // The device's own limits are checked later, where passing one skips a row.
   for (const auto limit :
        {shaderc_limit_max_compute_work_group_size_x, shaderc_limit_max_compute_work_group_size_y,
         shaderc_limit_max_compute_work_group_size_z}) {
     options.SetLimit(limit, std::numeric_limits<int>::max());
   }
-  options.SetIncluder(std::make_unique<Includer>(include_folders));
-  for (const auto& [macro, value] : defines) options.AddMacroDefinition(macro, value);
+  options.SetIncluder(std::make_unique<Includer>(source.include_folders));
+  for (const auto& [macro, value] : source.defines) options.AddMacroDefinition(macro, value);
 
-  const auto result = compiler.CompileGlslToSpv(source.data(), source.size(),
-                                                shaderc_compute_shader, name.c_str(), options);
-  if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
-    const std::string message = result.GetErrorMessage();
-    throw ShaderError(message.substr(0, message.find_last_not_of('\n') + 1));
-  }
+  const auto result = compiler.CompileGlslToSpv(
+      text.data(), text.size(), shaderc_compute_shader, source.file.c_str(),
+      source.entry_point.empty() ? "main" : source.entry_point.c_str(), options);
+  if (result.GetCompilationStatus() != shaderc_compilation_status_success)
+    throw ShaderError(first_errors(result.GetErrorMessage()));
   return {result.cbegin(), result.cend()};
 }
 
-void validate(const Spirv& spirv, const fs::path& file) {
-  const int version = spirv.size() > 1 ? spirv_minor_version(spirv) : 0;
-  const spv_target_env before_1_3 = version > 3 ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_1;
-  spvtools::SpirvTools tools(version > 5 ? SPV_ENV_VULKAN_1_3 : before_1_3);
-  std::string messages;
-  tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
-                               const char* message) { messages += message; });
-  spvtools::ValidatorOptions options;
-  options.SetScalarBlockLayout(true);
-  if (!tools.Validate(spirv.data(), spirv.size(), options)) {
+Spirv validated(Spirv spirv, const fs::path& file) {
+  if (const std::string why = why_invalid(spirv); !why.empty())
     throw ShaderError(
-        fmt::format("{} is not valid SPIR-V for Vulkan: {:.400}", file.string(), messages));
-  }
+        fmt::format("{} is not valid SPIR-V for Vulkan: {:.400}", file.string(), why));
+  return spirv;
 }
 
 }  // namespace
@@ -124,28 +170,35 @@ Spirv compile_shader(const ShaderId& shader) {
   const auto source = shader_sources().find(shader.source);
   if (source == shader_sources().end())
     throw ShaderError(fmt::format("there is no embedded shader {}", shader.source));
-  return compile(source->second, shader.source, shader.defines, {});
+  return compile(source->second, {shader.source, shader.defines}, 1);
 }
 
-Spirv load_shader(const fs::path& file, const Defines& defines,
-                  const std::vector<fs::path>& include_folders) {
+Spirv load_shader(const ShaderSource& source) {
+  const fs::path& file = source.file;
   const std::string text = read_shader(file);
-  Spirv spirv;
   if (file.extension() == ".spv" || text.starts_with("\x03\x02\x23\x07")) {
-    spirv.resize(text.size() / sizeof(spirv[0]));
-    if (spirv.empty() || text.size() % sizeof(spirv[0]) != 0 || text.front() != '\x03') {
+    Spirv spirv(text.size() / sizeof(std::uint32_t));
+    if (spirv.empty() || text.size() % sizeof(spirv[0]) != 0 || text.front() != '\x03')
       throw ShaderError(
           fmt::format("{} is not whole little-endian SPIR-V; compile it again", file.string()));
-    }
     std::memcpy(spirv.data(), text.data(), text.size());
-  } else {
-    const std::size_t byte_order_mark = text.starts_with("\xef\xbb\xbf") ? 3 : 0;
-    // The dot keeps a user's file from passing for an embedded one of the same name.
-    spirv = compile(std::string_view(text).substr(byte_order_mark), (fs::path(".") / file).string(),
-                    defines, include_folders);
+    return validated(std::move(spirv), file);
   }
-  validate(spirv, file);
-  return spirv;
+  if (file.extension() != ".hlsl") check_is_glsl(text, file);
+  // The dot keeps a user's file from passing for an embedded one of the same name.
+  ShaderSource named = source;
+  named.file = fs::path(".") / file;
+  // Vulkan 1.4 takes the same SPIR-V.
+  constexpr int newest = 3;
+  if (source.vulkan_minor_version >= 0)
+    return validated(compile(text, named, std::min(source.vulkan_minor_version, newest)), file);
+  for (int version = 1;; ++version) {
+    try {
+      return validated(compile(text, named, version), file);
+    } catch (const ShaderError&) {
+      if (version == newest) throw;
+    }
+  }
 }
 
 std::string glslang_version() {

@@ -20,10 +20,19 @@ class ShaderError : public std::runtime_error {
 /// arithmetic as it was written.
 Spirv compile_shader(const ShaderId& shader);
 
-/// A user's GLSL, compiled likewise, or SPIR-V as it is. Either way it is validated. An #include is
+/// A user's file, with all that its SPIR-V depends on.
+struct ShaderSource {
+  std::filesystem::path file;
+  Defines defines;
+  std::vector<std::filesystem::path> include_folders;
+  std::string entry_point;
+  int vulkan_minor_version = -1;  ///< or the lowest from 1 on for which it compiles
+  auto operator<=>(const ShaderSource&) const = default;
+};
+
+/// GLSL or HLSL, compiled likewise, or SPIR-V as it is. Either way it is validated. An #include is
 /// sought beside the file that has it, then in `include_folders`, then among the embedded sources.
-Spirv load_shader(const std::filesystem::path& file, const Defines& defines,
-                  const std::vector<std::filesystem::path>& include_folders);
+Spirv load_shader(const ShaderSource& source);
 
 /// That of the GLSL compiler, whose output is in every hash and count of a shader.
 std::string glslang_version();

@@ -14,9 +14,7 @@ SpirvEditor::SpirvEditor(const Spirv& spirv) : spirv_(spirv), next_id_(spirv[spi
       relaxed_.insert(words[1]);
     if (op == spv::OpDecorate && words[2] == spv::DecorationNoContraction)
       precise_.insert(words[1]);
-    if (op == spv::OpExtInstImport &&
-        std::string_view(reinterpret_cast<const char*>(&words[2])) == "GLSL.std.450")
-      glsl_ = words[1];
+    if (op == spv::OpExtInstImport && string_at(words, 2) == "GLSL.std.450") glsl_ = words[1];
     // These may be declared only once.
     if (op >= spv::OpTypeBool && op <= spv::OpTypeVector) {
       Words key{op};
@@ -27,18 +25,23 @@ SpirvEditor::SpirvEditor(const Spirv& spirv) : spirv_(spirv), next_id_(spirv[spi
 }
 
 Spirv SpirvEditor::rewrite(const std::function<bool(spv::Op, Instruction)>& replace) {
-  Spirv result(spirv_.begin(), spirv_.begin() + spirv_header_words);
-  std::size_t first_decoration = 0;
+  Spirv globals;
   for_each_instruction(spirv_, [&](spv::Op op, Instruction words) {
-    if (op == spv::OpDecorate && first_decoration == 0) first_decoration = result.size();
     if (functions_.empty() && op != spv::OpFunction) {
-      append(result, words);
+      append(globals, words);
     } else if (!replace(op, words)) {
       emit_whole(words);
     }
   });
-  result.insert(result.begin() + static_cast<std::ptrdiff_t>(first_decoration),
-                decorations_.begin(), decorations_.end());
+  Spirv result(spirv_.begin(), spirv_.begin() + spirv_header_words);
+  globals.insert(globals.begin(), result.begin(), result.end());
+  append(result, capabilities_);
+  for_each_instruction(globals, [&](spv::Op op, Instruction words) {
+    if (op == spv::OpDecorate) append(result, std::exchange(decorations_, {}));
+    Words operands(words.begin() + 1, words.end());
+    if (op == spv::OpEntryPoint) append(operands, interface_);
+    append(result, op, operands);
+  });
   append(result, declarations_);
   append(result, functions_);
   result[spirv_id_bound] = next_id_;
@@ -60,17 +63,22 @@ SpirvEditor::Numbers SpirvEditor::numbers_of(Id type) const {
   return numbers;
 }
 
-SpirvEditor::Id SpirvEditor::declare(spv::Op op, Words before_result, const Words& after_result) {
+SpirvEditor::Id SpirvEditor::declare(spv::Op op, const Words& before_result,
+                                     const Words& after_result) {
   Words key{op};
   append(key, before_result);
   append(key, after_result);
-  const auto [entry, is_new] = declared_.try_emplace(key, next_id_);
-  if (is_new) {
-    before_result.push_back(next_id_++);
-    append(before_result, after_result);
-    append(declarations_, op, before_result);
-  }
-  return entry->second;
+  Id& id = declared_[key];
+  if (id == 0) id = declare_anew(op, before_result, after_result);
+  return id;
+}
+
+SpirvEditor::Id SpirvEditor::declare_anew(spv::Op op, Words before_result,
+                                          const Words& after_result) {
+  before_result.push_back(next_id_);
+  append(before_result, after_result);
+  append(declarations_, op, before_result);
+  return next_id_++;
 }
 
 SpirvEditor::Id SpirvEditor::type(Numbers numbers) {

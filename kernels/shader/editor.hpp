@@ -49,9 +49,16 @@ class SpirvEditor {
   void copy_precise(Id from, Id to);
   void emit_whole(Instruction words) { append(functions_, words); }
 
- private:
-  Id declare(spv::Op op, Words before_result, const Words& after_result);
+  /// A type, a constant or a variable. The first gives an equal one again.
+  Id declare(spv::Op op, const Words& before_result, const Words& after_result);
+  Id declare_anew(spv::Op op, Words before_result, const Words& after_result);
+  void annotate(spv::Op op, const Words& operands) { append(decorations_, op, operands); }
+  void add_capability(spv::Capability capability) {
+    append(capabilities_, spv::OpCapability, {capability});
+  }
+  void add_to_interfaces(Id variable) { interface_.push_back(variable); }
 
+ private:
   const Spirv& spirv_;
   Id next_id_;
   Id glsl_ = 0;
@@ -59,6 +66,8 @@ class SpirvEditor {
   std::set<Id> relaxed_;
   std::set<Id> precise_;
   std::map<Words, Id> declared_;  ///< by opcode and operands
+  Words capabilities_;
+  Words interface_;
   Words decorations_;
   Words declarations_;
   Words functions_;

@@ -24,27 +24,7 @@ bool is_matrix_capability(spv::Op op, Instruction words) {
 }
 
 bool is_matrix_extension(spv::Op op, Instruction words) {
-  return op == spv::OpExtension &&
-         std::string_view(reinterpret_cast<const char*>(&words[1])) == "SPV_NV_cooperative_matrix";
-}
-
-Spirv standard_extension() {
-  constexpr std::string_view name = "SPV_KHR_cooperative_matrix";
-  Spirv words(name.size() / sizeof(std::uint32_t) + 1);
-  std::memcpy(words.data(), name.data(), name.size());
-  return words;
-}
-
-/// The type of each id that has one.
-std::map<std::uint32_t, std::uint32_t> types_of(const Spirv& spirv) {
-  std::map<std::uint32_t, std::uint32_t> types;
-  for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
-    bool has_result = false;
-    bool has_type = false;
-    spv::HasResultAndType(op, &has_result, &has_type);
-    if (has_type) types[words[2]] = words[1];
-  });
-  return types;
+  return op == spv::OpExtension && string_at(words, 1) == "SPV_NV_cooperative_matrix";
 }
 
 /// The standard numbers a matrix type by its place among a product's operands.
@@ -63,14 +43,12 @@ std::map<std::uint32_t, std::uint32_t> parts_of_types(
 }  // namespace
 
 bool has_cooperative_matrices(const Spirv& spirv) {
-  bool found = false;
-  for_each_instruction(
-      spirv, [&](spv::Op op, Instruction words) { found |= is_matrix_capability(op, words); });
-  return found;
+  return has_instruction(spirv, spv::OpCapability, spv::CapabilityCooperativeMatrixNV) ||
+         has_instruction(spirv, spv::OpCapability, standard_capability);
 }
 
 Spirv with_standard_matrices(const Spirv& spirv) {
-  if (!has_cooperative_matrices(spirv)) return spirv;
+  if (!has_instruction(spirv, spv::OpTypeCooperativeMatrixNV)) return spirv;
   const auto types = types_of(spirv);
   const auto part_of_type = parts_of_types(spirv, types);
 
@@ -81,7 +59,7 @@ Spirv with_standard_matrices(const Spirv& spirv) {
   for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
     Spirv operands(words.begin() + 1, words.end());
     if (is_matrix_capability(op, words)) operands = {standard_capability};
-    if (is_matrix_extension(op, words)) operands = standard_extension();
+    if (is_matrix_extension(op, words)) operands = words_of("SPV_KHR_cooperative_matrix");
     if (op == spv::OpTypeCooperativeMatrixNV) {
       for (std::uint32_t number = 0; !has_numbers && number < parts; ++number)
         append(result, spv::OpConstant, {types.at(words[3]), zero + number, number});
@@ -97,18 +75,6 @@ Spirv with_standard_matrices(const Spirv& spirv) {
       op = standard_product;
     }
     append(result, op, operands);
-  });
-  return result;
-}
-
-Spirv with_stand_in_matrices(const Spirv& spirv) {
-  Spirv result(spirv.begin(), spirv.begin() + spirv_header_words);
-  for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
-    if (op == spv::OpTypeCooperativeMatrixNV) {
-      append(result, spv::OpTypeVector, {words[1], words[2], 2});
-    } else {
-      append(result, words);
-    }
   });
   return result;
 }

@@ -5,16 +5,13 @@
 namespace vkdrift {
 
 // Debian 12's glslang and SPIRV-Tools know only NVIDIA's cooperative matrices, and its SPIRV-Cross
-// knows none. The standard ones run on more devices, and 1.6 times as fast on an H100. So built-in
-// shaders are kept in NVIDIA's form, and converted for whoever needs another.
+// knows none. The standard ones run on more devices, and 1.6 times as fast on an H100. So a
+// built-in shader that those tools compile is converted.
 
 bool has_cooperative_matrices(const Spirv& spirv);
 
 /// For a driver. Each matrix type must play one part in the products: left, right or sum. Loads
 /// and stores are taken to be by rows.
 Spirv with_standard_matrices(const Spirv& spirv);
-
-/// For reflection only: the types become vectors, which leaves the module invalid.
-Spirv with_stand_in_matrices(const Spirv& spirv);
 
 }  // namespace vkdrift

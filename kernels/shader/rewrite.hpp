@@ -25,17 +25,15 @@ std::string disassemble(const Spirv& spirv);
 /// A module that shows these behaviours on any device. Its interface stays as it is.
 Spirv imitating(const Spirv& spirv, Behaviours behaviours);
 
-/// Bytes on either side of a storage buffer's contents, within its descriptor's range. Outside that
-/// range a driver may drop writes and read zeros, which would hide them.
-struct GuardZones {
-  std::uint32_t front = 0;
-  std::uint32_t back = 0;
+/// With each group's decorations on its targets themselves.
+Spirv ungrouped(const Spirv& spirv);
 
-  auto operator<=>(const GuardZones&) const = default;
+/// An execution mode of SPV_KHR_float_controls, for one width.
+struct FloatControl {
+  std::uint32_t mode;
+  std::uint32_t width;
 };
-
-/// Moves every storage block's members past the front zone, and takes the back zone off
-/// `length()`. The shader then sees its buffers as if there were none.
-Spirv with_guard_zones(const Spirv& spirv, GuardZones zones);
+/// For a module with one entry point. One without floats stays as it is.
+Spirv with_float_controls(const Spirv& spirv, const std::vector<FloatControl>& controls);
 
 }  // namespace vkdrift

@@ -101,10 +101,12 @@ std::string source_of(const Spirv& spirv, Target target) {
 }  // namespace
 
 Translation translate(const Spirv& spirv, Target target) {
-  Translation translation{.obstacles = known_obstacles(spirv, target)};
-  if (!translation.obstacles.empty()) return translation;
+  Translation translation;
   try {
-    translation.source = source_of(spirv, target);
+    translation.obstacles = known_obstacles(spirv, target);
+    if (translation.obstacles.empty()) translation.source = source_of(spirv, target);
+  } catch (const ShaderError& error) {
+    translation.obstacles.emplace_back(error.what());
   } catch (const spirv_cross::CompilerError& error) {
     translation.obstacles.push_back(std::string("a construct, of which SPIRV-Cross says: ") +
                                     error.what());

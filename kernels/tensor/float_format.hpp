@@ -11,15 +11,17 @@ namespace vkdrift {
 struct FloatFormat {
   double epsilon;  ///< the spacing at 1
   double smallest_normal;
-  double top_binade;  ///< the largest power of two
+  double top_binade;         ///< the largest power of two
+  bool has_infinity = true;  ///< or else the last code of that binade is NaN
 
   [[nodiscard]] constexpr double smallest_subnormal() const { return smallest_normal * epsilon; }
 
-  [[nodiscard]] constexpr double largest() const { return top_binade * (2 - epsilon); }
-
-  /// From this magnitude on, rounding to nearest gives infinity.
+  [[nodiscard]] constexpr double largest() const {
+    return top_binade * (2 - (has_infinity ? 1 : 2) * epsilon);
+  }
+  /// Beyond this magnitude, rounding to nearest overflows.
   [[nodiscard]] constexpr double overflow_threshold() const {
-    return top_binade * (2 - epsilon / 2);
+    return largest() + top_binade * epsilon / 2;
   }
 
   /// Whether every value of `other` is one of this format.
@@ -35,11 +37,11 @@ struct FloatFormat {
     return std::clamp(binade, smallest_normal, top_binade) * epsilon;
   }
 
-  /// Rounds to nearest even.
+  /// Rounds to nearest even. Overflow gives infinity, also where the format has none.
   [[nodiscard]] double round(double value) const {
-    if (std::abs(value) >= overflow_threshold()) return std::copysign(HUGE_VAL, value);
     const double spacing = ulp(value);
-    return std::nearbyint(value / spacing) * spacing;
+    const double nearest = std::nearbyint(value / spacing) * spacing;
+    return std::abs(nearest) > largest() ? std::copysign(HUGE_VAL, value) : nearest;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "kernels/tensor/half.hpp"
 
@@ -47,6 +48,56 @@ std::uint16_t to_bfloat16(double value) {
   return (bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U;
 }
 
+constexpr FloatFormat e4m3{0x1p-3, 0x1p-6, 0x1p8, false};
+constexpr FloatFormat e5m2{0x1p-2, 0x1p-14, 0x1p15};
+
+/// Codes count the values from 0 upwards, and the first past the largest is what overflow gives.
+template <const FloatFormat& format>
+double decode_float8(const std::byte* data, std::size_t index) {
+  const auto bits = std::to_integer<int>(data[index]);
+  const auto per_binade = static_cast<int>(1 / format.epsilon);
+  const int code = bits & 0x7f;
+  const int binade = std::max(code / per_binade - 1, 0);
+  const double size =
+      std::ldexp((code - binade * per_binade) * format.smallest_subnormal(), binade);
+  if (size <= format.largest()) return bits == code ? size : -size;
+  if (!format.has_infinity || code % per_binade != 0) return NAN;
+  return bits == code ? HUGE_VAL : -HUGE_VAL;
+}
+
+template <const FloatFormat& format>
+std::uint8_t to_float8(double value) {
+  if (std::isnan(value)) return 0x7f;
+  const double size = std::min(format.round(std::abs(value)),
+                               format.largest() + format.top_binade * format.epsilon);
+  const int binade = std::ilogb(std::max(size / format.smallest_normal, 1.0));
+  const double code =
+      binade / format.epsilon + std::ldexp(size / format.smallest_subnormal(), -binade);
+  return static_cast<std::uint8_t>(code + (std::signbit(value) ? 128 : 0));
+}
+
+template <typename Integer>
+Integer to_integer(double value) {
+  return std::abs(value) < 0x1p63 ? static_cast<Integer>(std::llrint(value)) : 0;
+}
+
+template <typename Integer>
+constexpr Format integer_row(DType dtype, std::string_view name, PoisonBits poison,
+                             std::string_view numpy, std::string_view glsl,
+                             std::string_view channel) {
+  return {.dtype = dtype,
+          .name = name,
+          .kind = Format::Kind::integer,
+          .block_bytes = sizeof(Integer),
+          .decode = decode_as<Integer>,
+          .encode = encode_by<to_integer<Integer>>,
+          .range = {std::numeric_limits<Integer>::min(), std::numeric_limits<Integer>::max()},
+          .poison = poison,
+          .numpy = numpy,
+          .glsl = {glsl},
+          .channel = channel};
+}
+
 constexpr auto format_rows = std::to_array<Format>({
     {.dtype = DType::f32,
      .name = "f32",
@@ -58,7 +109,7 @@ constexpr auto format_rows = std::to_array<Format>({
      .poison = {0x7fe5'a5a5, {0x7fd5'5a00, 0x7f55'5a00, 0xff55'5a00}},
      .numpy = "<f4",
      .glsl = {"float"},
-     .image = "rgba32f"},
+     .channel = "32f"},
     {.dtype = DType::f16,
      .name = "f16",
      .kind = Format::Kind::real,
@@ -69,7 +120,7 @@ constexpr auto format_rows = std::to_array<Format>({
      .poison = {0x7fa5, {0x7f00, 0x7b00, 0xfb00}},
      .numpy = "<f2",
      .glsl = {"float16_t", "uint16_t"},
-     .image = "rgba16f"},
+     .channel = "16f"},
     {.dtype = DType::bf16,
      .name = "bf16",
      .kind = Format::Kind::real,
@@ -79,17 +130,41 @@ constexpr auto format_rows = std::to_array<Format>({
      .spacing = {0x1p-7, 0x1p-126, 0x1p127},
      .poison = {0x7fe5, {0x7f81, 0x7f00, 0xff00}},
      .glsl = {"uint16_t"},
-     .image = "rgba16ui"},
-    {.dtype = DType::i32,
-     .name = "i32",
-     .kind = Format::Kind::integer,
-     .block_bytes = 4,
-     .decode = decode_as<std::int32_t>,
-     .encode = encode_by<cast_to<std::int32_t>>,
-     .poison = {0xa5a5'a5a5, {0x5a5a'5a00, 0x7f55'5a00, 0x8055'5a00}},
-     .numpy = "<i4",
-     .glsl = {"int"},
-     .image = "rgba32i"},
+     .channel = "16ui"},
+    // Both of its NaNs can be results, so what is unwritten is a number.
+    {.dtype = DType::f8e4m3,
+     .name = "f8e4m3",
+     .kind = Format::Kind::real,
+     .block_bytes = 1,
+     .decode = decode_float8<e4m3>,
+     .encode = encode_by<to_float8<e4m3>>,
+     .spacing = e4m3,
+     .poison = {0xf5, {0x7f, 0x7e, 0xfe}, 1},
+     .glsl = {"uint8_t"},
+     .channel = "8ui"},
+    {.dtype = DType::f8e5m2,
+     .name = "f8e5m2",
+     .kind = Format::Kind::real,
+     .block_bytes = 1,
+     .decode = decode_float8<e5m2>,
+     .encode = encode_by<to_float8<e5m2>>,
+     .spacing = e5m2,
+     .poison = {0xfd, {0x7d, 0x7b, 0xfb}, 1},
+     .glsl = {"uint8_t"},
+     .channel = "8ui"},
+    integer_row<std::int32_t>(DType::i32, "i32",
+                              {0xa5a5'a5a5, {0x5a5a'5a00, 0x7f55'5a00, 0x8055'5a00}}, "<i4", "int",
+                              "32i"),
+    integer_row<std::uint32_t>(DType::u32, "u32", {0xa5a5'a5a5, {0x5a5a'5a00, 0xff55'5a00, 0}},
+                               "<u4", "uint", "32ui"),
+    integer_row<std::int16_t>(DType::i16, "i16", {0xa5a5, {0x5a00, 0x7f00, 0x8000}}, "<i2",
+                              "int16_t", "16i"),
+    integer_row<std::uint16_t>(DType::u16, "u16", {0xa5a5, {0x5a00, 0xff00, 0}}, "<u2", "uint16_t",
+                               "16ui"),
+    integer_row<std::int8_t>(DType::i8, "i8", {0xa5, {0x50, 0x70, 0x80}, 16}, "|i1", "int8_t",
+                             "8i"),
+    integer_row<std::uint8_t>(DType::u8, "u8", {0xa5, {0x50, 0xf0, 0}, 16}, "|u1", "uint8_t",
+                              "8ui"),
     {.dtype = DType::boolean,
      .name = "bool",
      .kind = Format::Kind::truth,
@@ -99,7 +174,7 @@ constexpr auto format_rows = std::to_array<Format>({
      .poison = {0xa5, {0x40, 0x40, 0}},
      .numpy = "|b1",
      .glsl = {"uint8_t", "int8_t"},
-     .image = "rgba8ui"},
+     .channel = "8ui"},
 });
 
 }  // namespace

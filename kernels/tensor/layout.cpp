@@ -1,6 +1,7 @@
 #include "kernels/tensor/layout.hpp"
 
 #include <cstring>
+#include <map>
 #include <stdexcept>
 #include <utility>
 
@@ -41,6 +42,32 @@ std::size_t Places::of_lane(std::size_t index) const {
   for (std::size_t axis = packed_.size(); axis-- > 0; index /= packed_[axis])
     place += index % packed_[axis] * layout_.strides[axis];
   return place;
+}
+
+std::size_t Places::end() const {
+  if (lanes() == 0) return 0;
+  std::size_t end = of_lane(lanes() - 1) + 1;
+  for (std::size_t axis = 0; axis < packed_.size(); ++axis)
+    end = std::max(end, layout_.offset + packed_[axis] * layout_.strides[axis]);
+  return end;
+}
+
+bool Places::overlaps() const {
+  std::multimap<std::size_t, std::size_t> extents_by_stride;
+  for (std::size_t axis = 0; axis < packed_.size(); ++axis)
+    extents_by_stride.emplace(layout_.strides[axis], packed_[axis]);
+  // Nearly always each axis steps over all the narrower ones.
+  std::size_t reach = 0;
+  const bool is_nested = std::ranges::all_of(extents_by_stride, [&](const auto& axis) {
+    return axis.second < 2 ||
+           axis.first > std::exchange(reach, reach + axis.first * (axis.second - 1));
+  });
+  std::vector<bool> is_taken(is_nested ? 0 : end());
+  for (std::size_t lane = 0; !is_nested && lane < lanes(); ++lane) {
+    if (is_taken[of_lane(lane)]) return true;
+    is_taken[of_lane(lane)] = true;
+  }
+  return false;
 }
 
 Tensor gather(std::span<const std::byte> memory, const TensorType& type, const Layout& layout) {

@@ -43,8 +43,12 @@ class Places {
   [[nodiscard]] std::size_t lanes() const { return element_count(packed_); }
   [[nodiscard]] std::size_t of_lane(std::size_t index) const;
 
-  /// Just past the last lane.
-  [[nodiscard]] std::size_t end() const { return lanes() == 0 ? 0 : of_lane(lanes() - 1) + 1; }
+  /// Past the last lane, and past the gap that a stride leaves behind it.
+  [[nodiscard]] std::size_t end() const;
+  /// The extents after packing.
+  [[nodiscard]] const Shape& packed_shape() const { return packed_; }
+  /// Whether two lanes share a place.
+  [[nodiscard]] bool overlaps() const;
 
  private:
   Shape shape_;

@@ -18,10 +18,11 @@
 namespace vkdrift {
 namespace {
 
-DType dtype_of(const NpyLayout& layout, std::optional<DType> floats) {
-  if (layout.kind == 'f')
-    return floats.value_or(layout.element_size == 2 ? DType::f16 : DType::f32);
-  return layout.kind == 'b' ? DType::boolean : DType::i32;
+DType dtype_of(const NpyLayout& layout, std::optional<DType> asked) {
+  if (layout.kind == 'b') return DType::boolean;
+  if (asked && (layout.kind == 'f' ? is_float(*asked) : is_integer(*asked))) return *asked;
+  if (layout.kind != 'f') return DType::i32;
+  return layout.element_size == 2 && !asked ? DType::f16 : DType::f32;
 }
 
 std::string numpy_name(const NpyLayout& layout) {
@@ -46,20 +47,11 @@ void read_as(std::istream& file, const NpyLayout& layout, Take take) {
 
 template <typename Signed, typename Take>
 void read_integers(std::istream& file, const NpyLayout& layout, Take take) {
-  const auto narrow = [&](auto value) {
-    if (!std::in_range<std::int32_t>(value)) {
-      throw NpyError(
-          fmt::format("it holds {}, which does not fit i32; save smaller integers, or "
-                      "convert them with astype to float32",
-                      +value));
-    }
-    take(static_cast<std::int32_t>(+value));
-  };
-  if (layout.kind == 'i') return read_as<Signed>(file, layout, narrow);
-  read_as<std::make_unsigned_t<Signed>>(file, layout, narrow);
+  if (layout.kind == 'i') return read_as<Signed>(file, layout, take);
+  read_as<std::make_unsigned_t<Signed>>(file, layout, take);
 }
 
-/// Gives `take` each element in the file's order: a float, a double or an int32_t.
+/// Gives `take` each element in the file's order.
 template <typename Take>
 void read_elements(std::istream& file, const NpyLayout& layout, Take take) {
   const bool is_float = layout.kind == 'f';
@@ -79,6 +71,14 @@ void read_elements(std::istream& file, const NpyLayout& layout, Take take) {
   }
 }
 
+void check_fit(auto value, DType dtype) {
+  if (is_integer(dtype) && !format_of(dtype).holds(static_cast<double>(value)))
+    throw NpyError(
+        fmt::format("it holds {}, which does not fit {}; save smaller integers, or convert them "
+                    "with astype to float32",
+                    +value, name_of(dtype)));
+}
+
 std::ifstream open(const std::filesystem::path& path) {
   // Opening a pipe would wait for ever, and it could not be read twice.
   std::error_code error;
@@ -94,44 +94,73 @@ std::ifstream open(const std::filesystem::path& path) {
 
 }  // namespace
 
-NpySummary summarise_npy(std::istream& file, DType floats) {
+NpySummary summarise_npy(std::istream& file, DType asked) {
   const NpyLayout layout = read_npy_header(file);
-  NpySummary summary{.type = {dtype_of(layout, floats), layout.shape},
+  NpySummary summary{.type = {dtype_of(layout, asked), layout.shape},
                      .file_dtype = numpy_name(layout)};
-  const DType own = dtype_of(layout, {});
-  const FloatFormat& spacing = spacing_of(summary.type.dtype);
-  if (layout.kind != 'u' && layout.element_size == size_of(own) && spacing.holds(spacing_of(own)))
-    return summary;
+  const Format& format = format_of(summary.type.dtype);
+  const bool is_as_held =
+      format.numpy.ends_with(fmt::format("{}{}", layout.kind, layout.element_size));
+  if (is_as_held || (summary.file_dtype == "float16" && format.dtype == DType::f32)) return summary;
   summary.is_mask = layout.element_size == 1;
-  read_elements(file, layout, [&](double value) {
+  read_elements(file, layout, [&](auto element) {
+    check_fit(element, format.dtype);
+    const auto value = static_cast<double>(element);
     summary.is_mask = summary.is_mask && (value == 0 || value == 1);
     if (layout.kind != 'f' || !std::isfinite(value)) return;
-    const double kept = spacing.round(value);
+    const double kept = format.spacing.round(value);
     summary.rounded += kept != value ? 1 : 0;
     summary.overflowed += std::isinf(kept) ? 1 : 0;
   });
   return summary;
 }
 
-Tensor read_npy(std::istream& file, std::optional<DType> floats) {
+Tensor read_npy(std::istream& file, std::optional<DType> asked) {
   const NpyLayout layout = read_npy_header(file);
-  Tensor tensor({dtype_of(layout, floats), layout.shape});
+  Tensor tensor({dtype_of(layout, asked), layout.shape});
   const bool is_reversed = layout.is_fortran_order && layout.shape.size() > 1;
   const StridedView order = is_reversed ? StridedView{layout.shape, row_major_strides(layout.shape)}
                                         : StridedView{{tensor.count()}, {1}};
   std::size_t done = 0;
-  read_elements(file, layout, [&](auto value) { tensor.set(order.offset(done++), value); });
+  read_elements(file, layout, [&](auto value) {
+    check_fit(value, tensor.dtype());
+    tensor.set(order.offset(done++), value);
+  });
   return tensor;
 }
 
-NpySummary summarise_npy(const std::filesystem::path& path, DType floats) {
+NpySummary summarise_npy(const std::filesystem::path& path, DType asked) {
   std::ifstream file = open(path);
-  return summarise_npy(file, floats);
+  return summarise_npy(file, asked);
 }
 
-Tensor read_npy(const std::filesystem::path& path, std::optional<DType> floats) {
+Tensor read_npy(const std::filesystem::path& path, std::optional<DType> asked) {
   std::ifstream file = open(path);
-  return read_npy(file, floats);
+  return read_npy(file, asked);
+}
+
+bool is_numpy_file(const std::filesystem::path& path) {
+  std::string start(npy_magic.size(), '\0');
+  return path.extension() == ".npy" ||
+         (open(path).read(start.data(), std::ssize(start)) && start == npy_magic);
+}
+
+void check_raw_size(const std::filesystem::path& path, const TensorType& type) {
+  const std::streamoff size = open(path).seekg(0, std::ios::end).tellg();
+  if (std::cmp_not_equal(size, type.byte_size()))
+    throw NpyError(
+        fmt::format("it is raw data of {} bytes, where {} needs {}; mend the dtype or the shape",
+                    size, format_type(type), type.byte_size()));
+}
+
+Tensor read_raw(const std::filesystem::path& path, const TensorType& type) {
+  check_raw_size(path, type);
+  Tensor tensor(type);
+  if (!open(path).read(tensor.data<char>(), std::ssize(tensor.bytes())))
+    throw NpyError("it cannot be read to the end");
+  if (type.dtype == DType::boolean)
+    return generate_tensor(type, [&](std::size_t i) { return tensor.get(i); });
+  return tensor;
 }
 
 std::string npy_bytes(const Tensor& tensor) {

@@ -15,7 +15,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "tensors are read and written as is");
 
-constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t max_header_size = 65535;
 
 [[noreturn]] void fail_damaged(std::string_view what) {
@@ -31,12 +30,14 @@ std::string read_exactly(std::istream& file, std::size_t size) {
 }
 
 std::string read_header_text(std::istream& file) {
-  const std::string start = read_exactly(file, magic.size() + 2);
+  const std::string start = read_exactly(file, npy_magic.size() + 2);
   if (start.starts_with("PK")) fail_damaged("it is a zip archive, as from savez or torch.save");
   if (start.starts_with('\x80')) fail_damaged("it is a pickle");
   if (start.starts_with("version ")) throw NpyError("it is a Git LFS pointer; run `git lfs pull`");
-  if (!start.starts_with(magic)) fail_damaged("it is not a NumPy .npy file");
-  const int version = static_cast<unsigned char>(start[magic.size()]);
+  if (!start.starts_with(npy_magic))
+    throw NpyError(
+        R"(it is not a NumPy .npy file; write it again with numpy.save, or for raw data give it another extension, "dtype" and "shape")");
+  const int version = static_cast<unsigned char>(start[npy_magic.size()]);
   if (version < 1 || version > 3) fail_damaged(fmt::format(".npy version {} is unknown", version));
 
   const std::string size_bytes = read_exactly(file, version == 1 ? 2 : 4);
@@ -114,7 +115,7 @@ NpyLayout read_npy_header(std::istream& file) {
 }
 
 std::string npy_header(const TensorType& type) {
-  constexpr std::size_t prefix_size = magic.size() + 4;
+  constexpr std::size_t prefix_size = npy_magic.size() + 4;
   constexpr std::size_t alignment = 64;
   std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                  format_of(type.dtype).numpy, fmt::join(type.shape, ", "),
@@ -123,7 +124,7 @@ std::string npy_header(const TensorType& type) {
   text.back() = '\n';
   const std::string version_and_size{1, 0, static_cast<char>(text.size() & 0xffU),
                                      static_cast<char>(text.size() >> 8U)};
-  return std::string(magic) + version_and_size + text;
+  return std::string(npy_magic) + version_and_size + text;
 }
 
 }  // namespace vkdrift

@@ -15,6 +15,8 @@ class NpyError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+constexpr std::string_view npy_magic = "\x93NUMPY";
+
 /// How a NumPy file holds its elements.
 struct NpyLayout {
   char kind = 'f';  ///< f, i, u or b

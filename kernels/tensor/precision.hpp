@@ -24,10 +24,10 @@ struct Precision {
     return !is_float(dtype) || spacing_of(storage).holds(spacing_of(stored(dtype)));
   }
 
-  /// The format of float arithmetic on these operands. An i32 operand upcasts to f32, not to half.
-  [[nodiscard]] constexpr DType float_arithmetic(std::initializer_list<DType> operands) const {
+  /// The format of float arithmetic on these operands. An integer upcasts to f32, not to half.
+  [[nodiscard]] DType float_arithmetic(std::initializer_list<DType> operands) const {
     for (const DType operand : operands) {
-      if (operand == DType::i32) return DType::f32;
+      if (is_integer(operand)) return DType::f32;
     }
     return arithmetic;
   }

@@ -103,7 +103,8 @@ double draw(const RandomSpec& spec, DType dtype, Stream& stream) {
       spec.distribution == Distribution::log_uniform) {
     return std::clamp(std::floor(real), spec.low, spec.high - 1);
   }
-  return std::clamp(std::nearbyint(real), -0x1p31, 0x1p31 - 1);
+  const auto [lowest, highest] = format_of(dtype).range;
+  return std::clamp(std::nearbyint(real), lowest, highest);
 }
 
 }  // namespace

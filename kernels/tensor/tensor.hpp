@@ -90,6 +90,8 @@ class Tensor {
   [[nodiscard]] Tensor clone() const { return converted(dtype()); }
   /// The same memory, kept alive.
   [[nodiscard]] Tensor share() const { return {type_, memory_}; }
+  /// Likewise, in a shape of as many elements.
+  [[nodiscard]] Tensor reshaped(const Shape& shape) const { return {{dtype(), shape}, memory_}; }
 
   /// Whether an element is still as it was before the run.
   [[nodiscard]] bool is_poison(std::size_t index) const;

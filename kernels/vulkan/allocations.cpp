@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "kernels/plan/guards.hpp"
 
@@ -10,21 +11,21 @@ namespace vkdrift {
 DeviceAllocations::DeviceAllocations(const Device& device, Memory& memory, Pipelines& pipelines,
                                      const Plan& plan)
     : device_(device), memory_(memory), plan_(plan) {
-  measure(pipelines);
+  const std::size_t unit = measure(pipelines);
   // The back one holds the overrun of a whole large workgroup.
-  constexpr GuardZones wanted{.front = 4096, .back = 32768};
-
-  const bool fit = std::ranges::all_of(bounds_, [&](const Bounds& bounds) {
-    return wanted.front + bounds.end + wanted.back <= device.capabilities().largest_buffer();
-  });
+  const GuardZones wanted{.front = 4096, .back = static_cast<std::uint32_t>(round_up(32768, unit))};
+  const bool fit =
+      unit <= 1U << 24U && std::ranges::all_of(bounds_, [&](const Bounds& bounds) {
+        return wanted.front + bounds.end + wanted.back <= device.capabilities().largest_buffer();
+      });
   if (fit) zones_ = wanted;
 
   for (const Allocation& allocation : plan.allocations) {
     Bounds& bounds = bounds_[held_.size()];
     if (allocation.image) {
-      DeviceImage image = create_image(device, memory, *allocation.image, allocation.dtype);
-      bounds = {.writable = image.byte_size, .end = image.byte_size};
-      held_.emplace_back(std::move(image));
+      const auto& image =
+          std::get<DeviceImage>(held_.emplace_back(DeviceImage(device, memory, *allocation.image)));
+      bounds = {.writable = image.guard_offset(), .end = image.size()};
     } else {
       bounds.front = zones_.front;
       bounds.end += zones_.back;
@@ -33,28 +34,48 @@ DeviceAllocations::DeviceAllocations(const Device& device, Memory& memory, Pipel
   }
 }
 
-void DeviceAllocations::measure(Pipelines& pipelines) {
+std::size_t DeviceAllocations::measure(Pipelines& pipelines) {
   for (const Allocation& allocation : plan_.allocations)
     bounds_.push_back({.writable = allocation.size, .end = allocation.padded_size()});
+  std::size_t unit = word_size;
   for (const Pass& pass : plan_.passes) {
     const auto* dispatch = std::get_if<Dispatch>(&pass.work);
-    for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
-      const std::size_t stride =
-          dispatch != nullptr ? pipelines.interface_of(dispatch->shader).resources.at(slot).stride
-                              : word_size;
+    const CompiledShader* shader =
+        dispatch != nullptr ? &pipelines.compiled(dispatch->shader) : nullptr;
+    if (shader != nullptr && unit < UINT32_MAX) unit = std::lcm(unit, shader->guarding.length_unit);
+    for (std::size_t slot = 0;
+         slot < pass.bindings.size() && !std::holds_alternative<Copy>(pass.work); ++slot) {
       const AllocationId id = plan_.views[pass.bindings[slot].view].allocation;
-      const std::size_t end = round_up(plan_.allocations[id].size, stride);
+      const std::size_t end =
+          (shader != nullptr ? shader->interface.resources.at(slot) : Resource())
+              .rounded(plan_.allocations[id].size);
       bounds_[id].end = std::max(bounds_[id].end, round_up(end, buffer_padding));
       if (pass.bindings[slot].writes) bounds_[id].writable = std::max(bounds_[id].writable, end);
     }
   }
+  return unit;
 }
 
-vk::DescriptorBufferInfo DeviceAllocations::range(AllocationId id, std::size_t stride) const {
-  const std::size_t size =
-      zones_.front + round_up(plan_.allocations[id].size, stride) + zones_.back;
+vk::DescriptorBufferInfo DeviceAllocations::range(AllocationId id, const Resource& resource,
+                                                  GuardZones seen) const {
+  std::size_t size = seen.front + resource.rounded(plan_.allocations[id].size) + seen.back;
+  // A uniform block has no length to ask for, and its members do not move.
+  if (resource.kind == ResourceKind::uniform) {
+    seen.front = 0;
+    size =
+        std::min(bounds_[id].end, device_.capabilities().more_limits.at("maxUniformBufferRange"));
+  }
   return {.buffer = std::get<DeviceBuffer>(held_[id]).handle(),
-          .range = size > 0 ? size : VK_WHOLE_SIZE};
+          .offset = zones_.front - seen.front,
+          .range = std::max<std::size_t>(size, 1)};
+}
+
+void DeviceAllocations::record_copy(const Commands& commands, AllocationId from,
+                                    AllocationId to) const {
+  const vk::Buffer source = std::get<DeviceBuffer>(held_[from]).handle();
+  if (plan_.allocations[to].image) return image(to).record_write(commands, source, zones_.front);
+  commands.copyBuffer(source, std::get<DeviceBuffer>(held_[to]).handle(),
+                      vk::BufferCopy{zones_.front, zones_.front, plan_.allocations[to].size});
 }
 
 void DeviceAllocations::record_zeroing(const Commands& commands, AllocationId id) const {
@@ -64,14 +85,15 @@ void DeviceAllocations::record_zeroing(const Commands& commands, AllocationId id
 }
 
 DeviceBuffer DeviceAllocations::bytes_of(AllocationId id) const {
-  const auto* image = std::get_if<DeviceImage>(&held_[id]);
-  return image != nullptr ? copy_to_buffer(device_, memory_, *image)
-                          : std::get<DeviceBuffer>(held_[id]);
+  if (!plan_.allocations[id].image) return std::get<DeviceBuffer>(held_[id]);
+  DeviceBuffer bytes = memory_.allocate(image(id).size());
+  device_.run([&](const Commands& commands) { image(id).record_save(commands, bytes.handle()); });
+  return bytes;
 }
 
 void DeviceAllocations::put_back(AllocationId id, const DeviceBuffer& bytes) const {
-  if (const auto* image = std::get_if<DeviceImage>(&held_[id]))
-    copy_to_image(device_, bytes, *image);
+  if (plan_.allocations[id].image)
+    device_.run([&](const Commands& commands) { image(id).record_load(commands, bytes.handle()); });
 }
 
 void DeviceAllocations::fill(std::span<const Fill> fills) {

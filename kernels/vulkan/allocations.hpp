@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernels/plan/allocations.hpp"
+#include "kernels/vulkan/images.hpp"
 #include "kernels/vulkan/memory.hpp"
 #include "kernels/vulkan/pipelines.hpp"
 
@@ -17,12 +18,16 @@ class DeviceAllocations final : public Allocations {
 
   [[nodiscard]] GuardZones zones() const { return zones_; }
 
-  /// For a shader with zones(), which sees whole elements of `stride` bytes.
-  [[nodiscard]] vk::DescriptorBufferInfo range(AllocationId id, std::size_t stride) const;
-  [[nodiscard]] vk::ImageView image_view(AllocationId id) const {
-    return *std::get<DeviceImage>(held_[id]).view;
+  /// For a shader that was rewritten for the zones `seen`, which may be less than zones().
+  [[nodiscard]] vk::DescriptorBufferInfo range(AllocationId id, const Resource& resource,
+                                               GuardZones seen) const;
+  [[nodiscard]] vk::DeviceAddress address(AllocationId id) const {
+    return std::get<DeviceBuffer>(held_[id]).backed->address + zones_.front;
   }
-
+  [[nodiscard]] const DeviceImage& image(AllocationId id) const {
+    return std::get<DeviceImage>(held_[id]);
+  }
+  void record_copy(const Commands& commands, AllocationId from, AllocationId to) const;
   /// Clears a buffer, up to a whole word.
   void record_zeroing(const Commands& commands, AllocationId id) const;
 
@@ -32,8 +37,8 @@ class DeviceAllocations final : public Allocations {
   void read(AllocationId id, std::int64_t offset, std::size_t size, const Reader& take) override;
 
  private:
-  /// Finds the bounds without zones.
-  void measure(Pipelines& pipelines);
+  /// Finds the bounds without zones, and returns what the back zone must be a multiple of.
+  std::size_t measure(Pipelines& pipelines);
   /// An image's bytes are reached by way of a copy, since clearing need not keep a NaN's payload.
   [[nodiscard]] DeviceBuffer bytes_of(AllocationId id) const;
   void put_back(AllocationId id, const DeviceBuffer& bytes) const;

@@ -10,14 +10,16 @@ namespace {
 struct Demand {
   std::string_view limit;
   std::size_t needed;
-  std::optional<std::size_t> available;  ///< for a limit that DeviceInfo does not list
+  std::optional<std::size_t> available;  ///< for a limit that is not kept by its name
 };
 
 std::optional<std::string> first_unmet(const std::vector<Demand>& demands,
                                        const Capabilities& device, const Plan& plan) {
   for (const Demand& demand : demands) {
+    const LimitsByName& listed =
+        device.info.limits.contains(demand.limit) ? device.info.limits : device.more_limits;
     const std::size_t own =
-        demand.available ? *demand.available : device.info.limits.at(std::string(demand.limit));
+        demand.available ? *demand.available : listed.at(std::string(demand.limit));
     const auto lowered = plan.lowered_limits.find(demand.limit);
     const bool is_lowered = lowered != plan.lowered_limits.end() && lowered->second < own;
     const std::size_t available = is_lowered ? lowered->second : own;
@@ -28,13 +30,36 @@ std::optional<std::string> first_unmet(const std::vector<Demand>& demands,
   return std::nullopt;
 }
 
+std::vector<Demand> image_demands(const Image& image) {
+  if (image.kind == ImageKind::texel_buffer) return {{"maxTexelBufferElements", image.width}};
+  if (image.kind == ImageKind::d3)
+    return {{"maxImageDimension3D", std::max({image.width, image.height, image.depth})}};
+  if (image.kind == ImageKind::d1 || image.kind == ImageKind::d1_array)
+    return {{"maxImageDimension1D", image.width}, {"maxImageArrayLayers", image.height}};
+  return {{"maxImageDimension2D", std::max(image.width, image.height)},
+          {"maxImageArrayLayers", image.depth}};
+}
+
+std::optional<std::string> why_no_such_subgroups(const Capabilities& device, std::size_t size,
+                                                 const std::array<std::size_t, 3>& workgroup) {
+  const auto [least, largest] = device.subgroup_sizes;
+  if (size == 0) return std::nullopt;
+  if (largest == 0) return "the device lacks subgroupSizeControl for compute shaders";
+  if (size < least || size > largest)
+    return fmt::format("the device lacks subgroups of {}; it has {} to {}", size, least, largest);
+  if (workgroup[0] % size != 0)
+    return fmt::format("a workgroup that is {} wide cannot have full subgroups of {}", workgroup[0],
+                       size);
+  const std::size_t count = workgroup[0] * workgroup[1] * workgroup[2] / size;
+  return first_unmet({{"maxComputeWorkgroupSubgroups", count}}, device, {});
+}
+
 std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan) {
   std::vector<Demand> demands;
   std::size_t total = 0;
   for (const Allocation& allocation : plan.allocations) {
     if (allocation.image) {
-      demands.push_back(
-          {"maxImageDimension2D", std::max(allocation.image->width, allocation.image->height)});
+      append(demands, image_demands(*allocation.image));
     } else {
       demands.push_back({"maxStorageBufferRange", allocation.padded_size()});
     }
@@ -45,18 +70,34 @@ std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan)
   return demands;
 }
 
-std::vector<Demand> dispatch_demands(const Capabilities& device, const Dispatch& dispatch,
+std::vector<Demand> dispatch_demands(const Capabilities& device, const Plan& plan, const Pass& pass,
                                      const ShaderInterface& shader) {
+  const Dispatch& dispatch = std::get<Dispatch>(pass.work);
   const auto& size = shader.workgroup_size;
-  const auto buffers = std::ranges::count_if(shader.resources, [](const Resource& resource) {
-    return resource.kind == ResourceKind::buffer;
-  });
+  const auto count = [&](ResourceKind one, ResourceKind other) -> std::size_t {
+    return std::ranges::count_if(shader.resources, [&](const Resource& resource) {
+      return resource.kind == one || resource.kind == other;
+    });
+  };
+  using enum ResourceKind;
   std::vector<Demand> demands{
       {"maxComputeWorkGroupInvocations", size[0] * size[1] * size[2]},
       {"maxComputeSharedMemorySize", shader.shared_bytes},
       {"maxBoundDescriptorSets", shader.set_count()},
       {"maxPushConstantsSize", shader.push_constants.size},
-      {"maxPerStageDescriptorStorageBuffers", static_cast<std::size_t>(buffers)}};
+      {"maxPerStageDescriptorStorageBuffers", count(buffer, buffer)},
+      {"maxPerStageDescriptorStorageImages", count(storage_image, storage_texels)},
+      {"maxPerStageDescriptorSampledImages",
+       count(sampled_image, texture) + count(uniform_texels, uniform_texels)},
+      {"maxPerStageDescriptorUniformBuffers",
+       count(uniform, uniform) + shader.uniform_blocks.size()}};
+  for (const ArgumentBlock& block : shader.uniform_blocks)
+    demands.push_back({"maxUniformBufferRange", block.size});
+  for (std::size_t slot = 0; slot < shader.resources.size(); ++slot) {
+    if (shader.resources[slot].kind == uniform)
+      demands.push_back(
+          {"maxUniformBufferRange", plan.allocation_of(pass.bindings.at(slot).view).size});
+  }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     demands.push_back({"maxComputeWorkGroupSize", size[axis], device.max_workgroup_size[axis]});
     demands.push_back(
@@ -66,6 +107,14 @@ std::vector<Demand> dispatch_demands(const Capabilities& device, const Dispatch&
 }
 
 }  // namespace
+
+bool Capabilities::has(std::string_view any_of) const {
+  constexpr std::string_view separator = " or ";
+  const std::size_t end = any_of.find(separator);
+  const std::string first(any_of.substr(0, end));
+  return features.contains(first) || extensions.contains(first) ||
+         (end != std::string::npos && has(any_of.substr(end + separator.size())));
+}
 
 Limits planning_limits(const Capabilities& device) {
   Limits limits{.max_workgroups = device.max_workgroups[0],
@@ -84,10 +133,15 @@ std::optional<std::string> why_unsupported(const Capabilities& device, const Pla
     const auto* dispatch = std::get_if<Dispatch>(&pass.work);
     if (dispatch == nullptr) continue;
     const ShaderInterface& shader = shaders.get(dispatch->shader).interface;
+    if (shader.has_matrices && !dispatch->shader.own && device.matrix_side == 0)
+      return "the device lacks cooperativeMatrix";
     for (const std::string& feature : shader.features) {
-      if (!device.features.contains(feature)) return fmt::format("the device lacks {}", feature);
+      if (!device.has(feature)) return fmt::format("the device lacks {}", feature);
     }
-    if (auto why = first_unmet(dispatch_demands(device, *dispatch, shader), device, plan))
+    if (auto why = first_unmet(dispatch_demands(device, plan, pass, shader), device, plan))
+      return why;
+    if (auto why =
+            why_no_such_subgroups(device, dispatch->shader.subgroup_size, shader.workgroup_size))
       return why;
   }
   return std::nullopt;

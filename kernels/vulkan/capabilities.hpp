@@ -11,6 +11,7 @@
 
 #include "kernels/plan/backend.hpp"
 #include "kernels/shader/cache.hpp"
+#include "kernels/shader/rewrite.hpp"
 
 namespace vkdrift {
 
@@ -21,11 +22,16 @@ struct Capabilities {
   std::string unusable;
   /// The optional features that it has, named as in ShaderInterface::features.
   std::set<std::string> features;
+  std::set<std::string> extensions;
+  std::vector<FloatControl> float_controls;  ///< that the built-in shaders declare
 
   std::uint32_t queue_family = 0;
   std::uint32_t timestamp_bits = 0;
   double timestamp_period_ns = 0;
   std::size_t subgroup_size = 0;
+  /// The least and the largest that a pipeline may require, with full subgroups; 0 if it may not.
+  std::array<std::size_t, 2> subgroup_sizes{};
+  LimitsByName more_limits;     ///< beside those of `info`, which profiles keep
   std::size_t matrix_side = 0;  ///< 0 without cooperative matrices
 
   std::array<std::size_t, 3> max_workgroups{};
@@ -33,6 +39,8 @@ struct Capabilities {
   std::size_t max_allocation = 0;
   std::size_t device_memory = 0;
 
+  /// One of these names, which are joined by " or ".
+  [[nodiscard]] bool has(std::string_view any_of) const;
   [[nodiscard]] std::size_t largest_buffer() const {
     return std::min(info.limits.at("maxStorageBufferRange"), max_allocation);
   }

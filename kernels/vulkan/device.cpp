@@ -12,7 +12,7 @@ namespace {
 
 vk::raii::Device create_device(const vk::raii::PhysicalDevice& physical,
                                const Capabilities& device) {
-  const DeviceSetup setup(*physical.getDispatcher(), *physical, device.matrix_side != 0);
+  const DeviceSetup setup(*physical.getDispatcher(), *physical, device.has("cooperativeMatrix"));
   return physical.createDevice(std::bit_cast<vk::DeviceCreateInfo>(setup.create_info()));
 }
 

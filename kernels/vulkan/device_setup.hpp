@@ -1,20 +1,24 @@
 // How a device is opened, both by vkdrift and by the replayer, whose bundles carry this file. So it
-// is C++17 on Vulkan's C interface, and includes nothing of the project.
+// is C++17 on Vulkan's C interface, and includes only the table that is made from the registry.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <set>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "vulkan_registry.hpp"
+
 namespace vkdrift {
 
-/// The queue and the optional features of a Vulkan 1.1 device.
+/// The queue of a Vulkan 1.1 device, and all that it offers to compute shaders.
 class DeviceSetup {
  public:
   /// `calls` has Vulkan's functions as members.
@@ -22,13 +26,22 @@ class DeviceSetup {
   DeviceSetup(const Calls& calls, VkPhysicalDevice physical, bool with_matrices) {
     std::uint32_t count = 0;
     calls.vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
-    offered_.resize(count);
-    calls.vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, offered_.data());
+    std::vector<VkExtensionProperties> offered(count);
+    calls.vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, offered.data());
+    for (const VkExtensionProperties& extension : offered) {
+      if (with_matrices ||
+          std::string_view(extension.extensionName).find("cooperative") == std::string::npos)
+        offered_.insert(extension.extensionName);
+    }
+    for (const char* extension : registry::extensions) enable(extension);
+    enable("VK_KHR_portability_subset");
+
     VkPhysicalDeviceProperties properties{};
     calls.vkGetPhysicalDeviceProperties(physical, &properties);
-    link_features(properties.apiVersion, with_matrices);
-    calls.vkGetPhysicalDeviceFeatures2(physical, &head_);
-    drop_unwanted_features();
+    link_features(VK_VERSION_MINOR(properties.apiVersion));
+    calls.vkGetPhysicalDeviceFeatures2(
+        physical, reinterpret_cast<VkPhysicalDeviceFeatures2*>(&chain_.front()));
+    keep_wanted_features();
 
     calls.vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
     std::vector<VkQueueFamilyProperties> families(count);
@@ -46,14 +59,11 @@ class DeviceSetup {
   DeviceSetup(const DeviceSetup&) = delete;
   DeviceSetup& operator=(const DeviceSetup&) = delete;
 
-  [[nodiscard]] bool offers(std::string_view extension) const {
-    return std::any_of(offered_.begin(), offered_.end(),
-                       [&](const auto& one) { return extension == one.extensionName; });
-  }
+  [[nodiscard]] const std::set<std::string>& offered_extensions() const { return offered_; }
 
   [[nodiscard]] VkDeviceCreateInfo create_info() const {
     return {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-            &head_,
+            &chain_.front(),
             0,
             1,
             &queue_,
@@ -63,112 +73,53 @@ class DeviceSetup {
             extensions_.data()};
   }
 
-  /// Those that it enables and that a shader may need.
-  [[nodiscard]] std::set<std::string> feature_names() const {
-    std::set<std::string> names;
-#define VKDRIFT_ADD(features, name) \
-  if ((features).name == VK_TRUE) names.insert(#name)
-    VKDRIFT_ADD(head_.features, shaderFloat64);
-    VKDRIFT_ADD(head_.features, shaderInt16);
-    VKDRIFT_ADD(head_.features, shaderInt64);
-    VKDRIFT_ADD(head_.features, shaderStorageImageReadWithoutFormat);
-    VKDRIFT_ADD(head_.features, shaderStorageImageWriteWithoutFormat);
-    VKDRIFT_ADD(storage16_, storageBuffer16BitAccess);
-    VKDRIFT_ADD(storage16_, uniformAndStorageBuffer16BitAccess);
-    VKDRIFT_ADD(storage16_, storagePushConstant16);
-    VKDRIFT_ADD(storage8_, storageBuffer8BitAccess);
-    VKDRIFT_ADD(storage8_, uniformAndStorageBuffer8BitAccess);
-    VKDRIFT_ADD(storage8_, storagePushConstant8);
-    VKDRIFT_ADD(float16_, shaderFloat16);
-    VKDRIFT_ADD(float16_, shaderInt8);
-    VKDRIFT_ADD(pointers_, variablePointersStorageBuffer);
-    VKDRIFT_ADD(pointers_, variablePointers);
-    VKDRIFT_ADD(memory_model_, vulkanMemoryModel);
-    VKDRIFT_ADD(memory_model_, vulkanMemoryModelDeviceScope);
-    VKDRIFT_ADD(atomics_, shaderBufferFloat32AtomicAdd);
-    VKDRIFT_ADD(executables_, pipelineExecutableInfo);
-#undef VKDRIFT_ADD
-    if (matrices_.is_supported == VK_TRUE) names.insert("cooperativeMatrix");
-    return names;
-  }
-
+  std::set<std::string> features;  ///< those that it enables
   std::optional<std::uint32_t> queue_family;
   std::uint32_t timestamp_bits = 0;
 
  private:
-  void link_features(std::uint32_t version, bool with_matrices) {
-    const auto link = [this](auto& features, int type) {
-      features.sType = static_cast<decltype(features.sType)>(type);
-      features.pNext = head_.pNext;
-      head_.pNext = &features;
-    };
-    const auto enable = [this](const char* extension) {
-      if (offers(extension)) extensions_.push_back(extension);
-      return offers(extension);
-    };
-    const bool is_1_2 = version >= VK_API_VERSION_1_2;
-    link(storage16_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
-    link(pointers_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VARIABLE_POINTERS_FEATURES);
-    if (is_1_2 || enable(VK_EXT_SCALAR_BLOCK_LAYOUT_EXTENSION_NAME))
-      link(layout_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SCALAR_BLOCK_LAYOUT_FEATURES);
-    if (is_1_2) {
-      link(subgroups_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES);
-      link(memory_model_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES);
-    }
-    if (version >= VK_MAKE_VERSION(1, 3, 0)) link(maintenance4_, maintenance4_type);
-    if (is_1_2 || enable(VK_KHR_8BIT_STORAGE_EXTENSION_NAME))
-      link(storage8_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES);
-    if (is_1_2 || enable(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME))
-      link(float16_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES);
-    if (enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
-      link(atomics_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
-    if (enable(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME))
-      link(executables_,
-           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR);
-    if (with_matrices && is_1_2 && enable("VK_KHR_cooperative_matrix"))
-      link(matrices_, matrices_type);
-    enable("VK_KHR_portability_subset");
-  }
-
-  /// Robust access would slow every load.
-  void drop_unwanted_features() {
-    matrices_.is_robust = VK_FALSE;
-    const VkPhysicalDeviceFeatures offered = head_.features;
-    VkPhysicalDeviceFeatures& wanted = head_.features = {};
-    wanted.shaderStorageImageReadWithoutFormat = offered.shaderStorageImageReadWithoutFormat;
-    wanted.shaderStorageImageWriteWithoutFormat = offered.shaderStorageImageWriteWithoutFormat;
-    wanted.shaderFloat64 = offered.shaderFloat64;
-    wanted.shaderInt64 = offered.shaderInt64;
-    wanted.shaderInt16 = offered.shaderInt16;
-  }
-
-  /// For features that are newer than the headers of Debian 12 or of an old NDK.
-  struct NewerFeatures {
-    std::int32_t sType;  // NOLINT(readability-identifier-naming): chained like Vulkan's own
-    void* pNext;         // NOLINT(readability-identifier-naming)
-    VkBool32 is_supported;
-    VkBool32 is_robust;
+  /// Every structure of features is laid out like this, and none is longer.
+  struct Features {
+    std::int32_t type;
+    void* next;
+    std::array<VkBool32, 64> flags;
+    const char* names;
   };
-  static constexpr int maintenance4_type = 1000413000;
-  static constexpr int matrices_type = 1000506000;
-  static constexpr float priority = 1;
 
-  std::vector<VkExtensionProperties> offered_;
+  void enable(const char* extension) {
+    if (offered_.count(extension) > 0) extensions_.push_back(extension);
+  }
+
+  void link_features(unsigned minor_version) {
+    chain_.push_back({VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr, {}, ""});
+    for (const registry::FeatureStruct& row : registry::feature_structs) {
+      bool is_known = row.minor_version <= minor_version;
+      std::istringstream extensions(row.extensions);
+      for (std::string name; extensions >> name;) is_known = is_known || offered_.count(name) > 0;
+      if (row.type == 0) chain_.front().names = row.members;
+      if (row.type == 0 || !is_known) continue;
+      Features& last = chain_.back();
+      last.next = &chain_.emplace_back(Features{row.type, nullptr, {}, row.members});
+    }
+  }
+
+  void keep_wanted_features() {
+    for (Features& one : chain_) {
+      std::istringstream names(one.names);
+      std::string name;
+      for (std::size_t i = 0; names >> name; ++i) {
+        if (name == "-") one.flags.at(i) = VK_FALSE;
+        if (one.flags.at(i) == VK_TRUE) features.insert(name);
+      }
+    }
+  }
+
+  static constexpr float priority = 1;
+  std::set<std::string> offered_;
   std::vector<const char*> extensions_;
+  std::deque<Features> chain_;
   VkDeviceQueueCreateInfo queue_{
       VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-  VkPhysicalDeviceFeatures2 head_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-  VkPhysicalDevice16BitStorageFeatures storage16_{};
-  VkPhysicalDevice8BitStorageFeatures storage8_{};
-  VkPhysicalDeviceShaderFloat16Int8Features float16_{};
-  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics_{};
-  VkPhysicalDeviceVariablePointersFeatures pointers_{};
-  VkPhysicalDeviceScalarBlockLayoutFeatures layout_{};
-  VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures subgroups_{};
-  VkPhysicalDeviceVulkanMemoryModelFeatures memory_model_{};
-  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables_{};
-  NewerFeatures maintenance4_{};
-  NewerFeatures matrices_{};
 };
 
 }  // namespace vkdrift

@@ -10,16 +10,21 @@
 
 namespace vkdrift {
 
-/// A pass that runs a shader, with all that recording it takes.
+/// A pass that runs a shader, rewritten for `zones`, with all that recording it takes.
 class BoundDispatch {
  public:
   BoundDispatch(const Device& device, Memory& memory, Pipelines& pipelines, const Plan& plan,
-                const Pass& pass, const DeviceAllocations& allocations);
+                const Pass& pass, const DeviceAllocations& allocations, GuardZones zones);
 
   void record(const Commands& commands) const;
   [[nodiscard]] const ShaderFacts& facts() const { return pipeline_.facts; }
 
  private:
+  void bind(const Resource& place, vk::DescriptorBufferInfo range,
+            const DeviceImage* image = nullptr) const;
+
+  const Device& device_;
+  vk::Sampler sampler_;
   const Dispatch& dispatch_;
   const Pipeline& pipeline_;
   std::vector<std::byte> push_constants_;

@@ -1,81 +1,84 @@
-#include "kernels/vulkan/memory.hpp"
-
-#include "kernels/tensor/packed_layout.hpp"
+#include "kernels/vulkan/images.hpp"
 
 namespace vkdrift {
 namespace {
 
 constexpr auto colour = vk::ImageAspectFlagBits::eColor;
-constexpr vk::ImageSubresourceRange whole_image{
-    .aspectMask = colour, .levelCount = 1, .layerCount = 1};
 
-/// By GLSL's names, the four-channel formats that every device can sample and store.
-vk::Format format_for(DType dtype) {
-  using enum vk::Format;
-  static const std::map<std::string_view, vk::Format> formats{
-      {"rgba32f", eR32G32B32A32Sfloat}, {"rgba16f", eR16G16B16A16Sfloat},
-      {"rgba32i", eR32G32B32A32Sint},   {"rgba32ui", eR32G32B32A32Uint},
-      {"rgba16i", eR16G16B16A16Sint},   {"rgba16ui", eR16G16B16A16Uint},
-      {"rgba8i", eR8G8B8A8Sint},        {"rgba8ui", eR8G8B8A8Uint}};
-  return formats.at(format_of(dtype).image);
-}
-
-vk::BufferImageCopy all_texels(const DeviceImage& image) {
-  return {.imageSubresource = {.aspectMask = colour, .layerCount = 1}, .imageExtent = image.extent};
+vk::BufferImageCopy all_texels_of(const Image& image) {
+  vk::Extent3D extent{static_cast<std::uint32_t>(image.width),
+                      static_cast<std::uint32_t>(image.height),
+                      static_cast<std::uint32_t>(image.depth)};
+  std::uint32_t layers = 1;
+  if (image.kind == ImageKind::d1_array) std::swap(layers, extent.height);
+  if (image.kind == ImageKind::d2_array) std::swap(layers, extent.depth);
+  return {.imageSubresource = {.aspectMask = colour, .layerCount = layers}, .imageExtent = extent};
 }
 
 }  // namespace
 
-void copy_to_image(const Device& device, const DeviceBuffer& source, const DeviceImage& image) {
-  device.run([&](const Commands& commands) {
-    commands.copyBufferToImage(source.handle(), *image.image, vk::ImageLayout::eGeneral,
-                               all_texels(image));
-  });
-}
-
-DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent, DType dtype) {
+DeviceImage::DeviceImage(const Device& device, Memory& memory, const Image& wanted)
+    : byte_size_(wanted.byte_size()),
+      all_texels_(all_texels_of(wanted)),
+      guard_(memory.allocate(image_guard_words * word_size)) {
+  const auto format = static_cast<vk::Format>(wanted.format.vulkan_format().value_or(0));
+  if (wanted.kind == ImageKind::texel_buffer) {
+    texels_ = {memory.allocate(guard_offset()).backed};
+    texel_view_ = device.handle().createBufferView(
+        {.buffer = texels_.handle(), .format = format, .range = byte_size_});
+    return;
+  }
   using Usage = vk::ImageUsageFlagBits;
-  const vk::Extent3D size{static_cast<std::uint32_t>(extent.width),
-                          static_cast<std::uint32_t>(extent.height), 1};
-  vk::raii::Image image = device.handle().createImage(
-      {.imageType = vk::ImageType::e2D,
-       .format = format_for(dtype),
-       .extent = size,
+  const std::uint32_t layers = all_texels_.imageSubresource.layerCount;
+  image_ = device.handle().createImage(
+      {.imageType = static_cast<vk::ImageType>(static_cast<int>(wanted.kind) % 4),
+       .format = format,
+       .extent = all_texels_.imageExtent,
        .mipLevels = 1,
-       .arrayLayers = 1,
+       .arrayLayers = layers,
        .usage = Usage::eSampled | Usage::eStorage | Usage::eTransferSrc | Usage::eTransferDst});
-  vk::raii::DeviceMemory backing = memory.allocate_local(image.getMemoryRequirements());
-  image.bindMemory(*backing, 0);
+  memory_ = memory.allocate_local(image_.getMemoryRequirements());
+  image_.bindMemory(*memory_, 0);
+  const vk::ImageSubresourceRange whole{
+      .aspectMask = colour, .levelCount = 1, .layerCount = layers};
   device.run([&](const Commands& commands) {
     const vk::ImageMemoryBarrier to_general{
         .dstAccessMask = vk::AccessFlagBits::eTransferRead | vk::AccessFlagBits::eTransferWrite,
         .newLayout = vk::ImageLayout::eGeneral,
         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-        .image = *image,
-        .subresourceRange = whole_image};
+        .image = *image_,
+        .subresourceRange = whole};
     commands.pipelineBarrier(vk::PipelineStageFlagBits::eTransfer,
                              vk::PipelineStageFlagBits::eTransfer, {}, {}, {}, to_general);
   });
-  vk::raii::ImageView view = device.handle().createImageView({.image = *image,
-                                                              .viewType = vk::ImageViewType::e2D,
-                                                              .format = format_for(dtype),
-                                                              .subresourceRange = whole_image});
-  return {.memory = std::move(backing),
-          .image = std::move(image),
-          .view = std::move(view),
-          .extent = size,
-          .byte_size = extent.width * extent.height * PackedLayout::lanes * size_of(dtype),
-          .token = memory.token()};
+  view_ = device.handle().createImageView({.image = *image_,
+                                           .viewType = static_cast<vk::ImageViewType>(wanted.kind),
+                                           .format = format,
+                                           .subresourceRange = whole});
 }
 
-DeviceBuffer copy_to_buffer(const Device& device, Memory& memory, const DeviceImage& image) {
-  DeviceBuffer target = memory.allocate(image.byte_size);
-  device.run([&](const Commands& commands) {
-    commands.copyImageToBuffer(*image.image, vk::ImageLayout::eGeneral, target.handle(),
-                               all_texels(image));
-  });
-  return target;
+void DeviceImage::record_write(const Commands& commands, vk::Buffer source,
+                               std::size_t offset) const {
+  if (texels_.backed)
+    return commands.copyBuffer(source, texels_.handle(), vk::BufferCopy{offset, 0, byte_size_});
+  vk::BufferImageCopy region = all_texels_;
+  region.bufferOffset = offset;
+  commands.copyBufferToImage(source, *image_, vk::ImageLayout::eGeneral, region);
+}
+
+void DeviceImage::record_load(const Commands& commands, vk::Buffer source) const {
+  record_write(commands, source, 0);
+  commands.copyBuffer(source, guard(), vk::BufferCopy{guard_offset(), 0, size() - guard_offset()});
+}
+
+void DeviceImage::record_save(const Commands& commands, vk::Buffer target) const {
+  if (texels_.backed) {
+    commands.copyBuffer(texels_.handle(), target, vk::BufferCopy{0, 0, byte_size_});
+  } else {
+    commands.copyImageToBuffer(*image_, vk::ImageLayout::eGeneral, target, all_texels_);
+  }
+  commands.copyBuffer(guard(), target, vk::BufferCopy{0, guard_offset(), size() - guard_offset()});
 }
 
 }  // namespace vkdrift

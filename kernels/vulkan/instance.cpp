@@ -1,4 +1,5 @@
 #include "kernels/vulkan/instance.hpp"
+#include "kernels/platform/process.hpp"
 
 #include <fmt/core.h>
 
@@ -37,6 +38,10 @@ VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBi
                                                VkDebugUtilsMessageTypeFlagsEXT /*type*/,
                                                const VkDebugUtilsMessengerCallbackDataEXT* data,
                                                void* handler) {
+  // A layer that is older than the driver and our registry objects to what it has never heard of.
+  const std::string_view text = data->pMessage;
+  const auto says = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+  if (says("unknown VkStructureType") || says("is not supported by this layer")) return VK_FALSE;
   (*static_cast<ValidationHandler*>(handler))(data->pMessage);
   return VK_FALSE;
 }
@@ -95,6 +100,8 @@ void Instance::create_instance() {
   const vk::ValidationFeaturesEXT validation{.enabledValidationFeatureCount = 1,
                                              .pEnabledValidationFeatures = &synchronisation};
   if (handler_) {
+    // Or else it sees the accesses of copies, and none of shaders.
+    suggest_environment("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true");
     extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     extensions.push_back(VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
     info.pNext = &validation;

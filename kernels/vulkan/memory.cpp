@@ -17,12 +17,13 @@ using Preferences = std::initializer_list<vk::MemoryPropertyFlags>;
 constexpr std::size_t staging_size = std::size_t{16} << 20U;
 
 vk::raii::DeviceMemory allocate_memory(const Device& device, const vk::MemoryRequirements& needs,
-                                       Preferences preferences) {
+                                       Preferences preferences, const void* more = nullptr) {
   for (const vk::MemoryPropertyFlags wanted : preferences) {
     for (std::uint32_t i = 0; i < device.memory().memoryTypeCount; ++i) {
       const vk::MemoryPropertyFlags flags = device.memory().memoryTypes[i].propertyFlags;
       if ((needs.memoryTypeBits >> i & 1U) != 0 && (flags & wanted) == wanted) {
-        return device.handle().allocateMemory({.allocationSize = needs.size, .memoryTypeIndex = i});
+        return device.handle().allocateMemory(
+            {.pNext = more, .allocationSize = needs.size, .memoryTypeIndex = i});
       }
     }
   }
@@ -33,10 +34,16 @@ DeviceBuffer create_buffer(const Device& device, std::size_t size, vk::BufferUsa
                            Preferences preferences) {
   vk::raii::Buffer buffer = device.handle().createBuffer(
       {.size = size, .usage = usage | Usage::eTransferSrc | Usage::eTransferDst});
-  vk::raii::DeviceMemory memory =
-      allocate_memory(device, buffer.getMemoryRequirements(), preferences);
+  const vk::MemoryAllocateFlagsInfo with_address{.flags =
+                                                     vk::MemoryAllocateFlagBits::eDeviceAddress};
+  const auto has_address = static_cast<bool>(usage & Usage::eShaderDeviceAddress);
+  vk::raii::DeviceMemory memory = allocate_memory(
+      device, buffer.getMemoryRequirements(), preferences, has_address ? &with_address : nullptr);
   buffer.bindMemory(*memory, 0);
-  return {std::make_shared<const BackedBuffer>(BackedBuffer{std::move(memory), std::move(buffer)})};
+  const vk::DeviceAddress address =
+      has_address ? device.handle().getBufferAddress({.buffer = *buffer}) : 0;
+  return {std::make_shared<const BackedBuffer>(
+      BackedBuffer{std::move(memory), std::move(buffer), address})};
 }
 
 DeviceBuffer create_staging(const Device& device) {
@@ -54,19 +61,22 @@ Memory::Memory(const Device& device)
 
 // Allocating takes a driver longer than a small row does. A large buffer is always new, since its
 // place in memory changes a time, and rounds must sample that.
-DeviceBuffer Memory::take(std::size_t size, Usage usage) {
+DeviceBuffer Memory::take(std::size_t size) {
+  vk::BufferUsageFlags usage = Usage::eStorageBuffer | Usage::eUniformBuffer |
+                               Usage::eUniformTexelBuffer | Usage::eStorageTexelBuffer;
+  if (device_.capabilities().has("bufferDeviceAddress")) usage |= Usage::eShaderDeviceAddress;
   constexpr std::size_t largest_pooled = std::size_t{128} << 10U;
   const auto create = [&] { return create_buffer(device_, size, usage, {Property::eDeviceLocal}); };
   if (size > largest_pooled) return create();
   size = std::bit_ceil(size);
-  auto& alike = pool_[{usage, size}];
+  auto& alike = pool_[size];
   const auto unused =
       std::ranges::find_if(alike, [](const auto& held) { return held.use_count() == 1; });
   return {unused != alike.end() ? *unused : alike.emplace_back(create().backed)};
 }
 
 DeviceBuffer Memory::allocate(std::size_t size) {
-  DeviceBuffer buffer = take(size, Usage::eStorageBuffer);
+  DeviceBuffer buffer = take(size);
   buffer.token = live_.token();
   return buffer;
 }
@@ -77,7 +87,7 @@ vk::raii::DeviceMemory Memory::allocate_local(const vk::MemoryRequirements& need
 
 DeviceBuffer Memory::uniform_block(std::span<const std::byte> contents) {
   // Drivers read uniforms in whole vectors.
-  DeviceBuffer buffer = take(round_up(contents.size(), 16), Usage::eUniformBuffer);
+  DeviceBuffer buffer = take(round_up(contents.size(), 16));
   upload(contents, buffer);
   return buffer;
 }

@@ -15,6 +15,7 @@ namespace vkdrift {
 struct BackedBuffer {
   vk::raii::DeviceMemory memory;
   vk::raii::Buffer buffer;
+  vk::DeviceAddress address = 0;  ///< where the device has them
 };
 
 struct DeviceBuffer {
@@ -34,8 +35,6 @@ class Memory {
   [[nodiscard]] vk::raii::DeviceMemory allocate_local(const vk::MemoryRequirements& needs) const;
   [[nodiscard]] DeviceBuffer uniform_block(std::span<const std::byte> contents);
 
-  /// Counts as a live buffer.
-  [[nodiscard]] LiveCount::Token token() const { return live_.token(); }
   [[nodiscard]] std::size_t live_allocations() const { return live_.value(); }
 
   void upload(std::span<const std::byte> bytes, const DeviceBuffer& target, std::size_t offset = 0);
@@ -43,32 +42,14 @@ class Memory {
                 const Allocations::Reader& take_piece);
 
  private:
-  [[nodiscard]] DeviceBuffer take(std::size_t size, vk::BufferUsageFlagBits usage);
+  [[nodiscard]] DeviceBuffer take(std::size_t size);
 
   const Device& device_;
-  /// Small buffers by usage and size. One is free while only the pool holds it.
-  std::map<std::pair<vk::BufferUsageFlagBits, std::size_t>,
-           std::vector<std::shared_ptr<const BackedBuffer>>>
-      pool_;
+  /// Small buffers by size. One is free while only the pool holds it.
+  std::map<std::size_t, std::vector<std::shared_ptr<const BackedBuffer>>> pool_;
   LiveCount live_;
   DeviceBuffer staging_;
   void* mapped_;
 };
-
-/// A 2D image of four channels, which stays in the general layout.
-struct DeviceImage {
-  vk::raii::DeviceMemory memory;
-  vk::raii::Image image;
-  vk::raii::ImageView view;
-  vk::Extent3D extent;
-  std::size_t byte_size;
-  LiveCount::Token token;
-};
-
-DeviceImage create_image(const Device& device, Memory& memory, ImageExtent extent, DType dtype);
-
-// A buffer holds the texels row after row.
-DeviceBuffer copy_to_buffer(const Device& device, Memory& memory, const DeviceImage& image);
-void copy_to_image(const Device& device, const DeviceBuffer& source, const DeviceImage& image);
 
 }  // namespace vkdrift

@@ -1,3 +1,4 @@
+#include "kernels/shader/instructions.hpp"
 #include "kernels/vulkan/device_setup.hpp"
 #include "kernels/vulkan/instance.hpp"
 
@@ -38,6 +39,15 @@ void describe_limits(const vk::PhysicalDeviceLimits& limits, Capabilities& devic
       {"maxPushConstantsSize", limits.maxPushConstantsSize},
       {"maxBoundDescriptorSets", limits.maxBoundDescriptorSets},
       {"maxImageDimension2D", limits.maxImageDimension2D}};
+  device.more_limits = {
+      {"maxImageDimension1D", limits.maxImageDimension1D},
+      {"maxImageDimension3D", limits.maxImageDimension3D},
+      {"maxImageArrayLayers", limits.maxImageArrayLayers},
+      {"maxTexelBufferElements", limits.maxTexelBufferElements},
+      {"maxUniformBufferRange", limits.maxUniformBufferRange},
+      {"maxPerStageDescriptorStorageImages", limits.maxPerStageDescriptorStorageImages},
+      {"maxPerStageDescriptorSampledImages", limits.maxPerStageDescriptorSampledImages},
+      {"maxPerStageDescriptorUniformBuffers", limits.maxPerStageDescriptorUniformBuffers}};
   device.timestamp_period_ns = limits.timestampPeriod;
 }
 
@@ -60,24 +70,62 @@ void describe_memory(const vk::raii::PhysicalDevice& physical, Capabilities& dev
   }
 }
 
-void describe_for_profile(const vk::raii::PhysicalDevice& physical, const DeviceSetup& setup,
-                          Capabilities& device) {
-  device.info.advertised["subgroupSize"] = std::to_string(device.subgroup_size);
-  if (!is_1_2(physical) && !setup.offers(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME)) return;
-  const auto controls = query<vk::PhysicalDeviceFloatControlsProperties>(physical);
-  for (const auto& [name, holds] :
-       {std::pair("shaderDenormPreserveFloat32", controls.shaderDenormPreserveFloat32),
-        {"shaderDenormPreserveFloat16", controls.shaderDenormPreserveFloat16},
-        {"shaderRoundingModeRTEFloat16", controls.shaderRoundingModeRTEFloat16},
-        {"shaderSignedZeroInfNanPreserveFloat32",
-         controls.shaderSignedZeroInfNanPreserveFloat32}}) {
-    device.info.advertised[name] = holds == VK_TRUE ? "yes" : "no";
+/// Has the built-in shaders declare a mode for as many of the `wanted` widths as the device allows.
+/// It may tie other widths to them.
+void rely_on(spv::ExecutionMode mode, const std::string& name,
+             const std::vector<std::uint32_t>& wanted,
+             vk::ShaderFloatControlsIndependence independence, Capabilities& device) {
+  using enum vk::ShaderFloatControlsIndependence;
+  std::set<std::uint32_t> widths;
+  for (const std::uint32_t width : wanted) {
+    std::vector<std::uint32_t> tied{width};
+    if (independence == eNone) tied = {16, 32, 64};
+    if (independence == e32BitOnly && width != 32) tied = {16, 64};
+    const auto is_offered = [&](std::uint32_t one) {
+      return device.features.contains(fmt::format("shader{}Float{}", name, one));
+    };
+    if (std::ranges::all_of(tied, is_offered)) widths.insert(tied.begin(), tied.end());
   }
+  for (const std::uint32_t width : widths) device.float_controls.push_back({mode, width});
+}
+
+void describe_float_controls(const vk::raii::PhysicalDevice& physical, Capabilities& device) {
+  if (!device.has("Vulkan 1.2 or " VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME)) return;
+  const auto controls = query<vk::PhysicalDeviceFloatControlsProperties>(physical);
+  // The structure ends in a flag for each mode and width, in this order.
+  std::array<vk::Bool32, 15> flags{};
+  std::memcpy(
+      flags.data(),
+      reinterpret_cast<const char*>(&controls) +
+          offsetof(VkPhysicalDeviceFloatControlsProperties, shaderSignedZeroInfNanPreserveFloat16),
+      sizeof(flags));
+  constexpr std::array modes{"SignedZeroInfNanPreserve", "DenormPreserve", "DenormFlushToZero",
+                             "RoundingModeRTE", "RoundingModeRTZ"};
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i] == VK_TRUE)
+      device.features.insert(fmt::format("shader{}Float{}", modes[i / 3], 16U << i % 3));
+  }
+  for (const char* name : {"shaderDenormPreserveFloat32", "shaderDenormPreserveFloat16",
+                           "shaderRoundingModeRTEFloat16", "shaderSignedZeroInfNanPreserveFloat32"})
+    device.info.advertised[name] = device.has(name) ? "yes" : "no";
+  rely_on(spv::ExecutionModeRoundingModeRTE, "RoundingModeRTE", {16, 32},
+          controls.roundingModeIndependence, device);
+  rely_on(spv::ExecutionModeDenormPreserve, "DenormPreserve", {16},
+          controls.denormBehaviorIndependence, device);
+  rely_on(spv::ExecutionModeSignedZeroInfNanPreserve, "SignedZeroInfNanPreserve", {16, 32},
+          vk::ShaderFloatControlsIndependence::eAll, device);
 }
 
 void describe_subgroups(const vk::raii::PhysicalDevice& physical, Capabilities& device) {
   const auto subgroups = query<vk::PhysicalDeviceSubgroupProperties>(physical);
   device.subgroup_size = subgroups.subgroupSize;
+  device.info.advertised["subgroupSize"] = std::to_string(device.subgroup_size);
+  if (device.has("subgroupSizeControl") && device.has("computeFullSubgroups")) {
+    const auto control = query<vk::PhysicalDeviceSubgroupSizeControlProperties>(physical);
+    device.more_limits["maxComputeWorkgroupSubgroups"] = control.maxComputeWorkgroupSubgroups;
+    if (control.requiredSubgroupSizeStages & vk::ShaderStageFlagBits::eCompute)
+      device.subgroup_sizes = {control.minSubgroupSize, control.maxSubgroupSize};
+  }
   if (!(subgroups.supportedStages & vk::ShaderStageFlagBits::eCompute)) return;
   using enum vk::SubgroupFeatureFlagBits;
   for (const auto& [bit, name] : {std::pair(eVote, "VOTE"),
@@ -106,21 +154,21 @@ Capabilities describe(const vk::raii::PhysicalDevice& physical, const Instance& 
   }
   const DeviceSetup setup(*physical.getDispatcher(), *physical,
                           instance.admits(cooperative_matrix_version));
-  if (is_1_2(physical) || setup.offers(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) {
+  device.extensions = setup.offered_extensions();
+  if (is_1_2(physical) || device.has(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME)) {
     const auto driver = query<vk::PhysicalDeviceDriverProperties>(physical);
     device.info.driver = fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data());
   }
-  device.features = setup.feature_names();
+  device.features = setup.features;
   if (is_1_2(physical)) device.features.insert("Vulkan 1.2");
   if (properties.apiVersion >= VK_API_VERSION_1_3) device.features.insert("Vulkan 1.3");
-  if (device.features.contains("cooperativeMatrix"))
+  if (device.has("VK_KHR_cooperative_matrix"))
     device.matrix_side = cooperative_matrix_side(physical, instance.handle());
-  if (device.matrix_side == 0) device.features.erase("cooperativeMatrix");
   describe_limits(properties.limits, device);
   describe_queue(setup, device);
   describe_memory(physical, device);
   describe_subgroups(physical, device);
-  describe_for_profile(physical, setup, device);
+  describe_float_controls(physical, device);
   return device;
 }
 

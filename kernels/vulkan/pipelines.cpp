@@ -12,18 +12,14 @@ namespace {
 constexpr auto compute_stage = vk::ShaderStageFlagBits::eCompute;
 
 std::vector<vk::raii::DescriptorSetLayout> create_set_layouts(const vk::raii::Device& device,
-                                                              const ShaderInterface& interface) {
+                                                              const ShaderInterface& interface,
+                                                              GuardZones zones) {
   std::vector<std::vector<vk::DescriptorSetLayoutBinding>> sets(interface.set_count());
-  const auto add = [&](const auto& place, vk::DescriptorType type) {
-    sets[place.set].push_back({.binding = place.number,
-                               .descriptorType = type,
-                               .descriptorCount = 1,
-                               .stageFlags = compute_stage});
-  };
-  for (const Resource& resource : interface.resources)
-    add(resource, descriptor_type(resource.kind));
-  for (const ArgumentBlock& block : interface.uniform_blocks)
-    add(block, vk::DescriptorType::eUniformBuffer);
+  for (const Resource& one : bindings_of(interface, zones))
+    sets[one.set].push_back({.binding = one.number,
+                             .descriptorType = descriptor_type(one.kind),
+                             .descriptorCount = one.count,
+                             .stageFlags = compute_stage});
   return transformed(sets, [&](const auto& bindings) {
     return device.createDescriptorSetLayout(
         {.bindingCount = static_cast<std::uint32_t>(bindings.size()),
@@ -49,11 +45,12 @@ ShaderFacts facts_of(const CompiledShader& shader, std::span<const std::uint64_t
           .has_atomics = statistics.atomics > 0};
 }
 
-Pipeline create_pipeline(const Device& owner, const PipelineCache& cache,
+Pipeline create_pipeline(const Device& owner, const PipelineCache& cache, const ShaderId& id,
                          const CompiledShader& shader, GuardZones zones) {
+  const Capabilities& able = owner.capabilities();
   const vk::raii::Device& device = owner.handle();
-  const bool has_statistics = owner.capabilities().features.contains("pipelineExecutableInfo");
-  auto set_layouts = create_set_layouts(device, shader.interface);
+  const bool has_statistics = able.has("pipelineExecutableInfo");
+  auto set_layouts = create_set_layouts(device, shader.interface, zones);
   const auto sets = handles_of(set_layouts);
   const vk::PushConstantRange push{
       .stageFlags = compute_stage,
@@ -63,7 +60,10 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache,
                                    .pSetLayouts = sets.data(),
                                    .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
                                    .pPushConstantRanges = &push});
-  const Spirv spirv = with_standard_matrices(with_guard_zones(shader.spirv, zones));
+  Spirv spirv = with_guard_zones(shader.spirv, zones);
+  if (!id.own) spirv = with_standard_matrices(spirv);
+  if (!id.own && !id.shows_driver && !id.behaviours.any())
+    spirv = with_float_controls(spirv, able.float_controls);
   const vk::raii::ShaderModule code = device.createShaderModule(
       {.codeSize = spirv.size() * sizeof(std::uint32_t), .pCode = spirv.data()});
   std::vector<vk::SpecializationMapEntry> entries;
@@ -79,14 +79,23 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache,
       .pMapEntries = entries.data(),
       .dataSize = values.size() * sizeof(values[0]),
       .pData = values.data()};
+  const vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups{
+      .requiredSubgroupSize = static_cast<std::uint32_t>(id.subgroup_size)};
+  const bool matrices_fit = shader.interface.has_matrices && able.has("computeFullSubgroups") &&
+                            shader.interface.workgroup_size[0] % able.subgroup_size == 0;
   vk::raii::Pipeline handle = device.createComputePipeline(
-      cache.handle(), {.flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
-                                               : vk::PipelineCreateFlags{},
-                       .stage = {.stage = compute_stage,
-                                 .module = *code,
-                                 .pName = shader.interface.entry_point.c_str(),
-                                 .pSpecializationInfo = &specialisation},
-                       .layout = *layout});
+      cache.handle(),
+      {.flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
+                               : vk::PipelineCreateFlags{},
+       .stage = {.pNext = id.subgroup_size != 0 ? &subgroups : nullptr,
+                 .flags = id.subgroup_size != 0 || matrices_fit
+                              ? vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups
+                              : vk::PipelineShaderStageCreateFlags{},
+                 .stage = compute_stage,
+                 .module = *code,
+                 .pName = shader.interface.entry_point.c_str(),
+                 .pSpecializationInfo = &specialisation},
+       .layout = *layout});
   ShaderFacts facts = facts_of(shader, values);
   if (has_statistics) facts.registers = register_count(device, *handle);
   return {.interface = &shader.interface,
@@ -98,16 +107,19 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache,
 
 }  // namespace
 
-vk::DescriptorType descriptor_type(ResourceKind kind) {
-  if (kind == ResourceKind::buffer) return vk::DescriptorType::eStorageBuffer;
-  return kind == ResourceKind::sampled_image ? vk::DescriptorType::eCombinedImageSampler
-                                             : vk::DescriptorType::eStorageImage;
+std::vector<Resource> bindings_of(const ShaderInterface& interface, GuardZones zones) {
+  std::vector<Resource> bindings = interface.bindings();
+  for (const Resource& one : interface.resources) {
+    if (zones.image_guards != 0 && one.holds_texels() && one.index == 0)
+      bindings.push_back({.set = one.set, .number = one.number + zones.image_guards});
+  }
+  return bindings;
 }
 
 const Pipeline& Pipelines::get(const ShaderId& id, GuardZones zones) {
   const std::pair key(id, zones);
   if (!pipelines_.contains(key))
-    pipelines_.emplace(key, create_pipeline(device_, compiled_, shaders_.get(id), zones));
+    pipelines_.emplace(key, create_pipeline(device_, compiled_, id, shaders_.get(id), zones));
   return pipelines_.at(key);
 }
 

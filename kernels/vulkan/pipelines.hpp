@@ -28,7 +28,12 @@ class PipelineCache {
   vk::raii::PipelineCache cache_{nullptr};
 };
 
-vk::DescriptorType descriptor_type(ResourceKind kind);
+/// Those of the shader, and the guard buffers of its images.
+std::vector<Resource> bindings_of(const ShaderInterface& interface, GuardZones zones);
+
+inline vk::DescriptorType descriptor_type(ResourceKind kind) {
+  return static_cast<vk::DescriptorType>(kind);
+}
 
 struct Pipeline {
   const ShaderInterface* interface;
@@ -54,7 +59,7 @@ class Pipelines {
         sampler_(device.handle().createSampler({})) {}
 
   const Pipeline& get(const ShaderId& id, GuardZones zones);
-  const ShaderInterface& interface_of(const ShaderId& id) { return shaders_.get(id).interface; }
+  const CompiledShader& compiled(const ShaderId& id) { return shaders_.get(id); }
 
   /// For every sampled image. It filters nothing.
   [[nodiscard]] vk::Sampler sampler() const { return *sampler_; }

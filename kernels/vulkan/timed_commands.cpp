@@ -28,7 +28,7 @@ double TimedCommands::run() {
 
   constexpr std::size_t size = sizeof(std::uint64_t);
   const auto flags = vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait;
-  const auto stamps = stamps_.getResults<std::uint64_t>(0, 2, 2 * size, size, flags).second;
+  const auto [result, stamps] = stamps_.getResults<std::uint64_t>(0, 2, 2 * size, size, flags);
   return elapsed_seconds(stamps[0], stamps[1], device.timestamp_bits, device.timestamp_period_ns);
 }
 

@@ -66,23 +66,73 @@ uvec4 nearest_bfloats(vec4 v) {
 #define READ_TEXEL_i32(texel) texel
 #define TEXEL_i32(v) ivec4(v)
 
-// A bool is one byte. Only storing a single one gains from 8-bit storage; the rest use words.
+#define SCALAR_u32 uint
+#define VECTOR_u32 uvec4
+#define WRITTEN_u32 uint
+#define WRITABLE_u32 writeonly buffer
+#define READ_SCALAR_u32(data, i) data[i]
+#define READ_VECTOR_u32(data, i) data[i]
+#define WRITE_SCALAR_u32(data, i, v) data[i] = uint(v)
+#define WRITE_VECTOR_u32(data, i, v) data[i] = uvec4(v)
+#define SAMPLER_u32 usampler2D
+#define IMAGE_u32 uimage2D
+#define CHANNELS_u32 rgba32ui
+#define READ_TEXEL_u32(texel) texel
+#define TEXEL_u32(v) uvec4(v)
+
+#define SCALAR_i16 int16_t
+#define VECTOR_i16 i16vec4
+#define WRITTEN_i16 int16_t
+#define WRITABLE_i16 writeonly buffer
+#define READ_SCALAR_i16(data, i) int(data[i])
+#define READ_VECTOR_i16(data, i) ivec4(data[i])
+#define WRITE_SCALAR_i16(data, i, v) data[i] = int16_t(int(v))
+#define WRITE_VECTOR_i16(data, i, v) data[i] = i16vec4(ivec4(v))
+#define SAMPLER_i16 isampler2D
+#define IMAGE_i16 iimage2D
+#define CHANNELS_i16 rgba16i
+#define READ_TEXEL_i16(texel) texel
+#define TEXEL_i16(v) ivec4(v)
+
+#define SCALAR_u16 uint16_t
+#define VECTOR_u16 u16vec4
+#define WRITTEN_u16 uint16_t
+#define WRITABLE_u16 writeonly buffer
+#define READ_SCALAR_u16(data, i) uint(data[i])
+#define READ_VECTOR_u16(data, i) uvec4(data[i])
+#define WRITE_SCALAR_u16(data, i, v) data[i] = uint16_t(uint(v))
+#define WRITE_VECTOR_u16(data, i, v) data[i] = u16vec4(uvec4(v))
+#define SAMPLER_u16 usampler2D
+#define IMAGE_u16 uimage2D
+#define CHANNELS_u16 rgba16ui
+#define READ_TEXEL_u16(texel) texel
+#define TEXEL_u16(v) uvec4(v)
+
+// Formats of one byte. Only storing a single one gains from 8-bit storage; the rest use words.
+#define BYTE_AT(data, i) (data[i >> 2] >> (i & 3u) * 8u & 0xffu)
+#define BYTES_AT(data, i) (uvec4(data[i]) >> uvec4(0, 8, 16, 24) & 0xffu)
+#ifdef BYTE_STORAGE
+#define WRITTEN_BYTE uint8_t
+#define WRITABLE_BYTES writeonly buffer
+#define WRITE_BYTE(data, i, bits) data[i] = uint8_t(bits)
+#else
+#define WRITTEN_BYTE uint
+#define WRITABLE_BYTES buffer
+// Atomics, because the word's other bytes belong to other invocations.
+#define WRITE_BYTE(data, i, bits)                     \
+  atomicAnd(data[i >> 2], ~(0xffu << (i & 3u) * 8u)); \
+  atomicOr(data[i >> 2], (bits) << (i & 3u) * 8u)
+#endif
+
+uint pack_bytes(uvec4 bytes) { return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24; }
+
 #define SCALAR_bool uint
 #define VECTOR_bool uint
-#define READ_SCALAR_bool(data, i) (data[i >> 2] >> (i & 3u) * 8u & 0xffu)
-#define READ_VECTOR_bool(data, i) (uvec4(data[i]) >> uvec4(0, 8, 16, 24) & 0xffu)
-#ifdef BYTE_STORAGE
-#define WRITTEN_bool uint8_t
-#define WRITABLE_bool writeonly buffer
-#define WRITE_SCALAR_bool(data, i, v) data[i] = uint8_t(uint(v))
-#else
-#define WRITTEN_bool uint
-#define WRITABLE_bool buffer
-// Atomics, because the word's other bytes belong to other invocations.
-#define WRITE_SCALAR_bool(data, i, v)                 \
-  atomicAnd(data[i >> 2], ~(0xffu << (i & 3u) * 8u)); \
-  atomicOr(data[i >> 2], uint(v) << (i & 3u) * 8u)
-#endif
+#define WRITTEN_bool WRITTEN_BYTE
+#define WRITABLE_bool WRITABLE_BYTES
+#define READ_SCALAR_bool(data, i) BYTE_AT(data, i)
+#define READ_VECTOR_bool(data, i) BYTES_AT(data, i)
+#define WRITE_SCALAR_bool(data, i, v) WRITE_BYTE(data, i, uint(v))
 #define WRITE_VECTOR_bool(data, i, v) data[i] = pack_bytes(uvec4(v))
 #define SAMPLER_bool usampler2D
 #define IMAGE_bool uimage2D
@@ -90,6 +140,81 @@ uvec4 nearest_bfloats(vec4 v) {
 #define READ_TEXEL_bool(texel) texel
 #define TEXEL_bool(v) uvec4(v)
 
-uint pack_bytes(uvec4 bytes) { return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24; }
+#define SCALAR_u8 uint
+#define VECTOR_u8 uint
+#define WRITTEN_u8 WRITTEN_BYTE
+#define WRITABLE_u8 WRITABLE_BYTES
+#define READ_SCALAR_u8(data, i) BYTE_AT(data, i)
+#define READ_VECTOR_u8(data, i) BYTES_AT(data, i)
+#define WRITE_SCALAR_u8(data, i, v) WRITE_BYTE(data, i, uint(v) & 0xffu)
+#define WRITE_VECTOR_u8(data, i, v) data[i] = pack_bytes(uvec4(v) & 0xffu)
+#define SAMPLER_u8 usampler2D
+#define IMAGE_u8 uimage2D
+#define CHANNELS_u8 rgba8ui
+#define READ_TEXEL_u8(texel) texel
+#define TEXEL_u8(v) uvec4(v) & 0xffu
+
+#define SCALAR_i8 uint
+#define VECTOR_i8 uint
+#define WRITTEN_i8 WRITTEN_BYTE
+#define WRITABLE_i8 WRITABLE_BYTES
+#define READ_SCALAR_i8(data, i) (int(BYTE_AT(data, i) << 24) >> 24)
+#define READ_VECTOR_i8(data, i) (ivec4(BYTES_AT(data, i) << 24) >> 24)
+#define WRITE_SCALAR_i8(data, i, v) WRITE_BYTE(data, i, uint(int(v)) & 0xffu)
+#define WRITE_VECTOR_i8(data, i, v) data[i] = pack_bytes(uvec4(ivec4(v)) & 0xffu)
+#define SAMPLER_i8 isampler2D
+#define IMAGE_i8 iimage2D
+#define CHANNELS_i8 rgba8i
+#define READ_TEXEL_i8(texel) texel
+#define TEXEL_i8(v) ivec4(v)
+
+// An 8-bit float by the bits of its mantissa, its exponent's bias, and the code that overflow gives.
+#define E4M3 3u, 7u, 0x7fu
+#define E5M2 2u, 15u, 0x7cu
+
+vec4 from_float8(uvec4 bytes, uint mantissa, uint bias, uint overflow) {
+  uvec4 code = bytes & 0x7fu;
+  uvec4 subnormal = floatBitsToUint(vec4(code) * uintBitsToFloat(128u - bias - mantissa << 23));
+  uvec4 bits = mix((code << 23u - mantissa) + (127u - bias << 23), subnormal, lessThan(code, uvec4(1u << mantissa)));
+  bits = mix(bits, code << 23u - mantissa | 0x7f800000u, greaterThanEqual(code, uvec4(overflow)));
+  return uintBitsToFloat(bits | (bytes & 0x80u) << 24);
+}
+
+uvec4 nearest_float8(vec4 v, uint mantissa, uint bias, uint overflow) {
+  uvec4 size = floatBitsToUint(v) & 0x7fffffffu;
+  uint dropped = 23u - mantissa;
+  uvec4 normal = size - (127u - bias << 23) + (1u << dropped - 1u) - 1u + (size >> dropped & 1u) >> dropped;
+  uvec4 subnormal = uvec4(roundEven(uintBitsToFloat(size) * uintBitsToFloat(126u + bias + mantissa << 23)));
+  uvec4 code = mix(min(normal, overflow), subnormal, lessThan(size, uvec4(128u - bias << 23)));
+  return mix(code | floatBitsToUint(v) >> 24 & 0x80u, uvec4(0x7fu), greaterThan(size, uvec4(0x7f800000u)));
+}
+
+#define SCALAR_f8e4m3 uint
+#define VECTOR_f8e4m3 uint
+#define WRITTEN_f8e4m3 WRITTEN_BYTE
+#define WRITABLE_f8e4m3 WRITABLE_BYTES
+#define READ_SCALAR_f8e4m3(data, i) from_float8(uvec4(BYTE_AT(data, i)), E4M3).x
+#define READ_VECTOR_f8e4m3(data, i) from_float8(BYTES_AT(data, i), E4M3)
+#define WRITE_SCALAR_f8e4m3(data, i, v) WRITE_BYTE(data, i, nearest_float8(vec4(v), E4M3).x)
+#define WRITE_VECTOR_f8e4m3(data, i, v) data[i] = pack_bytes(nearest_float8(vec4(v), E4M3))
+#define SAMPLER_f8e4m3 usampler2D
+#define IMAGE_f8e4m3 uimage2D
+#define CHANNELS_f8e4m3 rgba8ui
+#define READ_TEXEL_f8e4m3(texel) from_float8(texel, E4M3)
+#define TEXEL_f8e4m3(v) nearest_float8(vec4(v), E4M3)
+
+#define SCALAR_f8e5m2 uint
+#define VECTOR_f8e5m2 uint
+#define WRITTEN_f8e5m2 WRITTEN_BYTE
+#define WRITABLE_f8e5m2 WRITABLE_BYTES
+#define READ_SCALAR_f8e5m2(data, i) from_float8(uvec4(BYTE_AT(data, i)), E5M2).x
+#define READ_VECTOR_f8e5m2(data, i) from_float8(BYTES_AT(data, i), E5M2)
+#define WRITE_SCALAR_f8e5m2(data, i, v) WRITE_BYTE(data, i, nearest_float8(vec4(v), E5M2).x)
+#define WRITE_VECTOR_f8e5m2(data, i, v) data[i] = pack_bytes(nearest_float8(vec4(v), E5M2))
+#define SAMPLER_f8e5m2 usampler2D
+#define IMAGE_f8e5m2 uimage2D
+#define CHANNELS_f8e5m2 rgba8ui
+#define READ_TEXEL_f8e5m2(texel) from_float8(texel, E5M2)
+#define TEXEL_f8e5m2(v) nearest_float8(vec4(v), E5M2)
 
 #endif

@@ -1,12 +1,15 @@
 // A tiled matmul of halves on the device's matrix units, with f32 sums. A subgroup takes BLOCK_M ×
 // BLOCK_N results, as cooperative matrices of SIDE × SIDE. The next tiles wait in registers.
-// It is written in NVIDIA's dialect, and kernels/shader/matrices.hpp turns it into the standard one.
 #version 450
 #pragma use_vulkan_memory_model
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_basic : require
+#ifdef GL_KHR_cooperative_matrix
+#extension GL_KHR_cooperative_matrix : require
+#else
 #extension GL_NV_cooperative_matrix : require
+#endif
 #define MORE_SIZES(X) X(1, tile_m) X(2, tile_n) X(3, tile_k)
 #include "include/tensors.glsl"
 #include "matmul/tiles.glsl"
@@ -16,11 +19,23 @@
 #define B_WIDTH (SIZE(tile_n) / 8u)
 #include "matmul/tile_shares.glsl"
 
+#ifdef GL_KHR_cooperative_matrix
+#define Left coopmat<float16_t, gl_ScopeSubgroup, SIDE, SIDE, gl_MatrixUseA>
+#define Right coopmat<float16_t, gl_ScopeSubgroup, SIDE, SIDE, gl_MatrixUseB>
+#define Sums coopmat<float, gl_ScopeSubgroup, SIDE, SIDE, gl_MatrixUseAccumulator>
+#define BY_ROWS gl_CooperativeMatrixLayoutRowMajor
+#else
+// An old compiler has only NVIDIA's dialect, which kernels/shader/matrices.hpp turns into the standard.
+#define coopMatLoad coopMatLoadNV
+#define coopMatStore coopMatStoreNV
+#define coopMatMulAdd coopMatMulAddNV
+#define BY_ROWS false
 // Only there to give the two factors different types.
 layout(constant_id = 0) const uint right_side = SIDE;
 #define Left fcoopmatNV<16, gl_ScopeSubgroup, SIDE, SIDE>
 #define Right fcoopmatNV<16, gl_ScopeSubgroup, right_side, SIDE>
 #define Sums fcoopmatNV<32, gl_ScopeSubgroup, SIDE, SIDE>
+#endif
 
 // A spare vector in each row spreads a matrix's rows over the banks.
 const uint A_PITCH = A_WIDTH + 1u;
@@ -54,7 +69,7 @@ void stash(Slice slice, uint k) {
 // Which invocation holds which sum is not defined, so they pass through shared memory.
 void emit_matrix(Slice slice, uint first_row, uint first_column, Sums sums) {
   uint own = gl_SubgroupID * SUMS_VECTORS;
-  coopMatStoreNV(sums, tiles, own, SIDE / 4u, false);
+  coopMatStore(sums, tiles, own, SIDE / 4u, BY_ROWS);
   subgroupBarrier();
   [[unroll]] for (uint first = 0u; first < SIDE * SIDE; first += SUBGROUP_SIZE) {
     uint i = first + gl_SubgroupInvocationID;
@@ -84,13 +99,13 @@ void main() {
     [[unroll]] for (uint k = 0u; k < SIZE(tile_k); k += SIDE) {
       Left a[DOWN];
       [[unroll]] for (uint i = 0u; i < DOWN; ++i) {
-        coopMatLoadNV(a[i], tiles, (own_row + SIDE * i) * A_PITCH + k / 8u, A_PITCH, false);
+        coopMatLoad(a[i], tiles, (own_row + SIDE * i) * A_PITCH + k / 8u, A_PITCH, BY_ROWS);
       }
       [[unroll]] for (uint j = 0u; j < ACROSS; ++j) {
         Right b;
-        coopMatLoadNV(b, tiles, B_START + k * B_PITCH + (own_column + SIDE * j) / 8u, B_PITCH, false);
+        coopMatLoad(b, tiles, B_START + k * B_PITCH + (own_column + SIDE * j) / 8u, B_PITCH, BY_ROWS);
         [[unroll]] for (uint i = 0u; i < DOWN; ++i) {
-          sums[i * ACROSS + j] = coopMatMulAddNV(a[i], b, sums[i * ACROSS + j]);
+          sums[i * ACROSS + j] = coopMatMulAdd(a[i], b, sums[i * ACROSS + j]);
         }
       }
     }

@@ -101,6 +101,28 @@ TEST_CASE_FIXTURE(Diagnosed, "a user's shader is emulated, shrunk and bundled") 
   CHECK(shell("cd sound && ../bundle/replay").exit_code == 0);
 }
 
+TEST_CASE_FIXTURE(
+    Diagnosed,
+    "images, addresses, strides and several outputs are explained, shrunk and replayed") {
+  const auto on = [&](const std::string& name, const char* command) {
+    return shell(
+        fmt::format(R"(vkdrift {} "$PROJECT/tests/fixtures/engines/{}.json")", command, name));
+  };
+  for (const std::string name : {"channels-in-texels", "padded-rows", "top-one", "fused-chain"}) {
+    INFO(name);
+    CHECK(on(name, "explain").exit_code == 1);
+    CHECK(on(name, "shrink --budget 3 --output small.json").exit_code == 0);
+    CHECK(shell("vkdrift run small.json --no-timing").exit_code == 1);
+    REQUIRE(on(name, "repro --output wrong").exit_code == 0);
+    REQUIRE(on(name, "repro --variant right --output right").exit_code == 0);
+    CHECK(shell("[ -f replay ] || { make -C wrong && cp wrong/replay .; }; cd wrong && ../replay")
+              .exit_code == 1);
+    CHECK(shell("cd right && ../replay && cd .. && rm -r right wrong").exit_code == 0);
+  }
+  REQUIRE(on("buffer-addresses", "repro --variant right --output right").exit_code == 0);
+  CHECK_CONTAINS(shell("cd right && ../replay").out, "0 of 96 elements are wrong");
+}
+
 TEST_CASE_FIXTURE(Diagnosed, "what shrink writes passes once the shader is mended") {
   const auto check = [&](std::string_view wrong, std::string_view keys, std::string_view members,
                          std::string_view remark) {

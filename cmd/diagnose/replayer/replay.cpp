@@ -1,12 +1,16 @@
 // usage: replay [DEVICE INDEX]
 // Runs plan.txt, and exits 0 if the output is right, 1 if it is wrong and 3 if it could not run.
 //
-// - `buffer BYTES WORD FILE`: the next buffer holds the end of FILE, or for - WORD repeated.
-// - `storage SET BINDING BUFFER BYTES`, or `uniform`: a binding of the next dispatch.
-// - `dispatch SPIRV ENTRY PUSH_CONSTANTS X Y Z`
-// - `zero BUFFER`
-// - `check BUFFER BYTES MANTISSA_BITS FILE`: FILE has each element's right value and allowed error.
-//   Integers have no mantissa.
+// - `buffer BYTES WORD FILE`: the next buffer holds WORD repeated, and then FILE unless that is -.
+// - `image VIEW_TYPE FORMAT WIDTH HEIGHT DEPTH`: the last buffer is the texels of such an image, by
+// Vulkan's numbers. View type 7 is a texel buffer.
+// - `bind DESCRIPTOR_TYPE SET BINDING INDEX BUFFER BYTES`: a descriptor of the next dispatch.
+// - `address BUFFER OFFSET OTHER`: BUFFER gets the address of OTHER.
+// - `dispatch SPIRV ENTRY PUSH_CONSTANTS_BUFFER SUBGROUP_SIZE X Y Z`: a subgroup size of 0 is any.
+// - `zero BUFFER`, `copy FROM TO`
+// - `check BUFFER KIND BYTES MANTISSA_BITS FILE`: FILE has each element's right value and allowed
+// error. KIND is signed, unsigned, float, or finite for floats without an infinity.
+
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -33,23 +37,28 @@ T next(std::istream& words) {
   return value;
 }
 
-/// A signed integer, or a float that is laid out as IEEE 754's are.
+/// An integer, or a float that is laid out as IEEE 754's are.
 struct Format {
+  std::string kind;
   std::uint32_t bytes;
   std::uint32_t mantissa_bits;
 
   [[nodiscard]] std::uint32_t sign() const { return 1U << (8 * bytes - 1); }
-  [[nodiscard]] std::uint32_t infinity() const { return sign() - (1U << mantissa_bits); }
+  /// The first code that is not a number.
+  [[nodiscard]] std::uint32_t infinity() const {
+    return sign() - (kind == "finite" ? 1 : 1U << mantissa_bits);
+  }
   [[nodiscard]] double largest() const { return decode(infinity() - 1); }
 
   [[nodiscard]] double decode(std::uint32_t bits) const {
     const std::uint32_t rest = bits & (sign() - 1);
-    if (mantissa_bits == 0) return static_cast<double>(rest) - (bits & sign());
+    if (kind == "unsigned") return bits;
+    if (kind == "signed") return static_cast<double>(rest) - (bits & sign());
     const std::uint32_t exponent = std::max(rest >> mantissa_bits, 1U);
     const std::uint32_t bias = infinity() >> (mantissa_bits + 1);
     double size = std::ldexp(rest - ((exponent - 1) << mantissa_bits),
                              static_cast<int>(exponent - bias - mantissa_bits));
-    if (rest >= infinity()) size = rest == infinity() ? HUGE_VAL : NAN;
+    if (rest >= infinity()) size = rest == infinity() && kind == "float" ? HUGE_VAL : NAN;
     return bits == rest ? size : -size;
   }
 
@@ -61,15 +70,20 @@ struct Format {
 };
 
 /// The error as a share of what is allowed.
-double miss(double got, double want, double allowed, double largest) {
-  const bool overflows_alike = std::isinf(got) && got * want > 0 && std::abs(want) > largest;
+double miss(double got, double want, double allowed, const Format& format) {
+  if (allowed < 0) return -1;
+  const bool has_no_infinity =
+      format.kind == "finite" && (std::isnan(got) || got == std::copysign(format.largest(), want));
+  const bool overflows_alike =
+      ((std::isinf(got) && got * want > 0) || has_no_infinity) && std::abs(want) > format.largest();
   if (got == want || overflows_alike || (std::isnan(got) && std::isnan(want))) return 0;
   const double share = std::abs(got - want) / allowed;
   return std::isnan(share) ? HUGE_VAL : share;
 }
 
-bool check_output(const Buffer& buffer, Format format, const std::string& expected) {
+bool check_output(const Buffer& buffer, const Format& format, const std::string& expected) {
   const std::size_t count = expected.size() / (2 * sizeof(double));
+  std::size_t elements = 0;
   std::size_t wrong = 0;
   std::size_t worst = 0;
   double worst_share = -1;
@@ -79,8 +93,8 @@ bool check_output(const Buffer& buffer, Format format, const std::string& expect
     return pair;
   };
   for (std::size_t i = 0; i < count; ++i) {
-    const double share =
-        miss(format.value_at(buffer, i), pair_at(i)[0], pair_at(i)[1], format.largest());
+    const double share = miss(format.value_at(buffer, i), pair_at(i)[0], pair_at(i)[1], format);
+    elements += share < 0 ? 0 : 1;
     wrong += share > 1 ? 1 : 0;
     if (share <= worst_share) continue;
     worst_share = share;
@@ -89,7 +103,7 @@ bool check_output(const Buffer& buffer, Format format, const std::string& expect
   if (count > 0)
     std::printf("element %zu: got %.9g, want %.9g, allowed error %.3g\n", worst,
                 format.value_at(buffer, worst), pair_at(worst)[0], pair_at(worst)[1]);
-  std::printf("%zu of %zu elements are wrong\n", wrong, count);
+  std::printf("%zu of %zu elements are wrong\n", wrong, elements);
   return wrong == 0;
 }
 
@@ -101,8 +115,7 @@ Buffer load_buffer(Device& device, std::istream& words) {
   const auto file = next<std::string>(words);
   if (file == "-") return buffer;
   const std::string bytes = read_file(file);
-  if (bytes.size() < buffer.size) throw std::runtime_error(file + " is too short");
-  bytes.copy(buffer.bytes, buffer.size, bytes.size() - buffer.size);
+  bytes.copy(buffer.bytes, buffer.size);
   return buffer;
 }
 
@@ -118,20 +131,29 @@ bool replay(Device& device) {
     const std::string command = text();
     if (command == "buffer") {
       buffers.push_back(load_buffer(device, words));
-    } else if (command == "storage" || command == "uniform") {
-      const auto type = command == "storage" ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                             : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
-      bindings.push_back({number(), number(), type, {buffers.at(number()).handle, 0, number()}});
+    } else if (command == "image") {
+      device.add_image(buffers.at(buffers.size() - 1),
+                       {number(), number(), {number(), number(), number()}});
+    } else if (command == "bind") {
+      bindings.push_back({static_cast<VkDescriptorType>(number()), number(), number(), number(),
+                          buffers.at(number()), number()});
+    } else if (command == "address") {
+      char* const block = buffers.at(number()).bytes;
+      char* const place = block + number();
+      std::memcpy(place, &buffers.at(number()).address, sizeof(VkDeviceAddress));
     } else if (command == "dispatch") {
-      device.run(
-          {read_file(text()), text(), read_file(text()), bindings, number(), number(), number()});
+      device.run({read_file(text()), text(), buffers.at(number()), bindings, number(), number(),
+                  number(), number()});
       bindings.clear();
+    } else if (command == "copy") {
+      const Buffer& from = buffers.at(number());
+      std::memcpy(buffers.at(number()).bytes, from.bytes, from.size);
     } else if (command == "zero") {
       const Buffer& buffer = buffers.at(number());
       std::memset(buffer.bytes, 0, buffer.size);
     } else if (command == "check") {
       const Buffer& output = buffers.at(number());
-      const Format format{number(), number()};
+      const Format format{text(), number(), number()};
       is_right = check_output(output, format, read_file(text())) && is_right.value_or(true);
     }
   }

@@ -51,7 +51,9 @@ class MatmulReference : public Reference {
   }
 
   static double wrapped(double sum, double a, double b) {
-    const auto whole = [](double value) { return static_cast<std::int64_t>(value); };
+    const auto whole = [](double value) {
+      return static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
+    };
     return static_cast<std::int32_t>(whole(sum) + whole(a) * whole(b));
   }
 

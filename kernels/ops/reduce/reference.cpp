@@ -42,7 +42,7 @@ struct Wrapping {
   std::uint32_t bits = multiplies ? 1 : 0;
 
   void add(double term, std::size_t /*position*/) {
-    merge({static_cast<std::uint32_t>(static_cast<std::int32_t>(term))});
+    merge({static_cast<std::uint32_t>(static_cast<std::int64_t>(term))});
   }
   void merge(const Wrapping& later) { bits = multiplies ? bits * later.bits : bits + later.bits; }
 };

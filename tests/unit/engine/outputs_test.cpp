@@ -1,7 +1,5 @@
 #include "cmd/results/json.hpp"
-#include "kernels/own/variant.hpp"
 #include "tests/support/cases.hpp"
-#include "tests/support/devices.hpp"
 #include "tests/support/own_shader.hpp"
 #include "tests/support/test.hpp"
 
@@ -14,25 +12,12 @@ struct TwoOutputs : OwnShader {
     write_shader(R"(layout(binding = 0) readonly buffer X { float x[]; };
                     layout(binding = 1) buffer T { float twice[]; };
                     layout(binding = 2) buffer W { int whole[]; };)",
-                 body, "two.comp");
-    const TensorType floats{DType::f32, {64}};
-    const TensorType integers{DType::i32, {64}};
-    Case source{.suite = "suite", .name = "case", .problem = {.inputs = {{"x", floats}}}};
-    source.own_op = make_own_op("split", {"x"}, {{"twice", floats}, {"whole", integers}});
-    source.op = source.own_op.get();
-    source.op->infer_outputs(source.problem);
-    source.inputs = {{"x", {floats, 2.5}}};
-    source.expected = {{"twice", {floats, 5.0}}, {"whole", {integers, 2.0}}};
-    const OwnPass pass{.shader = path() / "two.comp",
-                       .bindings = {{.tensor = "x"}, {.tensor = "twice"}, {.tensor = "whole"}}};
-    const auto variant =
-        make_own_variant({.name = "two", .passes = {pass}}, std::make_shared<ShaderFiles>());
-    const Trial trial{.id = "two",
-                      .source = &source,
-                      .backend = BackendKind::vulkan,
-                      .variant = variant.get(),
-                      .precision = f32_precision};
-    return Evaluator(pool()).evaluate(trial, backend(BackendKind::vulkan));
+                 body);
+    return std::move(evaluate_file(write_config("", R"("op": "split",
+        "inputs": {"x": {"dtype": "f32", "shape": [64], "fill": 2.5}},
+        "outputs": {"twice": {"dtype": "f32", "shape": [64]}, "whole": {"dtype": "i32", "shape": [64]}},
+        "expected": {"twice": {"dtype": "f32", "shape": [64], "fill": 5},
+                     "whole": {"dtype": "i32", "shape": [64], "fill": 2}})"))[0]);
   }
 };
 

@@ -66,14 +66,16 @@ TEST_CASE_FIXTURE(OwnShader,
                   "a user's shader gets each format as it is named, and is judged in it") {
   for (const Format& format : named_floats()) {
     INFO(format.name);
-    const std::string tensor = tensor_json(format.name, {5}, R"("data": [1, 2, 3, 5, 7])");
+    const std::string tensor = tensor_json(format.name, {5}, R"("data": [1, 2, 0.5, 5, 10])");
     const auto config = write_config(
         "", fmt::format(R"("op": "mine", "inputs": {{"x": {0}}}, "expected": {0})", tensor));
     const auto row_with = [&](int ulps) {
-      write_shader(R"(#extension GL_EXT_shader_16bit_storage : require
-          layout(binding = 0) buffer X { uint16_t x[]; };
-          layout(binding = 1) buffer Y { uint16_t y[]; };)",
-                   fmt::format("if (i < 5) y[i] = uint16_t(uint(x[i]) + {});", ulps));
+      write_shader(fmt::format(R"(#extension GL_EXT_shader_{0}bit_storage : require
+          layout(binding = 0) buffer X {{ uint{0}_t x[]; }};
+          layout(binding = 1) buffer Y {{ uint{0}_t y[]; }};)",
+                               8 * format.block_bytes),
+                   fmt::format("if (i < 5) y[i] = uint{}_t(uint(x[i]) + {});",
+                               8 * format.block_bytes, ulps));
       return evaluate_file(config).at(0).row;
     };
     CHECK(required(row_with(2).drift).max_ulp == 2);

@@ -155,8 +155,8 @@ TEST_CASE_FIXTURE(Own,
   write("loop.glsl", "#include \"loop.glsl\"\n");
   write_shader("#include \"loop.glsl\"");
   CHECK_CONTAINS(refusal(""), "includes itself");
-  write_shader("layout(binding = 0) buffer A { float a[]; } many[3];", "");
-  CHECK_CONTAINS(refusal(""), "an array of descriptors");
+  write_shader("layout(binding = 0) uniform samplerCube sky;", "");
+  CHECK_CONTAINS(refusal(""), "a cube map");
   write("mine.comp", std::string("\x03\x02\x23\x07\0\0\1\0junk", 12));
   CHECK_CONTAINS(refusal(""), "not valid SPIR-V");
 }

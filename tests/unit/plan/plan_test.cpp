@@ -2,6 +2,7 @@
 
 #include "kernels/ops/layout/kernels.hpp"
 #include "kernels/plan/hazards.hpp"
+#include "kernels/plan/submissions.hpp"
 #include "tests/support/test.hpp"
 
 namespace vkdrift::test {
@@ -56,6 +57,16 @@ TEST_CASE("half storage takes half the bytes, and packing pads odd extents") {
   const ViewId packed =
       plan.add({.type = {DType::f32, {2, 3, 5}}, .layout = Layout::blocks_of_2x2()});
   CHECK(plan.allocation_of(packed).padded_size() == 2 * 2 * 3 * 16);
+}
+
+TEST_CASE("a batch is cut into submissions that no watchdog ends") {
+  using Submissions = std::vector<std::vector<std::size_t>>;
+  const Plan plan{.passes = {{.phase = Phase::pack}, {}, {}}};
+  CHECK(submissions_of(plan, Phase::op, 2, {}) == Submissions{{1, 2, 1, 2}});
+  CHECK(submissions_of(plan, Phase::op, 2, std::array{9.0, 0.1, 0.25}) ==
+        Submissions{{1, 2, 1}, {2}});
+  CHECK(submissions_of(plan, std::nullopt, 1, std::array{9.0, 0.1, 0.25}) ==
+        Submissions{{0}, {1, 2}});
 }
 
 }  // namespace

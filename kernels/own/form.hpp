@@ -1,0 +1,28 @@
+#pragma once
+
+#include "kernels/own/description.hpp"
+#include "kernels/own/scope.hpp"
+#include "kernels/shader/reflection.hpp"
+
+namespace vkdrift {
+
+/// How a binding wants its tensor to lie.
+struct Form {
+  DType dtype;
+  Layout layout;
+  std::optional<Image> image;
+  std::optional<double> padding;
+  bool has_blocks = false;  ///< of 2×2, whose image the PlanBuilder shapes
+
+  auto operator<=>(const Form&) const = default;
+};
+
+/// Checks a binding against its tensor and against what the shader declares. Throws InvalidProblem.
+Form form_of(const OwnBinding& binding, const TensorType& tensor, const Resource& resource,
+             bool has_atomics, const Scope& scope);
+
+/// Throws "binding 1 ('name') ", and the cause.
+[[noreturn]] void refuse_binding(const OwnBinding& binding, const Resource& resource,
+                                 std::string_view cause);
+
+}  // namespace vkdrift
