@@ -40,11 +40,6 @@ Flags in_group(const std::string& group, Flags flags) {
   return flags;
 }
 
-Flags needing(const std::string& other, Flags flags) {
-  for (Flag& flag : flags) flag.needs = other;
-  return flags;
-}
-
 Flags Command::flags_by_name() const {
   Flags named;
   for (const Flag& flag : flags) {

@@ -35,7 +35,6 @@ using Flags = std::vector<Flag>;
 Flags operator+(Flags flags, const Flags& more);
 /// Under this heading of the help.
 Flags in_group(const std::string& group, Flags flags);
-Flags needing(const std::string& other, Flags flags);
 
 struct Command {
   std::string name;

@@ -1,7 +1,9 @@
 #include "cmd/commands/run.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include "cmd/judge/verdict.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 
@@ -19,6 +21,25 @@ bool is_selected(const Row& row, const Selection& selection) {
 }
 
 }  // namespace
+
+void check_gate(const RunOptions& options, const Results& old, std::span<const Trial> trials) {
+  const bool is_stored = !options.baseline_file.empty();
+  if (options.gate.time_threshold && (options.no_timing || (is_stored && !old.has_times())))
+    throw UsageError(fmt::format("--time-threshold has no times to gate, since {}",
+                                 options.no_timing
+                                     ? "--no-timing is given; remove one"
+                                     : "the baseline has none; record it without --no-timing"));
+  std::set<std::string_view> ids;
+  for (const Row& row : old.rows) ids.insert(row.id);
+  if (options.gate.allow_missing ||
+      std::ranges::any_of(trials, [&](const Trial& trial) { return ids.contains(trial.id); }))
+    return;
+  throw UsageError(plain_text(
+      fmt::format("{} has none of this run's rows, so nothing would be gated: it has {}, and this "
+                  "run {}. Check the suites' names, or pass --allow-missing",
+                  is_stored ? options.baseline_file : "--against",
+                  ids.empty() ? "no row" : old.rows[0].id, trials[0].id)));
+}
 
 void narrow_baseline(Results& baseline, const RunOptions& options, std::span<const Trial> trials,
                      std::span<const std::size_t> own, const std::vector<DeviceRecord>& devices) {

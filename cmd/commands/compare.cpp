@@ -10,7 +10,7 @@ namespace {
 
 ExitCode compare_files(const StoredOptions& options) {
   std::vector<StoredComparison> replaced;
-  const std::vector<ResultsFile> files = load_all(options, replaced);
+  const std::vector<ResultsFile> files = load_all(options, replaced, true);
   const Results& results = files.at(1).results;
   const Comparison comparison = compare_results(files[0].results, results, options.gate);
   Report report = report_of(results, options);
@@ -20,8 +20,9 @@ ExitCode compare_files(const StoredOptions& options) {
   std::cout << render_devices(results.devices(), palette)
             << render_ending(results.rows, report.rerun, palette)
             << render_changes(report, comparison, palette) << std::flush;
+  if (!comparison.why_void.empty()) std::cerr << "vkdrift: " << comparison.why_void << '\n';
   write_reports(options.reports, report);
-  return std::max(exit_code_of(results.rows), comparison.fails() ? ExitCode::failed : ExitCode::ok);
+  return std::max(exit_code_of(results.rows), exit_code_of(comparison));
 }
 
 }  // namespace

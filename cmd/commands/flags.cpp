@@ -98,6 +98,9 @@ Flags row_flags(RunOptions& options) {
           .in_rerun(3),
       list_flag("--variant", chosen.variants, "Variant names, likewise", all_variant_names())
           .in_rerun(3),
+      Flag{"--standard", text_value(chosen.standard, "NAME"), "careful or vulkan, likewise",
+           names_of(all_standards)}
+          .in_rerun(4),
       filter_flag(chosen.filters),
       Flag{"--seed", whole_value(chosen.seed), "Added to each random tensor's own seed"}.in_rerun(
           4)};

@@ -12,7 +12,7 @@ namespace {
 ExitCode merge_files(const StoredOptions& options) {
   std::vector<StoredComparison> verdicts;
   Merger merger = merge_results(load_all(options, verdicts));
-  std::vector<std::string> mistakes = std::move(merger.repeats);
+  std::vector<std::string> mistakes = std::move(merger.conflicts);
   if (!options.gate.allow_missing) append(mistakes, merger.gaps);
   for (std::string& mistake : mistakes) mistake = plain_text(mistake);
   if (!options.gate.allow_missing && !merger.gaps.empty())

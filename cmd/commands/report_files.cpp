@@ -4,6 +4,7 @@
 #include <array>
 #include <exception>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include "cmd/outcome.hpp"
 #include "cmd/report/files.hpp"
@@ -25,16 +26,19 @@ struct ReportFormat {
   std::string ReportFiles::* file;
   std::string (*render)(const Report&);
   std::string_view help;
+  std::string_view mark;  ///< near the start of every such report
 };
 
 constexpr std::array formats{
     ReportFormat{"--json", &ReportFiles::json, render_json, "Write the results"},
-    ReportFormat{"--junit", &ReportFiles::junit, render_junit, "Write JUnit XML"},
+    ReportFormat{"--junit", &ReportFiles::junit, render_junit, "Write JUnit XML",
+                 R"(<testsuites name="vkdrift")"},
     ReportFormat{"--markdown", &ReportFiles::markdown, render_markdown,
-                 "Write Markdown that fits a pull request comment"},
-    ReportFormat{"--html", &ReportFiles::html, render_html, "Write one page with plots"},
+                 "Write Markdown that fits a pull request comment", "### "},
+    ReportFormat{"--html", &ReportFiles::html, render_html, "Write one page with plots",
+                 "<title>vkdrift: "},
     ReportFormat{"--benchmark-json", &ReportFiles::benchmark_json, render_benchmark_json,
-                 "Write Google Benchmark's JSON"}};
+                 "Write Google Benchmark's JSON", R"("executable":"vkdrift")"}};
 
 }  // namespace
 
@@ -49,6 +53,19 @@ Flags report_flags(ReportFiles& files) {
     flags.push_back(
         {std::string(format.flag), path_value(files.*format.file), std::string(format.help)});
   return in_group("Writing", flags);
+}
+
+void remove_earlier_reports(const ReportFiles& files) {
+  for (const ReportFormat& format : formats) {
+    std::error_code absent;
+    const fs::path file = fs::canonical(files.*format.file, absent);
+    if (format.mark.empty() || !fs::is_regular_file(file, absent)) continue;
+    std::string start(200, ' ');
+    std::ifstream(file).read(start.data(), std::ssize(start));
+    const std::size_t mark = start.find(format.mark);
+    if (mark != std::string::npos && start.find("vkdrift", mark) < mark + 32)
+      fs::remove(file, absent);
+  }
 }
 
 void check_output_file(std::string_view flag, const std::string& file,

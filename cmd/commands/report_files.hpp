@@ -21,6 +21,10 @@ struct ReportFiles {
 
 Flags report_flags(ReportFiles& files);
 
+/// So that no earlier report speaks for a run that fails or is killed. Results stay, since they may
+/// be a baseline, and so does any file that vkdrift did not write.
+void remove_earlier_reports(const ReportFiles& files);
+
 /// An empty `file` is fine. Any other must be writable and none of `inputs`. Throws UsageError.
 void check_output_file(std::string_view flag, const std::string& file,
                        const std::set<std::string>& inputs);

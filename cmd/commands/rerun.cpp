@@ -47,6 +47,7 @@ std::string stored_rerun_command(const Invocation& invocation, const Results& re
   RunOptions options{.invocation = invocation, .no_timing = !row.time};
   options.selection = {
       {row.backend}, {row.precision}, {row.variant}, {}, results.origin_of(row).seed, row.emulate};
+  options.selection.standard = row.standard;
   if (row.repeats) options.repeat = row.repeats->runs;
   options.cache.cold = row.time && row.time->cold_cache;
   return rerun_command(options, row);

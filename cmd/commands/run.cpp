@@ -18,14 +18,22 @@ namespace vkdrift {
 
 namespace {
 
-/// The places of the new rows whose change of time has this mark.
-std::vector<std::size_t> places_in(const Comparison& comparison, bool TimeChange::* mark) {
+std::vector<std::size_t> suspects_in(const Comparison& comparison) {
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < comparison.rows.size(); ++i) {
-    const std::optional<TimeChange>& time = comparison.rows[i].time;
-    if (time && (*time).*mark) places.push_back(i);
+    if (comparison.rows[i].time.value_or(TimeChange()).is_suspect) places.push_back(i);
   }
   return places;
+}
+
+/// What CLI11 cannot say of flags.
+void check_flags(const RunOptions& options) {
+  if (!options.baseline_file.empty() && !options.old_configs.empty())
+    throw UsageError("--baseline and --against each name what to compare with; remove one");
+  if (options.no_timing && !options.reports.benchmark_json.empty())
+    throw UsageError("--benchmark-json needs times, and --no-timing takes none; remove one");
+  if (options.baseline_file.empty() && options.old_configs.empty() && !options.gate_flag.empty())
+    throw UsageError(options.gate_flag + " requires --baseline or --against");
 }
 
 class Run {
@@ -39,13 +47,18 @@ class Run {
         progress_(own_.size()),
         results_(blank_results(options)) {
     for (const std::size_t place : own_) check_memory(trials_[place]);
-    check_own_variants(trials_);
-    if (!options.baseline_file.empty()) baseline_ = load_results(options.baseline_file).results;
-    check_report_files(options.reports, files_read(options, cases_));
-    worker_options_ = worker_options(options);
     if (options.shard)
       results_.origins[0].shard =
           Shard{options.shard->index, options.shard->count, suite_hash_of(trials_)};
+    if (!options.baseline_file.empty()) baseline_ = load_results(options.baseline_file).results;
+    const std::size_t new_trials = trials_.size();
+    if (!options.old_configs.empty()) add_old_trials();
+    check_own_variants(trials_);
+    if (baseline_) check_gate(options, *baseline_, std::span(trials_).first(new_trials));
+    std::set<std::string> inputs = files_read(options, cases_);
+    inputs.merge(files_read(options, old_cases_));
+    check_report_files(options.reports, inputs);
+    worker_options_ = worker_options(options);
   }
 
   ExitCode execute() {
@@ -70,9 +83,10 @@ class Run {
     }
     write_reports(results_.was_interrupted() ? announce_interruption() : options_.reports, report);
     obey_interrupt();
+    if (!comparison.why_void.empty()) std::cerr << "vkdrift: " << comparison.why_void << '\n';
     if (!closed_cleanly) std::cerr << "vkdrift: the device did not close cleanly\n";
     return std::max(closed_cleanly ? exit_code_of(results_.rows) : ExitCode::environment,
-                    comparison.fails() ? ExitCode::failed : ExitCode::ok);
+                    exit_code_of(comparison));
   }
 
  private:
@@ -83,6 +97,24 @@ class Run {
           fmt::format("--shard would leave a shard empty: there are only {} rows; use fewer shards",
                       trials_.size()));
     return shard_of(trials_, shard.index, shard.count);
+  }
+
+  /// They follow the new ones. Until they have run, the baseline has blank rows for them.
+  void add_old_trials() {
+    RunOptions old = options_;
+    old.configs = options_.old_configs;
+    old_cases_ = load_cases(old);
+    const std::vector<Trial> all = expand_trials(old_cases_, old.selection);
+    Results named{.rows =
+                      transformed(all, [](const Trial& trial) { return blank_row(trial, ""); })};
+    baseline_ = named;
+    narrow_baseline(named, options_, trials_, own_, {});
+    for (const Trial& trial : all) {
+      if (old_.size() == named.rows.size() || trial.id != named.rows[old_.size()].id) continue;
+      check_memory(trial);
+      old_.push_back(trials_.size());
+      trials_.push_back(trial);
+    }
   }
 
   /// Returns the files to write. Part of a run must not replace what may be a whole baseline.
@@ -115,8 +147,15 @@ class Run {
       std::cerr << "vkdrift: " << trouble << '\n';
     }
     print(render_devices(results_.devices(), palette_));
-    if (baseline_) narrow_baseline(*baseline_, options_, trials_, own_, results_.devices());
+    const bool is_paired = !options_.old_configs.empty();
+    if (is_paired) {
+      session.pair_with(old_, baseline_.emplace(), options_.gate, options_.retries);
+    } else if (baseline_) {
+      narrow_baseline(*baseline_, options_, trials_, own_, results_.devices());
+    }
+
     while (session.run_next_group()) print_finished(false);
+    if (is_paired) return session.finish();
     // Whoever only reads the table is better served by a flag than by a wait.
     if (baseline_ || options_.reports.any())
       print_again("Timed again, since the machine was busy:", session.wait_for_quiet_rounds());
@@ -126,17 +165,12 @@ class Run {
 
   void confirm_suspects(Session& session, const Results& baseline) {
     for (std::size_t attempt = 1; attempt <= options_.retries; ++attempt) {
-      const Comparison comparison = compare_results(baseline, results_, options_.gate);
-      const auto suspects = places_in(comparison, &TimeChange::is_suspect);
+      const auto suspects = suspects_in(compare_results(baseline, results_, options_.gate));
       if (suspects.empty()) return;
-      if (attempt == 1) session.use_noise_level_of_baseline(comparison);
       print(fmt::format("Measuring {} suspect{} again ({} of {}).\n", suspects.size(),
                         suspects.size() == 1 ? "" : "s", attempt, options_.retries));
-      session.measure_afresh(suspects, attempt);
+      session.measure_afresh(suspects);
     }
-    if (options_.retries > 0)
-      session.wait_out_slow_period(places_in(compare_results(baseline, results_, options_.gate),
-                                             &TimeChange::is_within_allowance));
   }
 
   /// The cases since the last call, and each sweep that they complete. Unless the run is over, a
@@ -174,8 +208,10 @@ class Run {
 
   const RunOptions& options_;
   std::vector<Case> cases_;
+  std::vector<Case> old_cases_;
   std::vector<Trial> trials_;
   std::vector<std::size_t> own_;  ///< the places of this shard's trials
+  std::vector<std::size_t> old_;  ///< those of the trials that --against brings
   Palette palette_ = Palette::for_standard_output();
   Progress progress_;
   WorkerOptions worker_options_;
@@ -212,21 +248,32 @@ Flags run_flags(RunOptions& options) {
        "The last-level cache (default: the processor's, or 64 for a card)"}};
   const Flag baseline{"--baseline", path_value(options.baseline_file),
                       "Fail on a regression against these results"};
+  const Flag against{"--against", text_values(options.old_configs, "PATH"),
+                     "Fail on a regression against these configs, timed in turns with the new"};
   const Flag retries{"--retries", whole_value(options.retries, 0, 100),
                      "How often suspects are measured again (default: 3)"};
+  Flags gating = gate_flags(options.gate) + Flags{retries};
+  for (Flag& flag : gating) {
+    flag.value.set = [&options, name = flag.name, set = flag.value.set](const std::string& text) {
+      options.gate_flag = name;
+      set(text);
+    };
+  }
   const Flag outputs{"--save-outputs", path_value(options.outputs_folder, "FOLDER"),
                      "Write each row's output as .npy"};
   return Flags{configs} + row_flags(options) + in_group("Running", running) +
          Flags{shard_flag(options)} + in_group("Timing", timing) +
-         in_group("Gating", Flags{baseline} +
-                                needing(baseline.name, gate_flags(options.gate) + Flags{retries})) +
-         report_flags(options.reports) + in_group("Writing", {outputs});
+         in_group("Gating", Flags{against, baseline} + gating) + report_flags(options.reports) +
+         in_group("Writing", {outputs});
 }
 
 Command run_command(const Invocation& invocation) {
   const auto options = std::make_shared<RunOptions>(RunOptions{invocation});
-  return {"run", "Run every variant; report drift and timings", run_flags(*options),
-          [options] { return Run(*options).execute(); }};
+  return {"run", "Run every variant; report drift and timings", run_flags(*options), [options] {
+            remove_earlier_reports(options->reports);
+            check_flags(*options);
+            return Run(*options).execute();
+          }};
 }
 
 }  // namespace vkdrift

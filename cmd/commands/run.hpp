@@ -30,7 +30,9 @@ struct RunOptions {
   SamplingRule sampling;
   CacheOptions cache;
   std::string baseline_file;
+  std::vector<std::string> old_configs;
   GateRules gate;
+  std::string gate_flag;  ///< one that was given, if any
   std::size_t retries = 3;
   ReportFiles reports;
   std::string outputs_folder;
@@ -49,6 +51,9 @@ std::string stored_rerun_command(const Invocation& invocation, const Results& re
 /// those of a matrix's other devices. `own` are the places of the shard's trials.
 void narrow_baseline(Results& baseline, const RunOptions& options, std::span<const Trial> trials,
                      std::span<const std::size_t> own, const std::vector<DeviceRecord>& devices);
+
+/// Throws UsageError for a gate that could compare nothing. `old` has the ids of its rows.
+void check_gate(const RunOptions& options, const Results& old, std::span<const Trial> trials);
 
 // What the commands that run rows do first. Mistakes are UsageError.
 

@@ -29,11 +29,14 @@ void rebase_outputs(ResultsFile& file, const std::string& new_file) {
 }  // namespace
 
 std::vector<ResultsFile> load_all(const StoredOptions& options,
-                                  std::vector<StoredComparison>& verdicts) {
+                                  std::vector<StoredComparison>& verdicts, bool is_comparison) {
+  remove_earlier_reports(options.reports);
   std::vector<ResultsFile> files;
   bool has_rows = false;
   for (const std::string& name : options.files) {
-    ResultsFile& file = files.emplace_back(load_results(name, &verdicts.emplace_back()));
+    verdicts.emplace_back();
+    ResultsFile& file =
+        files.emplace_back(load_results(name, is_comparison ? nullptr : &verdicts.back()));
     const auto is_wanted = [&](const std::string& id) {
       return passes_filters(options.filters, id);
     };
@@ -48,6 +51,11 @@ std::vector<ResultsFile> load_all(const StoredOptions& options,
   }
   if (!has_rows && !options.filters.empty())
     throw UsageError("--filter matches no row; it must match a whole id, so put * around a part");
+  const auto has_times = [](const ResultsFile& file) { return file.results.has_times(); };
+  if (!options.reports.benchmark_json.empty() &&
+      std::ranges::none_of(std::span(files).last(is_comparison ? 1 : files.size()), has_times))
+    throw UsageError(
+        "--benchmark-json needs times, and these results have none; run without --no-timing");
   check_report_files(options.reports, {options.files.begin(), options.files.end()});
   if (options.reports.any()) survive_closed_pipes();
   return files;

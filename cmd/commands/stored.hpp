@@ -21,9 +21,11 @@ struct StoredOptions {
 /// Throws UsageError.
 ResultsFile load_results(const std::string& file, StoredComparison* verdicts = nullptr);
 
-/// Also checks the files to write. `verdicts` gets those of each file.
+/// Also checks the files to write. `verdicts` gets those of each file. A comparison reports only
+/// the last.
 std::vector<ResultsFile> load_all(const StoredOptions& options,
-                                  std::vector<StoredComparison>& verdicts);
+                                  std::vector<StoredComparison>& verdicts,
+                                  bool is_comparison = false);
 
 Report report_of(const Results& results, const StoredOptions& options);
 

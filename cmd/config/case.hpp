@@ -43,6 +43,7 @@ struct Case {
   std::vector<BackendKind> backends;
   std::vector<Precision> precisions;
   Behaviours emulate;
+  AccuracyStandard standard = AccuracyStandard::careful;
   std::map<std::string, Tolerance, std::less<>> tolerances;  ///< by precision name
   std::vector<KnownFailure> known_failures;
 

@@ -87,7 +87,8 @@ inline const Form limit = real.not_negative("a tolerance cannot be negative; wri
 inline const Key ulp("ulp", limit);
 inline const Key abs("abs", limit);
 inline const Key rel("rel", limit);
-inline const Object limits("limits", ulp, abs, rel, rule("minProperties", 1));
+inline const Key nmse("nmse", limit, {"The squared errors' sum over that of the reference."});
+inline const Object limits("limits", ulp, abs, rel, nmse, rule("minProperties", 1));
 
 inline const Key why("why", words, {.required = "the cause of the failure"});
 inline const Key on_variant("variant", string);
@@ -97,8 +98,12 @@ inline const Key id("id", words, {"A glob."});
 inline const Key device("device", words, {"A glob."});
 inline const Key driver("driver", words, {"A glob."});
 inline const Key flaky("flaky", flag, {"Also allows a pass."});
+inline const Key kinds("kinds",
+                       several(one_of("kind", Names(failure_kinds.begin(), failure_kinds.end()))),
+                       {"It covers only these."});
+inline const Key max_ulp("max_ulp", limit, {"It covers drift up to this."});
 inline const Object known_failure("known_failure", why, on_variant, on_backend, on_precision, id,
-                                  device, driver, flaky);
+                                  device, driver, flaky, kinds, max_ulp);
 
 // The passes of a user's variant.
 inline const Key bound_tensor("tensor", string, {.required = "its name"});
@@ -121,6 +126,7 @@ inline const Form descriptor = either(typed("string", "null"), binding);
 inline const Key shader("shader", string,
                         {.about = "GLSL, .hlsl or .spv, relative to the config.",
                          .hint = "a GLSL or .spv file"});
+inline const Key preamble("preamble", string, {"A file that is included after the #version line."});
 inline const Key include_dirs("include_dirs", one_or_more(string));
 inline const Key defines("defines", map_of(expression).read_by(parse_named_expressions));
 inline const Key spec_constants("spec_constants", defines.form);
@@ -136,7 +142,7 @@ inline const Key target_env("target_env", one_of("environment", environments),
                             {"The default is the lowest that the source needs."});
 inline const Key subgroup_size("subgroup_size", expression,
                                {"Required of the device, with full subgroups."});
-inline const Object pass("pass", shader, include_dirs, defines, entry_point, target_env,
+inline const Object pass("pass", shader, preamble, include_dirs, defines, entry_point, target_env,
                          subgroup_size, spec_constants, bindings, push_constants, uniforms,
                          dispatch, invocations);
 
@@ -184,11 +190,13 @@ inline const Key emulate("emulate", one_or_list(behaviour).read_by(parse_behavio
 inline const Key tolerance(
     "tolerance", either(limits, defined("limits_by_precision")).read_by(parse_tolerances),
     {"In place of the derived bound. An element passes within any one limit."});
+inline const Key standard("standard", one_of("standard", all_standards),
+                          {"vulkan also admits the textbook formula on the driver's functions."});
 inline const Key known_failures("known_failures", list_of(known_failure));
 inline const Key sweep("sweep", map_of(one_or_more(typed("integer"))),
                        {"The case runs for each combination."});
 inline const Object settings("defaults", description, attrs, variants, backends, precision, emulate,
-                             tolerance, known_failures, sweep);
+                             tolerance, standard, known_failures, sweep);
 
 // Cases.
 inline const Key case_name("name", label.with("minLength", 1),

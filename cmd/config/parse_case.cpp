@@ -29,6 +29,7 @@ void parse_settings(const Node& node, const std::optional<Node>& defaults, Mista
   read(key::backends, target.backends);
   read(key::precision, target.precisions);
   read(key::tolerance, target.tolerances);
+  read(key::standard, target.standard);
 }
 
 class CaseParser {

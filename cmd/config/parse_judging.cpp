@@ -8,8 +8,11 @@ namespace {
 Tolerance parse_tolerance(const Node& node) {
   key::limits.check(node);
   if (key::limits.count_in(node) == 0)
-    node.fail(R"(it is empty; give "ulp", "abs" or "rel", or remove it)");
-  return {.ulp = key::ulp(node), .abs = key::abs(node), .rel = key::rel(node)};
+    node.fail(R"(it is empty; give "ulp", "abs", "rel" or "nmse", or remove it)");
+  return {.ulp = key::ulp(node),
+          .abs = key::abs(node),
+          .rel = key::rel(node),
+          .nmse = node.find(key::nmse) ? std::optional(key::nmse(node)) : std::nullopt};
 }
 
 KnownFailure parse_known_failure(const Node& node, const Names& variants) {
@@ -22,7 +25,10 @@ KnownFailure parse_known_failure(const Node& node, const Names& variants) {
           .device_glob = key::device(node),
           .driver_glob = key::driver(node),
           .why = key::why(node),
-          .flaky = key::flaky(node)};
+          .flaky = key::flaky(node),
+          .kinds = transformed(key::kinds(node),
+                               [](std::string_view kind) { return std::string(kind); }),
+          .max_ulp = node.find(key::max_ulp) ? std::optional(key::max_ulp(node)) : std::nullopt};
 }
 
 }  // namespace

@@ -152,8 +152,9 @@ class OwnParser {
     const std::optional<Node> shader = setting(key::shader);
     OwnPass pass{.place = node.path(),
                  .shader = files_.path_in(shader ? *shader : key::shader.in(node))};
+    if (const auto preamble = setting(key::preamble)) pass.preamble = files_.path_in(*preamble);
     pass.defines = setting(key::defines);
-    if (!pass.defines.empty() && pass.shader.extension() == ".spv")
+    if ((!pass.defines.empty() || !pass.preamble.empty()) && pass.shader.extension() == ".spv")
       node.fail(R"(SPIR-V has no macros; use "spec_constants" in place of "defines")");
     pass.spec_constants = setting(key::spec_constants);
     pass.bindings = parse_bindings(setting(key::bindings), pass.place);

@@ -8,8 +8,10 @@ namespace {
 
 const Variant& add_own_variant(const Node& entry, const CaseContext& context, Case& target) {
   OwnDescription description = parse_own_variant(entry, target, context.files);
-  for (const OwnPass& pass : description.passes)
+  for (const OwnPass& pass : description.passes) {
     target.shader_files.push_back(pass.shader.string());
+    if (!pass.preamble.empty()) target.shader_files.push_back(pass.preamble.string());
+  }
   auto variant = make_own_variant(std::move(description), context.shader_files);
   if (target.find_variant(variant->name) != nullptr) {
     entry.fail(fmt::format("another variant of the case or its op is named '{}'; rename this one",

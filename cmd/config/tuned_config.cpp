@@ -47,6 +47,7 @@ class PathRewriter {
  private:
   void rewrite_pass(Json& pass) const {
     rewrite(pass, "shader");
+    rewrite(pass, "preamble");
     rewrite(pass, "include_dirs");
   }
 
@@ -84,6 +85,8 @@ Json case_for(Json source, const Row& winner, bool shares_name) {
   source["backends"] = {winner.backend};
   source["precision"] = winner.precision;
   source.erase("known_failures");
+  source.erase("standard");
+  if (!winner.standard.empty()) source["standard"] = winner.standard;
   if (source.contains("steps")) {
     if (winner.variant == Chain::name) source.erase("variants");
     source.erase("attrs");

@@ -17,6 +17,7 @@ void try_instead(const std::string& name, const Case& source, const Variant& var
                                           : harness.evaluate(trial);
   if (row.status == Status::pass || row.status == Status::unexpected_pass)
     explanation.passing.push_back(name);
+  explanation.failing += is_wrong(row) ? 1 : 0;
   if (row.status == Status::error) explanation.errors.push_back(name + ": " + row.reason);
 }
 

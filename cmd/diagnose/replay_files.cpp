@@ -45,7 +45,7 @@ class PlanWriter {
   }
 
   /// `ranges` are by element.
-  void add_check(ViewId id, const std::vector<std::array<double, 2>>& ranges,
+  void add_check(ViewId id, const std::vector<std::array<double, 2>>& ranges, double square_sum,
                  const std::string& file) {
     const View& view = plan_.views[id];
     const Places places(view.type.shape, view.layout);
@@ -55,9 +55,9 @@ class PlanWriter {
     const Format& format = format_of(view.type.dtype);
     const char* integer = format.range[0] < 0 ? "signed" : "unsigned";
     const char* real = format.spacing.has_infinity ? "float" : "finite";
-    add_line(fmt::format("check {} {} {} {} {}", view.allocation,
+    add_line(fmt::format("check {} {} {} {} {} {}", view.allocation,
                          is_float(format.dtype) ? real : integer, format.block_bytes,
-                         -std::ilogb(format.spacing.epsilon), file),
+                         -std::ilogb(format.spacing.epsilon), file, std::min(square_sum, 1e300)),
              format_type(view.type));
   }
 
@@ -149,6 +149,7 @@ Bundle replay_files(const Plan& plan, const Workload& workload) {
   for (std::size_t i = 0; i < workload.outputs().size(); ++i)
     writer.add_check(plan.output(workload.outputs()[i].name),
                      accepted_ranges(workload.standard(i), workload.stored(i)),
+                     accepted_square_sum(workload.standard(i), workload.stored(i)),
                      i == 0 ? "expected.bin" : fmt::format("expected-{}.bin", i + 1));
   return std::move(writer.files);
 }

@@ -67,7 +67,8 @@ void FirstSigns::look_at_constant(const View& view, double stored) {
 
 void FirstSigns::look_at_pass(const std::string& pass, const View& view, const Tensor& memory,
                               const std::vector<double>& got, const std::vector<double>& right,
-                              bool had_finite_inputs) {
+                              const StageTrace& given) {
+  const bool had_finite_inputs = given.nans + given.infinities == 0;
   if (!is_float(view.type.dtype)) return;
   const auto report = [&](const std::string& kind, auto holds) {
     std::size_t count = 0;
@@ -82,7 +83,8 @@ void FirstSigns::look_at_pass(const std::string& pass, const View& view, const T
     add(kind,
         fmt::format("The first {}: pass '{}' gives {:g} at {} of '{}'{} ({} of {} elements).", kind,
                     pass, got[first], format_shape(unravel(first, view.type.shape)), view.name,
-                    is_inside ? ", from finite inputs"
+                    is_inside ? (had_finite_inputs ? ", from finite inputs"
+                                                   : ", from inputs with an infinity and no NaN")
                               : fmt::format(", in {}, where {:.6g} is right", format_name(view),
                                             right[first]),
                     count, got.size()));
@@ -95,7 +97,7 @@ void FirstSigns::look_at_pass(const std::string& pass, const View& view, const T
   });
   if (look_for_unwritten(pass, view, memory)) return;
   report("NaN", [&](double value, double want) {
-    return std::isnan(value) && (!std::isnan(want) || had_finite_inputs);
+    return std::isnan(value) && (!std::isnan(want) || given.nans == 0);
   });
 }
 

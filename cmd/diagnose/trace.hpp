@@ -24,7 +24,7 @@ class FirstSigns {
   /// `right` may be empty. `had_finite_inputs` says whether all that the pass read was finite.
   void look_at_pass(const std::string& pass, const View& view, const Tensor& memory,
                     const std::vector<double>& got, const std::vector<double>& right,
-                    bool had_finite_inputs);
+                    const StageTrace& given);
   void look_at_padding(const std::string& pass, const View& view, const Tensor& memory);
   /// Only the first of each kind is kept.
   void add(const std::string& kind, std::string sentence);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include "cmd/diagnose/trace.hpp"
 #include "cmd/engine/inputs.hpp"
+#include "cmd/engine/step_checks.hpp"
 #include "cmd/judge/element.hpp"
 #include "kernels/ops/chain/steps.hpp"
 
@@ -34,9 +35,17 @@ class Tracer {
       ideal.set(0, twin_.views[id].constant);
       signs_.look_at_constant(twin_.views[id], held.get(0));
     }
-    for (std::size_t i = 0; i < plan_.passes.size(); ++i)
+    const Steps none;
+    const Steps& steps = plan_.checkpoints.empty() ? none : trial_.source->chain->steps();
+    const ReferenceRequest request{
+        trial_.source->problem, trial_.precision, inputs_.tensors, pool_, 0, trial_.standard};
+    StepJudge judge(steps, request, *execution_);
+    ChainWalk ideal(steps, request);
+    for (std::size_t i = 0; i < plan_.passes.size(); ++i) {
       explanation.passes.push_back(trace_pass(i));
-    if (!plan_.checkpoints.empty()) explanation.steps = trace_steps(trial_.source->chain->steps());
+      while (const auto judged = judge.next(i + 1))
+        explanation.steps.push_back(trace_step(*judged, ideal.next()));
+    }
     explanation.findings = signs_.sentences();
     return explanation;
   }
@@ -72,14 +81,15 @@ class Tracer {
     local.reserve(pass.bindings.size());
     std::vector<Tensor*> local_bindings;
     std::vector<Tensor*> ideal_bindings;
-    bool had_finite_inputs = true;
+    StageTrace given;
     for (const Binding& use : pass.bindings) {
       local_bindings.push_back(&local.emplace_back(widened(execution_->read_memory(use.view))));
       ideal_bindings.push_back(&ideal_[use.view]);
       const StageTrace before =
           trace_of("", use.reads ? logical_values(plan_.views[use.view], local.back())
                                  : std::vector<double>{});
-      had_finite_inputs = had_finite_inputs && before.nans + before.infinities == 0;
+      given.nans += before.nans;
+      given.infinities += before.infinities;
     }
     execution_->run_pass(index);
     const bool has_twin = run_twin(pass, local_bindings);
@@ -99,43 +109,27 @@ class Tracer {
       if (knows_ideal_)
         trace.inherited = largest_difference(right, logical_values(view, ideal_[written->view]));
     }
-    signs_.look_at_pass(pass.label, view, memory, got, right, had_finite_inputs);
+    signs_.look_at_pass(pass.label, view, memory, got, right, given);
     signs_.look_at_padding(pass.label, view, memory);
     return trace;
   }
 
   /// Against the ops' references, which do not share a kernel's mistakes as a twin does.
-  std::vector<StageTrace> trace_steps(const Steps& steps) {
-    const Expectations ideal =
-        expect_of_chain(steps, {trial_.source->problem, trial_.precision, inputs_.tensors, pool_});
-    NamedTensors actual;
-    for (const auto& [name, input] : inputs_.tensors) actual.emplace(name, input.clone());
-    std::vector<StageTrace> traces;
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      const Step& step = steps[i];
-      const ViewId id = plan_.checkpoints[i].view;
-      const std::vector<double> got = logical_values(plan_.views[id], execution_->read_memory(id));
-      const std::vector<Expectation> right = expect_of_step(step, actual, trial_.precision, pool_);
-      StageTrace& trace = traces.emplace_back(
-          trace_of(fmt::format("{} = {}, {}", step.name, step.op->name, step.variant->name), got));
-      const std::vector<double> values = transformed(right, &Expectation::value);
-      trace.added = largest_difference(got, values);
-      trace.inherited =
-          largest_difference(values, transformed(ideal.at(step.name), &Expectation::value));
-      const DType dtype = plan_.views[id].type.dtype;
-      for (std::size_t at = 0; at < got.size() && !trace.is_beyond_bound; ++at) {
-        trace.is_beyond_bound = !meets_if_flushed(got[at], right[at], dtype);
-        if (trace.is_beyond_bound)
-          signs_.add("step",
-                     fmt::format("The first step to go wrong is '{}': for the values that it "
-                                 "was given, {} at {} should be {:.7g}, and is {:.7g}.",
-                                 step.name, step.op->name,
-                                 format_shape(unravel(at, step.problem.output().shape)),
-                                 right[at].value, got[at]));
-      }
-      actual.emplace(step.name, Tensor::from_values(step.problem.output(), got));
-    }
-    return traces;
+  StageTrace trace_step(const StepJudge::Judged& judged, const std::vector<Expectation>& ideal) {
+    const Step& step = judged.step;
+    std::vector<double> got(judged.values.count());
+    judged.values.read(0, got);
+    StageTrace trace =
+        trace_of(fmt::format("{} = {}, {}", step.name, step.op->name, step.variant->name), got);
+    trace.added = largest_difference(got, judged.right);
+    trace.inherited = largest_difference(judged.right, transformed(ideal, &Expectation::value));
+    trace.is_beyond_bound = judged.drift.is_wrong();
+    if (const auto& worst = judged.drift.worst; worst && trace.is_beyond_bound)
+      signs_.add("step", fmt::format("The first step to go wrong is '{}': for the values that it "
+                                     "was given, {} at {} should be {:.7g}, and is {:.7g}.",
+                                     step.name, step.op->name, format_shape(worst->index),
+                                     worst->want, worst->got));
+    return trace;
   }
 
   const Trial& trial_;

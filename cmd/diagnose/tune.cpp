@@ -51,6 +51,7 @@ class Tuner {
           evaluate_(set_.begin + *point,
                     {.clock = Effort::Clock::glance, .cutoff_ns = best * cutoff_ratio}, timeout));
       trial_of_tried_.push_back(set_.begin + *point);
+      if (row.cannot_judge && !has_winner) return;
       if (row.status == Status::pass) slowest_pass_ = std::max(slowest_pass_, elapsed() - before);
       best = std::min(best, passing_time(row));
       if (row.status != Status::skipped) {

@@ -1,4 +1,5 @@
 #include "cmd/engine/checks.hpp"
+#include "cmd/engine/step_checks.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "kernels/tensor/hash.hpp"
 
@@ -58,6 +59,8 @@ class Checker {
       std::ranges::move(findings_of(output.drift, output.name),
                         std::back_inserter(result_.findings));
     }
+    if (result_.findings.empty()) look_for_wrong_steps();
+    if (!result_.findings.empty() && found_.empty()) look_for_wider_standard();
     for (const auto& entry : found_) result_.findings.push_back(entry.second);
     return std::move(result_);
   }
@@ -104,7 +107,7 @@ class Checker {
       result_.outputs[index].drift = drift;
       result_.values[index] = std::move(values);
     }
-    return drift.mismatches > 0;
+    return drift.is_wrong();
   }
 
   bool look_for_stray_writes() {
@@ -172,6 +175,18 @@ class Checker {
            .subject = view.name,
            .place = format_shape(unravel(*first, view.type.shape))});
     }
+  }
+
+  void look_for_wrong_steps() {
+    const Steps* steps = workload_.judged_steps();
+    if (steps == nullptr || plan_.checkpoints.empty()) return;
+    if (const auto wrong = first_wrong_step(*steps, workload_.request(), execution_))
+      result_.findings.push_back(*wrong);
+  }
+
+  void look_for_wider_standard() {
+    if (result_.outputs[0].drift.is_wrong() && workload_.meets_vulkan(result_.values[0], 0))
+      add({Kind::meets_vulkan});
   }
 
   /// Keeps the first of each kind about a subject.

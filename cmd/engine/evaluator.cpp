@@ -7,6 +7,8 @@
 
 #include "cmd/engine/checks.hpp"
 #include "cmd/judge/verdict.hpp"
+#include "kernels/plan/rivals.hpp"
+#include "kernels/shader/reflection.hpp"
 
 namespace vkdrift {
 namespace {
@@ -31,6 +33,27 @@ bool is_order_dependent(const Trial& trial, const Plan& plan, const Execution& e
                              [](const Output& output) { return is_float(output.type.dtype); }) &&
          (trial.variant->is_order_dependent ||
           (trial.variant->is_own && std::ranges::any_of(plan.passes, has_atomics)));
+}
+
+/// If each of a user's loops went along an input's longest axis, shared among all that work on a
+/// line.
+bool may_meet_loop_limit(const Problem& problem, const Pass& pass) {
+  const auto* dispatch = std::get_if<Dispatch>(&pass.work);
+  if (dispatch == nullptr || !dispatch->shader.own) return false;
+  std::size_t longest = 1;
+  for (const auto& input : problem.inputs) {
+    for (const std::size_t extent : input.second.shape) longest = std::max(longest, extent);
+  }
+  const ShaderId& shader = dispatch->shader;
+  const std::size_t steps = longest * statistics_of(*shader.own).loops;
+  const std::size_t limit = 2 * loop_budget - 4096;
+  if (steps < limit) return false;
+  const auto size = reflect(*shader.own, shader.specialisation, shader.entry_point).workgroup_size;
+  const std::size_t lines =
+      problem.output().count() / (contains(problem.output().shape, longest) ? longest : 1);
+  const std::size_t invocations = size[0] * size[1] * size[2] * dispatch->workgroups[0] *
+                                  dispatch->workgroups[1] * dispatch->workgroups[2];
+  return steps / std::max<std::size_t>(invocations / std::max<std::size_t>(lines, 1), 1) >= limit;
 }
 
 void add_warnings(const Trial& trial, const Workload& workload, const StoredInputs& inputs,
@@ -65,6 +88,7 @@ Row blank_row(const Trial& trial, const std::string& device) {
           .sweep = source.sweep,
           .params = trial.params};
   row.emulate = trial.emulation.behaviours.names();
+  if (trial.standard != AccuracyStandard::careful) row.standard = name_of(trial.standard);
   for (const InputSpec& spec : source.op->inputs) {
     const auto given = source.inputs.find(spec.name);
     if (given == source.inputs.end()) continue;
@@ -126,6 +150,14 @@ void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution
   row.findings = std::move(found.findings);
   std::ranges::copy(workload.findings(), std::back_inserter(row.findings));
   add_warnings(trial, workload, *inputs_, execution, effort, row.findings);
+  if (backend.limits().cuts_loops_short &&
+      std::ranges::any_of(plan.passes,
+                          std::bind_front(may_meet_loop_limit, std::cref(trial.source->problem))))
+    row.findings.push_back({Finding::Kind::cut_loops});
+  row.cannot_judge = std::ranges::any_of(row.findings, [](const Finding& finding) {
+    return finding.kind == Finding::Kind::zeros_pass ||
+           finding.kind == Finding::Kind::nothing_finite;
+  });
   set_verdict(row,
               verdict_of(row.findings, known_failures_of(row, *trial.source, backend.device())));
   row.faults = sentences_of(row.findings, Finding::Source::guard);
@@ -134,6 +166,28 @@ void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution
   row.drift = row.worst_output().drift;
   if (effort.runs > 1) row.repeats = found.repeats;
   evaluation.outputs = std::move(found.values);
+}
+
+std::array<Timing, 2> Evaluator::time_pair(const std::array<Trial, 2>& trials, Backend& backend,
+                                           std::size_t batch) {
+  // Which comes first in the joined Plan may matter a little, so that is left to chance too.
+  const std::size_t first = dice_() % 2;
+  Plan own = std::get<Plan>(plan_for(trials[first], backend.limits()));
+  Plan rival = std::get<Plan>(plan_for(trials[1 - first], backend.limits()));
+  const auto own_inputs = input_cache_.get(trials[first], own.conversions, pool_);
+  const auto rival_inputs = input_cache_.get(trials[1 - first], rival.conversions, pool_);
+  NamedTensors inputs;
+  for (const auto& [name, values] : own_inputs->tensors) inputs.emplace(name, values.share());
+  for (const auto& [name, values] : rival_inputs->tensors)
+    inputs.emplace(std::string(rival_prefix) + name, values.share());
+
+  const Plan both =
+      with_rival(std::move(own), std::move(rival), own_inputs->hashes == rival_inputs->hashes);
+  const auto execution = backend.prepare(both, inputs);
+  execution->run();
+  std::array<Timing, 2> times = timer_for(backend).paired_round(*execution, batch, dice_());
+  std::swap(times[0], times[first]);
+  return times;
 }
 
 const StoredInputs& Evaluator::inputs_for(const Trial& trial, const Plan& plan) {

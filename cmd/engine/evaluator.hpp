@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <memory>
+#include <random>
 #include "cmd/engine/workload.hpp"
 #include "cmd/measure/timing.hpp"
 #include "kernels/cpu/thread_pool.hpp"
@@ -40,6 +41,10 @@ class Evaluator {
   /// Whatever goes wrong on the way makes the row an `error`.
   Evaluation evaluate(const Trial& trial, Backend& backend, const Effort& effort = {});
 
+  /// A round for each of two trials that have been evaluated. Throws if one cannot run.
+  std::array<Timing, 2> time_pair(const std::array<Trial, 2>& trials, Backend& backend,
+                                  std::size_t batch);
+
   Timer& timer_for(Backend& backend) {
     return timers_.try_emplace(&backend, backend, cache_).first->second;
   }
@@ -57,6 +62,7 @@ class Evaluator {
   InputCache input_cache_;
   std::shared_ptr<const StoredInputs> inputs_;
   std::optional<Workload> workload_;
+  std::mt19937 dice_{std::random_device()()};
 };
 
 /// The GB/s of a plain copy, bytes read and written, timed like any row: of 2^26 floats on a GPU

@@ -66,7 +66,7 @@ StoredInputs::StoredInputs(const Trial& trial, ThreadPool& pool, Conversions own
 
 bool StoredInputs::serves(const Trial& trial, const Conversions& others) const {
   return trial.source == made_for.source && trial.precision == made_for.precision &&
-         trial.seed == made_for.seed &&
+         trial.seed == made_for.seed && trial.standard == made_for.standard &&
          trial.emulation.behaviours == made_for.emulation.behaviours && conversions == others;
 }
 

@@ -22,11 +22,8 @@ void interleave(std::span<const TimedRow> rows, const std::function<bool(std::si
 }  // namespace
 
 Interleaver::Interleaver(Evaluate evaluate, const std::vector<DeviceRecord>& devices,
-                         SamplingRule rule, Clock clock, Rest take_rest)
-    : evaluate_(std::move(evaluate)),
-      rule_(rule),
-      clock_(std::move(clock)),
-      rest_(std::move(take_rest)) {
+                         SamplingRule rule, Clock clock)
+    : evaluate_(std::move(evaluate)), rule_(rule), clock_(std::move(clock)) {
   for (const DeviceRecord& device : devices) {
     const bool is_noisy = is_processor(device);
     devices_.emplace(device.backend,
@@ -93,10 +90,6 @@ bool Interleaver::lacks_quiet_rounds(const Row& row) const {
   return row.time && quiet_rounds(row) < std::min(least_rounds, row.time->rounds.size());
 }
 
-void Interleaver::observe_baseline(const std::string& backend, const Timing& earlier) {
-  for (const Round& round : earlier.rounds) devices_.at(backend).gauge.observe(round);
-}
-
 void Interleaver::add_quiet_rounds(std::span<const TimedRow> rows, std::size_t more,
                                    double deadline) {
   const auto goals = transformed(rows, [&](const TimedRow& timed) {
@@ -110,17 +103,6 @@ void Interleaver::add_quiet_rounds(std::span<const TimedRow> rows, std::size_t m
     return true;
   });
   for (const TimedRow& timed : rows) set_summary(*timed.row);
-}
-
-void Interleaver::spread_quiet_rounds(std::span<const TimedRow> rows, std::size_t more,
-                                      double deadline) {
-  constexpr std::size_t burst = 2;
-  for (std::size_t left = (more + burst - 1) / burst; left > 0; --left) {
-    const double now = clock_();
-    const double end = now + (deadline - now) / static_cast<double>(left);
-    add_quiet_rounds(rows, burst, std::midpoint(now, end));
-    if (left > 1) rest_(end - clock_());
-  }
 }
 
 }  // namespace vkdrift

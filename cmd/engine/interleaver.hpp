@@ -30,23 +30,17 @@ class Interleaver {
  public:
   using Evaluate = std::function<Row(std::size_t trial, const Effort& effort)>;
   using Clock = std::function<double()>;  ///< in seconds
-  using Rest = std::function<void(double seconds)>;
 
   Interleaver(Evaluate evaluate, const std::vector<DeviceRecord>& devices, SamplingRule rule,
-              Clock clock = wall_seconds, Rest take_rest = sleep_for);
+              Clock clock = wall_seconds);
 
   /// For rows that have their first round: until each is tight or has spent its budget.
   void sample(std::span<const TimedRow> rows);
   /// Whether a row has too few rounds from a quiet machine, by all that is known of it now.
   [[nodiscard]] bool lacks_quiet_rounds(const Row& row) const;
-  /// Counts another run's rounds as evidence of how quiet this back end can be.
-  void observe_baseline(const std::string& backend, const Timing& earlier);
   /// Until each row has `more` quiet rounds than now and enough in all, or the clock passes
   /// `deadline`. Each that wants a round gets one even so.
   void add_quiet_rounds(std::span<const TimedRow> rows, std::size_t more, double deadline);
-  /// The same in bursts until `deadline`, with the cores idle in between. A host moves only idle
-  /// virtual cores, and how near they lie can halve a time without showing in the calibration.
-  void spread_quiet_rounds(std::span<const TimedRow> rows, std::size_t more, double deadline);
 
  private:
   struct Device {
@@ -62,7 +56,7 @@ class Interleaver {
   Evaluate evaluate_;
   SamplingRule rule_;
   Clock clock_;
-  Rest rest_;
+
   std::map<std::string, Device> devices_;  ///< by back end
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include "cmd/engine/paired_timing.hpp"
 #include "cmd/measure/rounds.hpp"
 
 namespace vkdrift {
@@ -64,19 +65,16 @@ bool Session::run_next_group() {
   const auto rest = own_.subspan(results_.rows.size());
   std::vector<TimedRow> group;
   for (const std::size_t trial : rest.first(group_size(rest))) {
-    Row& row = results_.rows.emplace_back(
-        evaluate(trial, {.clock = options_.is_timed ? Effort::Clock::round : Effort::Clock::none,
-                         .runs = options_.runs}));
+    Row& row = results_.rows.emplace_back(evaluate(trial, options_.first_effort()));
     results_.set_bandwidth_share(row);
-    group.push_back({trial, &row});
+    if (!time_with_partner(trial, row)) group.push_back({trial, &row});
   }
   interleaver_.sample(group);
   first_pass_seconds_ = wall_seconds() - start_;
-  return !group.empty();
+  return !rest.empty();
 }
 
-void Session::add_rounds(std::span<const std::size_t> places, std::size_t more, double seconds,
-                         bool is_spread) {
+void Session::add_rounds(std::span<const std::size_t> places, std::size_t more, double seconds) {
   const double start = wall_seconds();
   const auto rows = transformed(
       places, [&](std::size_t place) { return TimedRow{own_[place], &results_.rows[place]}; });
@@ -86,8 +84,7 @@ void Session::add_rounds(std::span<const std::size_t> places, std::size_t more, 
     done += group.size();
     const double end =
         start + static_cast<double>(done) / static_cast<double>(rows.size()) * seconds;
-    is_spread ? interleaver_.spread_quiet_rounds(group, more, end)
-              : interleaver_.add_quiet_rounds(group, more, end);
+    interleaver_.add_quiet_rounds(group, more, end);
   }
 }
 
@@ -104,38 +101,37 @@ std::vector<std::size_t> Session::wait_for_quiet_rounds() {
   return places;
 }
 
-void Session::use_noise_level_of_baseline(const Comparison& comparison) {
-  for (const RowChange& change : comparison.rows) {
-    if (!change.time || !is_processor(results_.device_of(*change.after))) continue;
-    const std::optional<Timing>& earlier = change.before->time;
-    if (earlier) interleaver_.observe_baseline(change.after->backend, *earlier);
-  }
-}
-
-void Session::measure_afresh(std::span<const std::size_t> places, std::size_t attempt) {
-  constexpr std::size_t more = 3 * least_rounds;
+void Session::measure_afresh(std::span<const std::size_t> places) {
   supervisor_.restart();
-  const bool has_processor = std::ranges::any_of(places, [&](std::size_t place) {
-    return is_processor(results_.device_of(results_.rows[place]));
-  });
-  const double seconds = wait_budget_seconds() / 5;
-  if (attempt > 1 && has_processor) {
-    // Some 10 s more each time: a placement of the cores seldom outlasts that.
-    const double spread = 70 * options_.sampling.budget_seconds * static_cast<double>(attempt - 1);
-    add_rounds(places, more, std::max(seconds, spread), true);
-  } else {
-    add_rounds(places, more, seconds);
+  add_rounds(places, 3 * least_rounds, wait_budget_seconds() / 5);
+}
+
+void Session::pair_with(std::span<const std::size_t> places, Results& old, const GateRules& rules,
+                        std::size_t retries) {
+  rules_ = rules;
+  retries_ = retries;
+  old.origins = results_.origins;
+  old.rows.reserve(places.size());
+  for (const std::size_t trial : places) {
+    show_(0, "the old " + trials_[trial].id);
+    Row& row = old.rows.emplace_back(
+        supervisor_.evaluate(trials_[trial], options_.first_effort(), options_.timeout_seconds));
+    partners_[row.id] = {trial, &row};
   }
 }
 
-void Session::wait_out_slow_period(std::vector<std::size_t> places) {
-  std::erase_if(places, [&](std::size_t place) {
-    const Row& row = results_.rows[place];
-    return !is_processor(results_.device_of(row)) || !interleaver_.lacks_quiet_rounds(row);
-  });
-  // Some 90 s: on a busy host, few slow periods lasted much longer than that and the tries
-  // together.
-  add_rounds(places, 0, 600 * options_.sampling.budget_seconds);
+bool Session::time_with_partner(std::size_t trial, Row& row) {
+  const auto found = partners_.find(row.id);
+  if (found == partners_.end() || !found->second.row->time) return false;
+  const auto time_both = [&](std::size_t batch) {
+    return supervisor_.time_pair(trials_[trial], trials_[found->second.trial], batch,
+                                 options_.timeout_seconds);
+  };
+  const double budget = options_.sampling.budget_seconds;
+  time_in_pairs(row, *found->second.row, time_both,
+                rules_.time_standard(is_processor(results_.device_of(row)), partners_.size()),
+                {2 * budget, budget * static_cast<double>(2 + 20 * retries_)});
+  return true;
 }
 
 }  // namespace vkdrift

@@ -6,6 +6,7 @@
 #include <vector>
 #include "cmd/engine/interleaver.hpp"
 #include "cmd/engine/supervisor.hpp"
+#include "cmd/judge/regression.hpp"
 #include "cmd/results/comparison.hpp"
 
 namespace vkdrift {
@@ -15,6 +16,10 @@ struct SessionOptions {
   std::size_t runs = 1;
   double timeout_seconds = 0;
   SamplingRule sampling;
+
+  [[nodiscard]] Effort first_effort() const {
+    return {.clock = is_timed ? Effort::Clock::round : Effort::Clock::none, .runs = runs};
+  }
 };
 
 /// Checks and times trials in a worker, and fills in the results as it goes, so that they are whole
@@ -33,15 +38,12 @@ class Session {
   bool run_next_group();
   /// Goes back for a while to the rows that met a busy machine too often. Returns their places.
   std::vector<std::size_t> wait_for_quiet_rounds();
-  /// A processor that is slow throughout a run looks quiet to it. From now on it must be as quiet
-  /// as the baseline found it.
-  void use_noise_level_of_baseline(const Comparison& comparison);
-  /// Adds rounds from a new worker to the rows at these places. On a processor, each attempt after
-  /// the first spreads them over a longer time.
-  void measure_afresh(std::span<const std::size_t> places, std::size_t attempt);
-  /// Waits much longer, for those of these rows that ran on a processor and still lack quiet
-  /// rounds.
-  void wait_out_slow_period(std::vector<std::size_t> places);
+  /// Adds rounds from a new worker to the rows at these places.
+  void measure_afresh(std::span<const std::size_t> places);
+  /// From now on, each row is timed in pairs with the trial of its id among those at `places`.
+  /// Those are checked first, into `old`.
+  void pair_with(std::span<const std::size_t> places, Results& old, const GateRules& rules,
+                 std::size_t retries);
   /// Closes the devices, and returns whether that went without a fault.
   bool finish() { return supervisor_.finish(); }
 
@@ -51,8 +53,9 @@ class Session {
   [[nodiscard]] std::size_t group_size(std::span<const std::size_t> trials) const;
   [[nodiscard]] double wait_budget_seconds() const;
   /// Group by group, each with its share of the time.
-  void add_rounds(std::span<const std::size_t> places, std::size_t more, double seconds,
-                  bool is_spread = false);
+  void add_rounds(std::span<const std::size_t> places, std::size_t more, double seconds);
+  /// False for a row that has no partner to be timed with.
+  bool time_with_partner(std::size_t trial, Row& row);
 
   const std::vector<Trial>& trials_;
   std::span<const std::size_t> own_;
@@ -63,6 +66,9 @@ class Session {
   Interleaver interleaver_;
   double start_ = wall_seconds();
   double first_pass_seconds_ = 0;
+  std::map<std::string, TimedRow> partners_;  ///< by id
+  GateRules rules_;
+  std::size_t retries_ = 0;
 };
 
 }  // namespace vkdrift

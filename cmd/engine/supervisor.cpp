@@ -49,12 +49,23 @@ Message Supervisor::ask(const Message& request, double timeout_seconds) {
 
 Message Supervisor::call(const std::string& job, const Trial& trial, const Message& argument,
                          double timeout_seconds) {
+  return ask({{"job", job}, {"argument", argument}, {"trial", describe(trial)}}, timeout_seconds);
+}
+
+std::array<Timing, 2> Supervisor::time_pair(const Trial& one, const Trial& other, std::size_t batch,
+                                            double timeout_seconds) {
+  const Message request{{"job", "pair"},
+                        {"trial", describe(one)},
+                        {"argument", {{"rival", describe(other)}, {"batch", batch}}}};
+  return ask(request, timeout_seconds);
+}
+
+Message Supervisor::describe(const Trial& trial) {
   if (!worker_) start();
-  Message request{{"job", job},
-                  {"argument", argument},
-                  {"backend", trial.backend},
+  Message request{{"backend", trial.backend},
                   {"seed", trial.seed},
-                  {"emulation", trial.emulation}};
+                  {"emulation", trial.emulation},
+                  {"standard", trial.standard}};
   if (const Case* source = trial.source) {
     const std::size_t key = case_keys_.contains(source) ? case_keys_[source] : 0;
     request.update({{"case", key},
@@ -69,10 +80,10 @@ Message Supervisor::call(const std::string& job, const Trial& trial, const Messa
                       {"config", source->config},
                       {"suite", source->suite},
                       {"known_failures", source->known_failures}});
-    if (std::exchange(worker_->shaders, source->shaders) != source->shaders)
+    if (worker_->shaders.insert(source->shaders).second)
       request["shaders"] = source->shaders->contents();
   }
-  return ask(request, timeout_seconds);
+  return request;
 }
 
 const DeviceRecord& Supervisor::device_of(BackendKind backend) const {

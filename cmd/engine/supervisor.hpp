@@ -21,10 +21,13 @@ class Supervisor {
   /// Throws std::runtime_error if the copy fails.
   std::optional<double> copy_bandwidth(std::size_t device);
 
-  /// Whatever goes wrong makes the row an `error`. `number` names its saved output.
+  /// Whatever goes wrong makes the row an `error`. `number` names its saved output; 0 saves none.
   Row evaluate(const Trial& trial, const Effort& effort, double timeout_seconds,
                std::size_t number = 0);
 
+  /// As Evaluator::time_pair.
+  std::array<Timing, 2> time_pair(const Trial& one, const Trial& other, std::size_t batch,
+                                  double timeout_seconds);
   /// Runs one of the worker's jobs, and throws what it threw or ChildLost. The trial may lack a
   /// case.
   Message call(const std::string& job, const Trial& trial, const Message& argument,
@@ -44,10 +47,12 @@ class Supervisor {
   struct Connection {
     ChildProcess process;
     std::set<std::size_t> cases;
-    std::shared_ptr<ShaderFiles> shaders;
+    std::set<std::shared_ptr<ShaderFiles>> shaders;
   };
 
   std::vector<DeviceRecord> start();
+  /// With all that the worker lacks for it.
+  Message describe(const Trial& trial);
   Message ask(const Message& request, double timeout_seconds);
 
   WorkerOptions options_;

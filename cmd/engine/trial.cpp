@@ -59,7 +59,10 @@ void add_trials(const Case& source, const Selection& selection, std::vector<Tria
                     .params = params_on(backend, choice),
                     .precision = precision,
                     .seed = selection.seed,
-                    .emulation = emulation};
+                    .emulation = emulation,
+                    .standard = selection.standard.empty()
+                                    ? source.standard
+                                    : pick_named("--standard", selection.standard, all_standards)};
         trial.id = id_of(trial);
         if (ids.insert(trial.id).second) trials.push_back(std::move(trial));
       }

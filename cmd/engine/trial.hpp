@@ -21,6 +21,7 @@ struct Trial {
   Precision precision = f32_precision;
   std::int64_t seed = 0;
   Emulation emulation;
+  AccuracyStandard standard = AccuracyStandard::careful;
 };
 
 std::string id_of(const Trial& trial);
@@ -38,6 +39,7 @@ struct Selection {
   std::vector<std::string> emulate;
   std::string profile_file;
   std::optional<Emulation> profile;
+  std::string standard;
 };
 
 /// What the flags ask for, or else a case's `own`. Throws UsageError for an unknown name.

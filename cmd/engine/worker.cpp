@@ -39,10 +39,13 @@ class Worker {
     const std::string job = request.at("job");
     const Message& argument = request.at("argument");
     if (job == "open") return open(argument.at("backends"), argument.at("options"));
-    const Trial trial = trial_in(request);
+    const Trial trial = trial_in(request.at("trial"));
     Backend& backend = *backends_.at(trial.backend);
     if (job == "bandwidth")
       return measure_copy_bandwidth(backend, evaluator_->timer_for(backend), pool_);
+    if (job == "pair")
+      return evaluator_->time_pair({trial, trial_in(argument.at("rival"))}, backend,
+                                   argument.at("batch"));
     if (job == "evaluate") {
       const Row row = evaluate(trial, argument.at("effort"), argument.at("number"));
       return {{"stored", results_to_json({.rows = {row}})}, {"findings", row.findings}};
@@ -80,7 +83,8 @@ class Worker {
   Trial trial_in(const Message& request) {
     Trial trial{.backend = request.at("backend"),
                 .seed = request.at("seed"),
-                .emulation = request.at("emulation")};
+                .emulation = request.at("emulation"),
+                .standard = request.at("standard")};
     if (!request.contains("case")) return trial;
     if (request.contains("shaders")) shaders_->merge(request["shaders"]);
     Case& source = cases_[request["case"]];
@@ -109,7 +113,7 @@ class Worker {
     if (validation_messages_.size() > messages_before)
       row.set_error(validation_messages_[messages_before]);
     try {
-      for (std::size_t i = 0; outputs_ && i < evaluation.outputs.size(); ++i) {
+      for (std::size_t i = 0; outputs_ && number > 0 && i < evaluation.outputs.size(); ++i) {
         row.outputs[i].output_file = outputs_->save(number, i, evaluation.outputs[i]);
         row.output_file = row.worst_output().output_file;
       }

@@ -44,9 +44,8 @@ Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool,
       expected_[i] = expected_[i].converted(stored(i).dtype);
   }
   for (std::size_t i = 0; i < outputs().size(); ++i) {
-    references_.push_back(reference_with_flushing(
-        *source.op, {problem_, trial.precision, inputs_->tensors, pool, i}));
-    if (passes_zeros(i)) findings_.push_back({Finding::Kind::zeros_pass, outputs()[i].name});
+    references_.push_back(reference_with_flushing(*source.op, request(i)));
+    look_for_blindness(i);
   }
   if (is_only_answer && inputs_->are_rounded) findings_.push_back({Finding::Kind::stale_expected});
 }
@@ -60,24 +59,62 @@ Standard Workload::standard(std::size_t index) const {
   return standard;
 }
 
-bool Workload::passes_zeros(std::size_t index) const {
+Tensor Workload::spoiled(std::size_t index, const Shape& shape, const Spoil& spoil) const {
+  const Standard held_to = standard(index);
+  Expectation right;
+  return generate_tensor({stored(index).dtype, shape}, [&](std::size_t i) {
+    held_to.reference.read(i, {&right, 1});
+    if (held_to.expected != nullptr) right.value = held_to.expected->get(i);
+    return std::isfinite(right.value) ? spoil(right) : right.value;
+  });
+}
+
+bool Workload::passes(std::size_t index, const Spoil& spoil) const {
   const TensorType output = stored(index);
-  const DType dtype = output.dtype;
   // The first elements nearly always settle it.
-  const Tensor start = Tensor::filled({dtype, {std::min<std::size_t>(output.count(), 1024)}}, 0);
-  return start.count() > 0 && check(start, index).mismatches == 0 &&
-         check(Tensor::filled({dtype, output.shape}, 0), index).mismatches == 0;
+  const Shape start{std::min<std::size_t>(output.count(), 1024)};
+  return !check(spoiled(index, start, spoil), index).is_wrong() &&
+         !check(spoiled(index, output.shape, spoil), index).is_wrong();
+}
+
+void Workload::look_for_blindness(std::size_t index) {
+  using enum Finding::Kind;
+  const TensorType output = stored(index);
+  const std::string& name = outputs()[index].name;
+  if (output.count() == 0) return;
+  const auto times = [](double factor) {
+    return [factor](const Expectation& right) { return right.value * factor; };
+  };
+  if (passes(index, times(0))) {
+    const Tensor right = spoiled(index, output.shape, times(1));
+    std::size_t others = 0;
+    while (others < right.count() && !std::isfinite(right.get(others))) ++others;
+    return findings_.push_back({others == right.count() ? nothing_finite : zeros_pass, name});
+  }
+  if (!is_float(output.dtype) || standard(index).tolerance) return;
+  const double epsilon =
+      std::max(spacing_of(output.dtype).epsilon, spacing_of(trial_.precision.storage).epsilon);
+  const double fault = epsilon == f32_format.epsilon ? 0.001 : std::max(1.0 / 16, 4 * epsilon);
+  if (passes(index, times(1 + fault)) || passes(index, times(1 - fault)))
+    return findings_.push_back({.kind = scaled_passes, .subject = name, .value = 100 * fault});
+  if (passes(index, [](const Expectation& right) {
+        return right.lost_terms_error != 0 ? right.value + right.lost_terms_error : 0;
+      }))
+    findings_.push_back({lost_terms_pass, name});
 }
 
 Drift Workload::check(const Tensor& output, std::size_t index) const {
-  const Standard held_to = standard(index);
-  std::vector<DriftTally> tallies(ceil_div(output.count(), task_size));
-  pool_.for_ranges(output.count(), task_size, [&](std::size_t begin, std::size_t end) {
-    tallies[begin / task_size] = DriftTally::of(output, held_to, begin, end);
-  });
-  DriftTally total;
-  for (const DriftTally& tally : tallies) total.merge(tally);
-  return total.finish(output.shape());
+  return drift_of(output, standard(index), pool_);
+}
+
+bool Workload::meets_vulkan(const Tensor& output, std::size_t index) const {
+  const Standard own = standard(index);
+  ReferenceRequest wider = request(index);
+  if (wider.admits_vulkan() || own.tolerance || !trial_.source->op->calls_functions) return false;
+  wider.standard = AccuracyStandard::vulkan;
+  return !drift_of(output, {*reference_with_flushing(*trial_.source->op, wider), own.expected},
+                   pool_)
+              .is_wrong();
 }
 
 }  // namespace vkdrift

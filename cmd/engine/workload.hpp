@@ -35,13 +35,27 @@ class Workload {
   /// What is wrong with the case itself, and so with each of its rows.
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
 
-  /// Compares in parallel. The figures do not depend on the number of threads.
   [[nodiscard]] Drift check(const Tensor& output, std::size_t index = 0) const;
 
+  /// Whether the standard `vulkan` would accept what the trial's own does not.
+  [[nodiscard]] bool meets_vulkan(const Tensor& output, std::size_t index) const;
+  /// For the references of the case's op, or of its steps.
+  [[nodiscard]] ReferenceRequest request(std::size_t index = 0) const {
+    return {problem_, trial_.precision, inputs_->tensors, pool_, index, trial_.standard};
+  }
+  /// Those that are each held to their bound. None under a tolerance, which replaces all bounds.
+  [[nodiscard]] const Steps* judged_steps() const {
+    return trial_.source->chain && !standard(0).tolerance ? &trial_.source->chain->steps()
+                                                          : nullptr;
+  }
   [[nodiscard]] Standard standard(std::size_t index) const;
 
  private:
-  [[nodiscard]] bool passes_zeros(std::size_t index) const;
+  using Spoil = std::function<double(const Expectation& right)>;
+  /// From the first element on.
+  [[nodiscard]] Tensor spoiled(std::size_t index, const Shape& shape, const Spoil& spoil) const;
+  [[nodiscard]] bool passes(std::size_t index, const Spoil& spoil) const;
+  void look_for_blindness(std::size_t index);
 
   std::shared_ptr<const StoredInputs> inputs_;
   const Trial& trial_;

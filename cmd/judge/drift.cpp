@@ -1,4 +1,5 @@
 #include "cmd/judge/drift.hpp"
+#include "kernels/cpu/blocks.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -14,8 +15,8 @@ namespace {
 constexpr std::size_t block_length = 1024;
 
 Expectation with_tolerance(Expectation want, const Standard& standard, DType dtype) {
-  if (standard.tolerance) want.bound = standard.tolerance->bound(want.value, dtype);
-  return want;
+  if (!standard.tolerance) return want;
+  return {want.value, standard.tolerance->bound(want.value, dtype), want.flush_slack};
 }
 
 Expectation expectation_at(const Standard& standard, std::size_t index, Expectation want,
@@ -60,6 +61,17 @@ std::size_t bin_of(double ulps) {
   return bits == 0 ? 0 : std::clamp<std::int64_t>(exponent + 3, 1, ulp_bins - 1);
 }
 
+std::optional<double> nmse_limit_of(const Standard& standard, DType dtype) {
+  return standard.tolerance && is_float(dtype) ? standard.tolerance->nmse : std::nullopt;
+}
+
+/// In deviations. Errors average out only over unlike sums, so a single one gets its whole bound.
+double largest_rms_score(const Variety& variety) {
+  constexpr double of_many = 1.5;
+  return of_many +
+         (deviations_in_bound - of_many) / std::sqrt(static_cast<double>(variety.count()));
+}
+
 enum class Match : std::uint8_t { none, other_answer, flushed };
 
 /// For an element that misses `want`. With Match::other_answer, `want` becomes that answer.
@@ -90,14 +102,49 @@ std::vector<std::array<double, 2>> accepted_ranges(const Standard& standard,
   ranges.reserve(reference.size());
   for (std::size_t i = 0; i < reference.size(); ++i) {
     const Expectation want = expectation_at(standard, i, reference[i], output.dtype);
-    double reach = std::max(want.bound + want.flush_slack,
+    double reach = std::max(want.bound + want.flush_slack + std::abs(want.running_error),
                             is_flushable(want.value, output.dtype) ? std::abs(want.value) : 0);
     for (const Alternative& other : alternatives_at(standard, i, reference[i], output.dtype))
       reach = std::fmax(reach,
                         std::abs(other.expectation.value - want.value) + other.expectation.bound);
-    ranges.push_back({want.value, reach});
+    // Under a limit for the whole tensor, any finite error may pass.
+    constexpr double any_finite = 1e150;
+    ranges.push_back({want.value, nmse_limit_of(standard, output.dtype) ? any_finite : reach});
   }
   return ranges;
+}
+
+double accepted_square_sum(const Standard& standard, const TensorType& output) {
+  std::vector<Expectation> wanted(output.count());
+  standard.reference.read(0, wanted);
+  Variety variety;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    wanted[i] = expectation_at(standard, i, wanted[i], output.dtype);
+    if (wanted[i].deviation > 0) variety.add(wanted[i].running_error);
+  }
+  const std::optional<double> nmse_limit = nmse_limit_of(standard, output.dtype);
+  if (!nmse_limit && variety.count() == 0) return HUGE_VAL;
+  const double spared = deviations_in_bound - largest_rms_score(variety);
+  double of_reference = 0;
+  double of_bounds = 0;
+  for (const Expectation& want : wanted) {
+    if (!std::isfinite(want.value)) continue;
+    of_reference += want.value * want.value;
+    of_bounds += std::pow(want.bound + want.flush_slack + std::abs(want.running_error) -
+                              (nmse_limit ? 0 : spared * want.deviation),
+                          2);
+  }
+  return std::max(of_bounds, nmse_limit.value_or(0) * of_reference);
+}
+
+Drift drift_of(const Tensor& output, const Standard& standard, ThreadPool& pool) {
+  std::vector<DriftTally> tallies(ceil_div(output.count(), task_size));
+  pool.for_ranges(output.count(), task_size, [&](std::size_t begin, std::size_t end) {
+    tallies[begin / task_size] = DriftTally::of(output, standard, begin, end);
+  });
+  DriftTally total;
+  for (const DriftTally& tally : tallies) total.merge(tally);
+  return total.finish(output.shape(), nmse_limit_of(standard, output.dtype()));
 }
 
 DriftTally DriftTally::of(const Tensor& output, const Standard& standard, std::size_t begin,
@@ -132,11 +179,12 @@ std::size_t DriftTally::add_plain(std::size_t first, std::span<const double> got
                                   const Expectation* wanted, DType dtype) {
   // In locals, which no store can change.
   const FloatFormat format = spacing_of(dtype);
-  double max_ulp = drift_.max_ulp;
+  double max_ulp = 0;
   double max_abs = drift_.max_abs;
   double max_rel = drift_.max_rel;
   double error_sum = error_sum_;
   double square_sum = square_sum_;
+  double reference_squares = reference_squares_;
   std::size_t i = 0;
   for (; i < got.size(); ++i) {
     const Expectation& want = wanted[i];
@@ -150,6 +198,8 @@ std::size_t DriftTally::add_plain(std::size_t first, std::span<const double> got
     max_abs = std::max(max_abs, size);
     error_sum += error;
     square_sum += error * error;
+    reference_squares += want.value * want.value;
+    if (want.deviation > 0) add_to_total(error, want);
     // A product rules out most elements, and spares them the division.
     constexpr double nearly = 1 - 0x1p-50;
     if (size > max_rel * std::abs(want.value) * nearly && want.value != 0)
@@ -158,7 +208,9 @@ std::size_t DriftTally::add_plain(std::size_t first, std::span<const double> got
     if (used > worst_.bound_used || (ulps > worst_.ulps && used == worst_.bound_used))
       worst_ = {first + i, got[i], want, used, ulps};
   }
-  drift_.max_ulp = max_ulp;
+  drift_.max_finite_ulp = std::max(drift_.max_finite_ulp, max_ulp);
+  drift_.max_ulp = std::max(drift_.max_ulp, max_ulp);
+  reference_squares_ = reference_squares;
   drift_.max_abs = max_abs;
   drift_.max_rel = max_rel;
   error_sum_ = error_sum;
@@ -178,6 +230,11 @@ void DriftTally::add(const Tensor& output, const Standard& standard, std::size_t
   }
   double error = signed_error(got, element.want, dtype);
 
+  if (!is_within(error, element.want.bound) &&
+      is_within(error - element.want.running_error, element.want.bound)) {
+    add_to_total(error, element.want);
+    element.want.bound += std::abs(element.want.running_error);
+  }
   // Float poison is a NaN, and must not pass for one. Integer poison may be the right value.
   const bool missed = !is_within(error, element.want.bound);
   if ((missed || std::isnan(got)) && output.is_poison(index)) {
@@ -220,9 +277,21 @@ void DriftTally::record(const Element& element, double error) {
   if (element.want.value != 0) {
     drift_.max_rel = std::max(drift_.max_rel, std::abs(error / element.want.value));
   }
+  drift_.max_finite_ulp = std::max(drift_.max_finite_ulp, element.ulps);
+  reference_squares_ += element.want.value * element.want.value;
   ++finite_;
   error_sum_ += error;
   square_sum_ += error * error;
+}
+
+void DriftTally::add_to_total(double error, const Expectation& want) {
+  if (want.deviation == 0) return;
+  const double systematic = want.bound + want.flush_slack - deviations_in_bound * want.deviation;
+  const double excess =
+      std::min(std::abs(error), std::abs(error - want.running_error)) - systematic;
+  if (excess > 0) score_squares_ += std::pow(excess / want.deviation, 2);
+  ++scored_;
+  variety_.add(want.running_error);
 }
 
 void DriftTally::keep_if_worse(const Element& element) {
@@ -232,7 +301,8 @@ void DriftTally::keep_if_worse(const Element& element) {
 }
 
 void DriftTally::merge(const DriftTally& later) {
-  for (const auto figure : {&Drift::max_ulp, &Drift::max_abs, &Drift::max_rel}) {
+  for (const auto figure :
+       {&Drift::max_ulp, &Drift::max_finite_ulp, &Drift::max_abs, &Drift::max_rel}) {
     drift_.*figure = std::max(drift_.*figure, later.drift_.*figure);
   }
   for (const auto count : {&Drift::elements, &Drift::mismatches, &Drift::nan_mismatches,
@@ -246,9 +316,32 @@ void DriftTally::merge(const DriftTally& later) {
   finite_ += later.finite_;
   error_sum_ += later.error_sum_;
   square_sum_ += later.square_sum_;
+  reference_squares_ += later.reference_squares_;
+  scored_ += later.scored_;
+  score_squares_ += later.score_squares_;
+  variety_.merge(later.variety_);
 }
 
-Drift DriftTally::finish(const Shape& shape) const {
+void DriftTally::judge_total(std::optional<double> nmse_limit, Drift& drift) const {
+  const double nmse = square_sum_ == 0 ? 0 : square_sum_ / reference_squares_;
+  const std::size_t unnumbered = drift.unwritten + drift.nan_mismatches + drift.inf_mismatches;
+  drift.nmse = unnumbered > 0 ? HUGE_VAL : nmse;
+  if (scored_ > 0)
+    drift.total_used =
+        std::sqrt(score_squares_ / static_cast<double>(scored_)) / largest_rms_score(variety_);
+  if (!nmse_limit || drift.mismatches == unnumbered) {
+    drift.bound_used = std::max(drift.bound_used, drift.total_used);
+    return;
+  }
+  drift.total_used = nmse / *nmse_limit;
+  drift.mismatches = unnumbered;
+  drift.where.clear();
+  if (unnumbered > 0) return;
+  drift.bound_used = drift.total_used;
+  drift.wrong_map.reset();
+}
+
+Drift DriftTally::finish(const Shape& shape, std::optional<double> nmse_limit) const {
   Drift drift = drift_;
   drift.where = places_.describe(shape);
   drift.wrong_map = grid_.draw(shape);
@@ -266,6 +359,7 @@ Drift DriftTally::finish(const Shape& shape) const {
                    .want = worst_.want.value,
                    .bound = std::isfinite(worst_.want.value) ? worst_.want.bound : 0};
   }
+  judge_total(nmse_limit, drift);
   return drift;
 }
 

@@ -7,7 +7,9 @@
 #include "cmd/judge/element.hpp"
 #include "cmd/judge/wrong_places.hpp"
 #include "cmd/results/row.hpp"
+#include "kernels/cpu/thread_pool.hpp"
 #include "kernels/tensor/reference.hpp"
+#include "kernels/tensor/variety.hpp"
 
 namespace vkdrift {
 
@@ -23,6 +25,12 @@ struct Standard {
 std::vector<std::array<double, 2>> accepted_ranges(const Standard& standard,
                                                    const TensorType& output);
 
+/// The largest sum of squared errors that is accepted; infinite if only elements are judged.
+double accepted_square_sum(const Standard& standard, const TensorType& output);
+
+/// Compares in parallel. The figures do not depend on the number of threads.
+Drift drift_of(const Tensor& output, const Standard& standard, ThreadPool& pool);
+
 /// The drift of a range of elements. Ranges can be checked apart and merged in order.
 class DriftTally {
  public:
@@ -31,7 +39,8 @@ class DriftTally {
 
   void merge(const DriftTally& later);
 
-  [[nodiscard]] Drift finish(const Shape& shape) const;
+  /// `nmse_limit` is a tolerance's.
+  [[nodiscard]] Drift finish(const Shape& shape, std::optional<double> nmse_limit = {}) const;
 
  private:
   struct Element {
@@ -50,6 +59,8 @@ class DriftTally {
            const Expectation& reference);
   void record(const Element& element, double error);
   void keep_if_worse(const Element& element);
+  void add_to_total(double error, const Expectation& want);
+  void judge_total(std::optional<double> nmse_limit, Drift& drift) const;
 
   Drift drift_;
   Element worst_;
@@ -59,6 +70,11 @@ class DriftTally {
   std::size_t finite_ = 0;
   double error_sum_ = 0;
   double square_sum_ = 0;
+  double reference_squares_ = 0;
+  // Of the elements that have a deviation. The squares are of errors in units of it.
+  std::size_t scored_ = 0;
+  double score_squares_ = 0;
+  Variety variety_;
 };
 
 }  // namespace vkdrift

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "kernels/tensor/format.hpp"
 #include "kernels/tensor/reference.hpp"
@@ -54,6 +55,8 @@ struct Tolerance {
   double ulp = 0;
   double abs = 0;
   double rel = 0;
+  /// Of the whole tensor, whose finite elements then all pass.
+  std::optional<double> nmse;
 
   /// A ULP count meant for floats must not admit a wrong integer, and nothing admits a wrong
   /// bool.

@@ -4,13 +4,12 @@
 #include <algorithm>
 #include <map>
 #include "cmd/judge/time_change.hpp"
+#include "cmd/judge/verdict.hpp"
 
 namespace vkdrift {
 
 namespace {
 
-constexpr double gpu_threshold = 0.02;
-constexpr double processor_threshold = 0.1;
 std::vector<RowChange> pair_rows(const Results& before, const Results& after) {
   std::multimap<std::string_view, const Row*> unpaired;
   for (const Row& row : before.rows) unpaired.emplace(row.id, &row);
@@ -82,12 +81,16 @@ class Gate {
       change.fails = change.is(Pace::slower) || !change.drift_growth.empty() ||
                      (is_lost && !rules_.allow_missing);
     }
+    if (std::ranges::any_of(comparison.rows, [](const RowChange& change) {
+          return change.is(Pace::inconclusive) && change.time.value_or(TimeChange()).is_suspect &&
+                 !change.after->time.value_or(Timing()).is_paired;
+        }))
+      comparison.caveats.emplace_back(
+          "stored times cannot settle the inconclusive rows; `run NEW --against OLD` can");
     if (before_.was_interrupted())
       comparison.caveats.emplace_back("the baseline's run was interrupted, so it may lack rows");
-    if (std::ranges::all_of(comparison.rows, [](const RowChange& change) {
-          return change.presence == Presence::added;
-        }))
-      comparison.caveats.emplace_back("the baseline has none of these rows, so nothing was gated");
+    find_if_void(comparison);
+    if (!comparison.why_void.empty()) comparison.caveats.push_back(comparison.why_void);
     for (const auto& [caveat, rows] : caveats_)
       comparison.caveats.push_back(
           fmt::format("{} ({} row{})", caveat, rows, rows == 1 ? "" : "s"));
@@ -101,6 +104,26 @@ class Gate {
     std::vector<RowChange*> changes;
     std::vector<TimePair> times;
   };
+
+  /// A shard answers only for its part, so others may have compared what it could not.
+  void find_if_void(Comparison& comparison) const {
+    const bool is_shard = after_.origins.size() == 1 && after_.origins[0].shard;
+    const bool paired_none = std::ranges::none_of(comparison.rows, [](const RowChange& change) {
+      return change.before != nullptr && change.after != nullptr &&
+             change.before->status != Status::error && change.before->status != Status::skipped;
+    });
+    if (after_.was_interrupted()) {
+      comparison.why_void = "the new run was interrupted; run it again";
+    } else if (paired_none && (rules_.allow_missing || is_shard)) {
+      comparison.caveats.emplace_back("the baseline has none of these rows, so nothing was gated");
+    } else if (paired_none) {
+      comparison.why_void =
+          "no row ran both in the baseline and now; check the baseline, or pass --allow-missing";
+    } else if (rules_.time_threshold && timed_.empty() && !is_shard) {
+      comparison.why_void =
+          "--time-threshold is given, but no row has times from one device on both sides";
+    }
+  }
 
   void judge_drift(RowChange& change) {
     const Row& old = *change.before;
@@ -122,6 +145,11 @@ class Gate {
     }
     if (change.drift_growth.empty() && old.status == Status::pass && now.status == Status::fail)
       change.drift_growth = "it passed, and now fails";
+    if (old.status != Status::known_failure || now.status != Status::known_failure) return;
+    for (const std::string_view kind : failure_kinds_of(now)) {
+      if (!failure_kinds_of(old).contains(kind))
+        change.drift_growth = fmt::format("the known failure has gained the kind '{}'", kind);
+    }
   }
 
   /// A software driver has one name on every processor.
@@ -151,7 +179,7 @@ class Gate {
       TimedRows& timed = timed_[machine];
       timed.is_processor = is_processor(after_.device_of(now));
       timed.changes.push_back(&change);
-      timed.times.push_back({{*old.time, timed.is_processor}, {*now.time, timed.is_processor}});
+      timed.times.push_back({*old.time, *now.time});
       const std::string& old_driver = before_.device_of(old).driver;
       const std::string& driver = after_.device_of(now).driver;
       if (old_driver != driver)
@@ -163,14 +191,12 @@ class Gate {
     std::size_t tests = 0;
     for (const auto& entry : timed_) tests += entry.second.times.size();
     for (const auto& [machine, timed] : timed_) {
-      const TimeStandard standard{.threshold = rules_.time_threshold.value_or(
-                                      timed.is_processor ? processor_threshold : gpu_threshold),
-                                  .tail = rules_.alpha / static_cast<double>(tests),
-                                  .scatter = scatter_of(timed.times),
-                                  .machine = median_machine(timed.times),
-                                  .is_processor = timed.is_processor};
+      const TimeStandard standard = rules_.time_standard(timed.is_processor, tests);
+      const std::vector<TimeChange> stored = judge_stored_times(timed.times, standard);
       for (std::size_t i = 0; i < timed.times.size(); ++i)
-        timed.changes[i]->time = judge_time(timed.times[i], standard);
+        timed.changes[i]->time = timed.times[i].after.is_paired
+                                     ? judge_paired_time(timed.times[i], standard)
+                                     : stored[i];
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include "cmd/judge/time_change.hpp"
 #include "cmd/results/comparison.hpp"
 #include "cmd/results/row.hpp"
 
@@ -14,6 +15,12 @@ struct GateRules {
   /// The chance of any false `slower` among all rows.
   double alpha = 0.01;
   bool allow_missing = false;
+
+  /// For each of so many timed rows.
+  [[nodiscard]] TimeStandard time_standard(bool is_processor, std::size_t rows) const {
+    return {time_threshold.value_or(is_processor ? 0.1 : 0.02), alpha / static_cast<double>(rows),
+            is_processor};
+  }
 };
 
 /// Pairs rows by id, with the same device first, and judges drift, time and coverage.

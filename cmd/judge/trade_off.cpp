@@ -6,7 +6,8 @@
 namespace vkdrift {
 
 double passing_time(const Row& row) {
-  return row.status == Status::pass && row.time ? row.time->median_ns : HUGE_VAL;
+  return row.status == Status::pass && !row.cannot_judge && row.time ? row.time->median_ns
+                                                                     : HUGE_VAL;
 }
 
 std::vector<std::size_t> by_speed(const std::vector<Row>& rows) {

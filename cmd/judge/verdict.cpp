@@ -25,6 +25,12 @@ bool KnownFailure::matches(const Row& row, const std::string& driver) const {
          like(driver_glob, driver);
 }
 
+bool KnownFailure::covers(const Finding& finding) const {
+  const std::string_view kind = finding.failure_kind();
+  const bool is_named = kinds.empty() ? !max_ulp || kind == "drift" : contains(kinds, kind);
+  return is_named && (kind != "drift" || finding.value <= max_ulp.value_or(HUGE_VAL));
+}
+
 std::vector<Finding> findings_of(const Drift& drift, const std::string& output) {
   using enum Finding::Kind;
   const std::size_t unnumbered = drift.unwritten + drift.nan_mismatches + drift.inf_mismatches;
@@ -33,23 +39,65 @@ std::vector<Finding> findings_of(const Drift& drift, const std::string& output) 
                                     {nan, drift.nan_mismatches},
                                     {infinity, drift.inf_mismatches},
                                     {unwritten, drift.unwritten}}) {
-    if (count > 0) findings.push_back({kind, output, count, drift.elements, drift.where});
+    if (count > 0)
+      findings.push_back({kind, output, count, drift.elements, drift.where, drift.max_finite_ulp});
   }
+  if (drift.total_used > 1 && drift.mismatches == unnumbered)
+    findings.push_back({.kind = outside_total,
+                        .subject = output,
+                        .place = fmt::format("{:.3g}", drift.total_used),
+                        .value = drift.max_finite_ulp});
   return findings;
+}
+
+std::set<std::string_view> failure_kinds_of(const Row& row) {
+  std::set<std::string_view> kinds;
+  const std::vector<OutputRecord> single{{"output", row.drift.value_or(Drift())}};
+  for (const OutputRecord& output : row.outputs.empty() ? single : row.outputs) {
+    for (const Finding& finding : findings_of(output.drift, output.name))
+      kinds.insert(finding.failure_kind());
+  }
+  if (!row.faults.empty()) kinds.insert("guard");
+  // Only a step of a chain fails without a trace in the output.
+  if (kinds.empty() && row.status == Status::known_failure) kinds.insert("drift");
+  return kinds;
 }
 
 Verdict verdict_of(std::span<const Finding> findings, std::span<const KnownFailure> known) {
   std::vector<std::string> causes = sentences_of(findings, Finding::Source::bound);
   std::ranges::move(sentences_of(findings, Finding::Source::guard), std::back_inserter(causes));
   if (!causes.empty()) {
-    if (known.empty()) return {Status::fail, fmt::format("{}", fmt::join(causes, "; "))};
-    return {Status::known_failure, known.front().why};
+    const auto uncovered = std::ranges::find_if(findings, [&](const Finding& finding) {
+      return !finding.failure_kind().empty() &&
+             std::ranges::none_of(known,
+                                  [&](const KnownFailure& entry) { return entry.covers(finding); });
+    });
+    if (uncovered == findings.end()) {
+      const auto fits = [&](const KnownFailure& entry) {
+        return std::ranges::any_of(findings, [&](const Finding& one) {
+          return !one.failure_kind().empty() && entry.covers(one);
+        });
+      };
+      return {Status::known_failure, std::ranges::find_if(known, fits)->why};
+    }
+    if (!known.empty())
+      causes.push_back(
+          uncovered->failure_kind() == "drift"
+              ? fmt::format("no known failure covers drift of {:.3g} ULP", uncovered->value)
+              : fmt::format("no known failure covers the kind '{}'", uncovered->failure_kind()));
+    append(causes, sentences_of(findings, Finding::Source::hint));
+    return {Status::fail, fmt::format("{}", fmt::join(causes, "; "))};
   }
   const auto strict =
       std::ranges::find_if(known, [](const KnownFailure& entry) { return !entry.flaky; });
   if (strict == known.end()) return {Status::pass, ""};
   return {Status::unexpected_pass,
           fmt::format("passes, but is listed as a known failure ({})", strict->why)};
+}
+
+ExitCode exit_code_of(const Comparison& comparison) {
+  if (!comparison.why_void.empty()) return ExitCode::environment;
+  return comparison.fails() ? ExitCode::failed : ExitCode::ok;
 }
 
 ExitCode exit_code_of(const std::vector<Row>& rows) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "cmd/outcome.hpp"
+#include "cmd/results/comparison.hpp"
 #include "cmd/results/row.hpp"
 
 namespace vkdrift {
@@ -19,6 +21,11 @@ struct KnownFailure {
   std::string driver_glob;
   std::string why;
   bool flaky = false;
+  std::vector<std::string>
+      kinds;  ///< of `failure_kinds`; empty for all, or for drift beside `max_ulp`
+  std::optional<double> max_ulp;
+
+  [[nodiscard]] bool covers(const Finding& finding) const;
 
   [[nodiscard]] bool matches(const Row& row, const std::string& driver) const;
 };
@@ -34,9 +41,13 @@ struct Verdict {
 /// One for each kind of mismatch in an output.
 std::vector<Finding> findings_of(const Drift& drift, const std::string& output);
 
+/// From what a file of results keeps.
+std::set<std::string_view> failure_kinds_of(const Row& row);
+
 /// `known` are the entries that match the row.
 Verdict verdict_of(std::span<const Finding> findings, std::span<const KnownFailure> known);
 
 ExitCode exit_code_of(const std::vector<Row>& rows);
+ExitCode exit_code_of(const Comparison& comparison);
 
 }  // namespace vkdrift

@@ -8,7 +8,7 @@ namespace vkdrift {
 namespace {
 
 /// How many samples can be dropped at each end. The number below the median is binomial.
-std::size_t droppable(std::size_t count) {
+std::size_t droppable(std::size_t count, double allowed) {
   const auto n = static_cast<double>(count);
   double log_term = -n * std::numbers::ln2;
   double tail = std::exp(log_term);
@@ -16,16 +16,16 @@ std::size_t droppable(std::size_t count) {
     const auto k = static_cast<double>(dropped);
     log_term += std::log((n - k) / (k + 1));
     tail += std::exp(log_term);
-    if (tail > 0.025) return dropped;
+    if (tail > allowed) return dropped;
   }
 }
 
 }  // namespace
 
-MedianEstimate estimate_median(std::vector<double> samples) {
+MedianEstimate estimate_median(std::vector<double> samples, double tail) {
   std::sort(samples.begin(), samples.end());
   const std::size_t count = samples.size();
-  const std::size_t dropped = droppable(count);
+  const std::size_t dropped = std::min(droppable(count, tail), (count - 1) / 2);
   return {.median = (samples[(count - 1) / 2] + samples[count / 2]) / 2,
           .interval = {samples[dropped], samples[count - 1 - dropped]}};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 #include "cmd/measure/rounds.hpp"
 #include "cmd/measure/statistics.hpp"
 #include "kernels/platform/processor.hpp"
@@ -101,6 +102,34 @@ std::vector<double> Timer::sample(Execution& execution, Phase phase, std::size_t
         return work(repeats);
       },
       schedule);
+}
+
+std::array<Timing, 2> Timer::paired_round(Execution& execution, std::size_t batch,
+                                          std::uint32_t seed) {
+  constexpr std::array phases{Phase::op, Phase::rival};
+  constexpr double paired_seconds = 0.02;
+  const double before = calibrate_at_full_clock();
+  std::mt19937 dice(seed);
+  double pair_seconds = 0;
+  const std::size_t first = dice() % 2;
+  for (const std::size_t side : {first, 1 - first})
+    pair_seconds += execution.time(phases[side], batch);
+  const auto pairs =
+      static_cast<std::size_t>(std::clamp(paired_seconds / (pair_seconds + 1e-9), 2.0, 16.0));
+
+  std::vector<std::size_t> sides;
+  const std::vector<double> samples = take_samples(
+      [&](std::size_t repeats) {
+        sides.push_back(sides.size() % 2 == 0 ? dice() % 2 : 1 - sides.back());
+        if (cache_.cold) evict();
+        return execution.time(phases[sides.back()], repeats);
+      },
+      {.batch = batch, .samples = 2 * pairs});
+  const Timing blank{.rounds = {{pairs, (before + calibrate()) / 2}}};
+  std::array times{blank, blank};
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    times[sides.at(i)].samples_ns.push_back(samples[i]);
+  return times;
 }
 
 Timing Timer::round(Execution& execution, const Plan& plan, std::size_t batch) {

@@ -27,6 +27,9 @@ class Timer {
   /// One round for an Execution that has run once. The first, with a `batch` of 0, chooses the
   /// batch, and times packing and unpacking too.
   Timing round(Execution& execution, const Plan& plan, std::size_t batch = 0);
+  /// A round of Phase::op and one of Phase::rival. Their samples are taken in pairs, each in a
+  /// random order.
+  std::array<Timing, 2> paired_round(Execution& execution, std::size_t batch, std::uint32_t seed);
   /// The op's time in nanoseconds, from a warm-up alone.
   double glance(Execution& execution);
   /// The time of the fixed workload right now, in nanoseconds.

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include "cmd/report/phrases.hpp"
@@ -13,8 +14,11 @@ namespace {
 
 using Run = benchmark::BenchmarkReporter::Run;
 
-std::vector<Run> runs_of(const std::string& name, const Timing& time, std::int64_t family) {
+std::vector<Run> runs_of(const std::string& name, const Row& row, const Timing& time,
+                         std::int64_t family) {
   Run run;
+  if (row.cannot_judge)
+    run.report_label = plain_text(fmt::format("{}", fmt::join(row.warnings, "; ")));
   run.run_name.function_name = name;
   run.family_index = family;
   run.per_family_instance_index = 0;
@@ -57,7 +61,7 @@ std::string render_benchmark_json(const Report& report) {
   std::int64_t family = 0;
   for (const Row& row : report.results.rows) {
     if (row.time && row.time->median_ns > 0)
-      reporter.ReportRuns(runs_of(plain_text(report.label_of(row)), *row.time, family++));
+      reporter.ReportRuns(runs_of(plain_text(report.label_of(row)), row, *row.time, family++));
   }
   reporter.Finalize();
   return std::move(text).str();

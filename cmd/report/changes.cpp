@@ -17,12 +17,17 @@ std::string render_changes(const Report& report, const Comparison& comparison,
     lost_coverage = lost_coverage || (change->fails && change->presence != Presence::both);
   }
   std::string text = table.render(palette);
-  for (const std::string& caveat : comparison.caveats)
-    text += fmt::format("  {} {}\n", palette.paint("note:", Tone::warning), plain_text(caveat));
+  for (const std::string& caveat : comparison.caveats) {
+    if (caveat != comparison.why_void)
+      text += fmt::format("  {} {}\n", palette.paint("note:", Tone::warning), plain_text(caveat));
+  }
   if (lost_coverage)
     text +=
         "  Lost rows fail the gate. If that is intended, record a new baseline or pass "
         "--allow-missing.\n";
+  if (!comparison.why_void.empty())
+    return fmt::format("\n{}{}: {}\n", text, palette.paint("the gate cannot pass", Tone::bad),
+                       plain_text(comparison.why_void));
   const bool fails = comparison.fails();
   return fmt::format(
       "\n{}{} against the baseline: {}\n", text,

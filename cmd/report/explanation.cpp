@@ -48,10 +48,15 @@ std::string render_explanation(const Explanation& explanation, const Palette& pa
   text += '\n' + render_stages("pass", explanation.passes, palette) +
           render_stages("step", explanation.steps, palette);
   for (const std::string& finding : explanation.findings) say(finding);
-  if (explanation.findings.empty()) say("No pass stores an overflow, an underflow or a NaN.");
+  const bool is_finite = std::ranges::all_of(
+      explanation.passes, [](const StageTrace& pass) { return pass.nans + pass.infinities == 0; });
+  if (explanation.findings.empty())
+    say(is_finite ? "No pass stores an overflow, an underflow or a NaN."
+                  : "Each pass that stores a NaN or an infinity was given one, so it may only pass "
+                    "them on.");
   if (!explanation.passing.empty()) {
     say(fmt::format("These pass in its place: {}.", fmt::join(explanation.passing, ", ")));
-  } else if (row.status == Status::fail || row.status == Status::known_failure) {
+  } else if (explanation.failing > 0) {
     say("No built-in variant passes in its place.");
   }
   for (const std::string& error : explanation.errors) say("No verdict for " + error + ".");

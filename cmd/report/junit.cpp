@@ -59,12 +59,15 @@ std::string details_of(const Row& row, const Outcome& outcome, const Report& rep
 
 std::string figures_of(const Row& row, const RowChange* change) {
   if (!row.drift) return "";
+  std::string warnings;
+  for (const std::string& warning : row.warnings) warnings += "; warning: " + markup_text(warning);
   return fmt::format(
-      "      <system-out>max ULP {}, {} of the bound{}{}</system-out>\n",
+      "      <system-out>max ULP {}, {} of the bound{}{}{}</system-out>\n",
       format_figure(row.drift->max_ulp), markup_text(format_share(row.drift->bound_used)),
       row.time ? ", " + format_duration(row.time->median_ns) : "",
       change != nullptr && change->skips_drift ? "; drift was not compared with the baseline's"
-                                               : "");
+                                               : "",
+      warnings);
 }
 
 }  // namespace
@@ -101,11 +104,13 @@ std::string render_junit(const Report& report) {
     const RowChange& missing = report.comparison->rows[i];
     add_case(missing.row(), outcome_of(nullptr, &missing), 0, "", "");
   }
+  const Row run{
+      .id = "vkdrift/run", .suite = "vkdrift", .case_name = "run", .device = "any device"};
   if (report.results.was_interrupted()) {
-    const Row run{
-        .id = "vkdrift/run", .suite = "vkdrift", .case_name = "run", .device = "any device"};
     add_case(run, {"error", "interrupted", "the run was interrupted, so rows may be missing"}, 0,
              "", "");
+  } else if (report.comparison != nullptr && !report.comparison->why_void.empty()) {
+    add_case(run, {"error", "gate", report.comparison->why_void}, 0, "", "");
   }
 
   std::string text =

@@ -90,6 +90,15 @@ std::vector<Line> failure_lines(const Report& report) {
   return lines;
 }
 
+std::vector<Line> warning_lines(const Report& report) {
+  std::vector<Line> lines{{"case", "warning"}};
+  for (const auto rows : cases_of(report.results.rows, Grain::point)) {
+    for (const std::string& warning : warnings_of(rows))
+      lines.push_back({code(case_label(rows[0])), code(warning)});
+  }
+  return lines;
+}
+
 std::vector<Line> change_lines(const Report& report) {
   std::vector<Line> lines{{"verdict", "row", "change"}};
   for (const RowChange* change : notable_changes(*report.comparison)) {
@@ -144,6 +153,7 @@ std::string render_markdown(const Report& report) {
 
   comment.add_table("Rows that need attention", failure_lines(report), false);
   if (report.comparison != nullptr) comment.add_table("Changes", change_lines(report), false);
+  comment.add_table("Warnings", warning_lines(report), false);
   comment.add_table("By device", matrix_lines(report.results), true);
   comment.add_table("All rows", row_lines(report), true);
   return comment.text();

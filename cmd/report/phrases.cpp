@@ -100,6 +100,7 @@ std::string note_of(const Row& row) {
     const WorstElement& worst = *row.drift->worst;
     notes.push_back(fmt::format("got {:g}, want {:g}: {}", worst.got, worst.want, row.reason));
   }
+  if (row.cannot_judge) notes.emplace_back("cannot tell right from wrong");
   if (!row.emulate.empty()) notes.push_back("emulating " + joined(row.emulate, ", "));
   if (row.time) notes.push_back(flag_words(*row.time));
   if (row.time && row.time->pack_ns && row.time->unpack_ns) {
@@ -151,6 +152,7 @@ std::string change_counts(const Comparison& comparison) {
                             {Presence::missing, "missing"},
                             {Presence::newly_skipped, "newly skipped"}})
     mention(entry.second, [&](const RowChange& change) { return change.presence == entry.first; });
+  if (!comparison.why_void.empty()) parts.emplace_back("too little was compared");
   return parts.empty() ? "nothing to compare" : joined(parts, ", ");
 }
 

@@ -70,9 +70,13 @@ std::string render_losers(const Tuning& tuning, const Palette& palette) {
 
 std::string render_tuning(const Tuning& tuning, const Palette& palette) {
   const bool has_winner = tuning.winner() != nullptr;
+  const std::string without_winner =
+      tuning.tried.back().cannot_judge ? "  no winner, since no bound tells right from wrong here\n"
+                                       : "  no candidate passes\n";
   return render_case_title(tuning.tried.front(), palette) + render_counts(tuning) +
-         (has_winner ? render_finalists(tuning.finalists, palette) : "  no candidate passes\n") +
-         render_losers(tuning, palette) + render_warnings(tuning.finalists, palette) + '\n';
+         (has_winner ? render_finalists(tuning.finalists, palette) : without_winner) +
+         render_losers(tuning, palette) +
+         render_warnings(has_winner ? tuning.finalists : tuning.tried, palette) + '\n';
 }
 
 }  // namespace vkdrift

@@ -23,7 +23,6 @@ struct TimeChange {
   std::array<double, 2> interval{};  ///< of the ratio, with all corrections
   double machine = 1;                ///< the same ratio for the calibration workload
   bool is_suspect = false;           ///< slower, or perhaps so
-  bool is_within_allowance = false;  ///< a suspect that is slower as measured, on a slower machine
 };
 
 enum class Presence : std::uint8_t { both, added, missing, newly_skipped };
@@ -50,9 +49,11 @@ struct RowChange {
 struct Comparison {
   std::vector<RowChange> rows;       ///< the new rows in order, then the missing ones
   std::vector<std::string> caveats;  ///< what was not gated, and why
+  std::string why_void;              ///< why it compared too little to pass; empty otherwise
 
   [[nodiscard]] bool fails() const {
-    return std::ranges::any_of(rows, [](const RowChange& row) { return row.fails; });
+    return !why_void.empty() ||
+           std::ranges::any_of(rows, [](const RowChange& row) { return row.fails; });
   }
 };
 

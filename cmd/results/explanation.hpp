@@ -28,6 +28,7 @@ struct Explanation {
   std::vector<StageTrace> steps;
   std::vector<std::string> findings;  ///< as sentences, in the order of the run
   std::vector<std::string> passing;   ///< the variants that pass in the row's place
+  std::size_t failing = 0;            ///< how many fail there
   std::vector<std::string> errors;    ///< those that could not be judged there, and why
 };
 

@@ -15,6 +15,21 @@ std::string words_for(const Finding& finding) {
       {nan, "{count} with NaN on one side"},
       {infinity, "{count} with an unmatched infinity"},
       {unwritten, "{count} never written"},
+      {outside_total, "the error of the whole '{subject}' is {place} times what is allowed"},
+      {wrong_step,
+       "step '{subject}' is wrong for the inputs that it got, by up to {value:.3g} ULP"},
+      {non_finite_step, "step '{subject}' gives a NaN or an infinity that its inputs do not"},
+      {meets_vulkan,
+       R"(it is within what Vulkan allows its functions, which "standard": "vulkan" accepts)"},
+      {cut_loops,
+       "older lavapipe ends an invocation's loops after 65535 iterations, which may be the cause"},
+      {nothing_finite,
+       "no element of the right '{subject}' is finite, so no value is checked; choose other "
+       "inputs"},
+      {lost_terms_pass,
+       "losing a sixteenth of the terms could pass, since rounding may cost as much here"},
+      {scaled_passes,
+       "an output that is {value:g}% off would pass, since rounding may cost that much here"},
       {lost_value, "the {subject} is {dtype}, which cannot hold the {value} at {place}"},
       {changed_input, "it changes the input '{subject}', first at {place}"},
       {stray_read, "it reads outside a buffer: the output changes with what lies around them"},
@@ -54,7 +69,7 @@ std::string describe_mismatches(const Finding& first, std::span<const Finding> f
   std::vector<std::string> parts;
   std::size_t wrong = 0;
   for (const Finding& finding : findings) {
-    if (finding.source() != first.source() || finding.subject != first.subject) continue;
+    if (finding.kind >= Finding::Kind::outside_total || finding.subject != first.subject) continue;
     parts.push_back(words_for(finding));
     wrong += finding.count;
   }
@@ -65,12 +80,19 @@ std::string describe_mismatches(const Finding& first, std::span<const Finding> f
 
 }  // namespace
 
+std::string_view Finding::failure_kind() const {
+  if (source() != Source::bound) return source() == Source::guard ? "guard" : "";
+  if (kind == Kind::nan || kind == Kind::infinity || kind == Kind::non_finite_step) return "nan";
+  return kind == Kind::unwritten ? "unwritten" : "drift";
+}
+
 std::vector<std::string> sentences_of(std::span<const Finding> findings, Finding::Source source) {
   std::vector<std::string> sentences;
   for (const Finding& finding : findings) {
     if (finding.source() != source) continue;
-    std::string sentence = source == Finding::Source::bound ? describe_mismatches(finding, findings)
-                                                            : words_for(finding);
+    std::string sentence = finding.kind < Finding::Kind::outside_total
+                               ? describe_mismatches(finding, findings)
+                               : words_for(finding);
     if (sentences.empty() || sentences.back() != sentence) sentences.push_back(std::move(sentence));
   }
   return sentences;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,6 +11,10 @@
 
 namespace vkdrift {
 
+/// As known failures name them. "nan" is an infinity too.
+inline constexpr std::array<std::string_view, 4> failure_kinds{"drift", "nan", "unwritten",
+                                                               "guard"};
+
 /// Whatever is wrong with a row. Each kind sets only the members that its sentence has.
 struct Finding {
   enum class Kind : std::uint8_t {
@@ -18,6 +23,10 @@ struct Finding {
     nan,
     infinity,
     unwritten,
+    // Of bounds, each with a sentence of its own
+    outside_total,
+    wrong_step,
+    non_finite_step,
     // Of guards
     lost_value,
     changed_input,
@@ -29,8 +38,14 @@ struct Finding {
     stray_texel,
     unwritten_reference,
     straying_reference,
+    // Hints, which follow the causes of a failure
+    meets_vulkan,
+    cut_loops,
     // Warnings
     zeros_pass,
+    nothing_finite,
+    scaled_passes,
+    lost_terms_pass,
     stale_expected,
     own_reference,
     unguarded,
@@ -39,7 +54,7 @@ struct Finding {
     timed_emulation,
     constant_input
   };
-  enum class Source : std::uint8_t { bound, guard, warning };
+  enum class Source : std::uint8_t { bound, guard, hint, warning };
 
   Kind kind = Kind::outside_bound;
   std::string subject;    ///< a tensor's or a variant's name
@@ -51,8 +66,12 @@ struct Finding {
 
   [[nodiscard]] Source source() const {
     if (kind >= Kind::zeros_pass) return Source::warning;
+    if (kind >= Kind::meets_vulkan) return Source::hint;
     return kind >= Kind::lost_value ? Source::guard : Source::bound;
   }
+
+  /// One of `failure_kinds`; empty for what fails no row.
+  [[nodiscard]] std::string_view failure_kind() const;
 };
 
 /// For the findings from one source, in their order. Those of an output's bounds share a sentence.

@@ -17,10 +17,10 @@ std::string dump(const Json& json) {
 }
 
 template <typename Item>
-std::string one_per_line(const std::vector<Item>& items) {
-  std::string text = "[";
+void add_list(std::string_view key, const std::vector<Item>& items, std::string& text) {
+  text += fmt::format(",\n  \"{}\": [", key);
   for (const Item& item : items) {
-    text += text.size() == 1 ? "\n    " : ",\n    ";
+    text += &item == items.data() ? "\n    " : ",\n    ";
     if constexpr (std::is_same_v<Item, RowChange>) {
       text +=
           dump(to_stored(StoredChange{item, {.id = item.row().id, .device = item.row().device}}));
@@ -28,7 +28,7 @@ std::string one_per_line(const std::vector<Item>& items) {
       text += dump(to_stored(item));
     }
   }
-  return text + "\n  ]";
+  text += "\n  ]";
 }
 
 Mistake mistake_at(const std::string& path, const std::string& cause) {
@@ -37,26 +37,22 @@ Mistake mistake_at(const std::string& path, const std::string& cause) {
           cause + (has_cure ? "" : "; mend it, or write the file again with --json")};
 }
 
-/// Takes each row out as it ends, since the whole tree would be five times the size of the file.
-Json parse_taking_rows(const JsonText& text, std::vector<Row>& rows, Mistakes& mistakes) {
-  using Event = Json::parse_event_t;
-  bool is_in_rows = false;
-  return Json::parse(text.strict(), [&](int depth, Event event, const Json& parsed) {
-    if (depth == 1 && event == Event::key) is_in_rows = parsed == "results";
-    const bool ends_item =
-        event == Event::object_end || event == Event::array_end || event == Event::value;
-    if (!is_in_rows || depth != 2 || !ends_item) return true;
-    if (rows.size() == most_rows)
-      throw StoredError(".results",
-                        fmt::format("it is above the limit of {} rows; split the run", most_rows));
-    try {
-      if (!mistakes.is_full()) read_stored(parsed, rows.emplace_back());
-    } catch (const StoredError& error) {
-      mistakes.add(
-          mistake_at(fmt::format(".results[{}]{}", rows.size() - 1, error.path), error.what()));
-    }
-    return false;
-  });
+/// Reads the items of a list as they end, since the whole tree would be five times the size of the
+/// file.
+template <typename Item>
+Takers::value_type taking(const std::string& key, std::vector<Item>& items, Mistakes& mistakes) {
+  return {key, [key, &items, &mistakes](const Json& json) {
+            // A comparison also has the baseline's missing rows.
+            if (items.size() == most_rows * (key == "results" ? 1 : 2))
+              throw BadInput(
+                  key, fmt::format("it is above the limit of {} rows; split the run", most_rows));
+            try {
+              if (!mistakes.is_full()) read_stored(json, items.emplace_back());
+            } catch (const StoredError& error) {
+              mistakes.add(mistake_at(fmt::format(".{}[{}]{}", key, items.size() - 1, error.path),
+                                      error.what()));
+            }
+          }};
 }
 
 void check_kind(const Json& json) {
@@ -84,19 +80,19 @@ void check_rows(const Results& results, Mistakes& mistakes) {
 }
 
 /// All but the rows. The top level is the origin of one run, and a summary of merged ones.
-void read_rest(Json json, Results& results, StoredComparison* verdicts) {
+void read_rest(Json json, Results& results, std::vector<StoredChange> changes,
+               StoredComparison* verdicts) {
   Keys keys = Keys::reading(json);
   keys.always("origins", results.origins);
   if (results.origins.empty()) throw StoredError(".origins", "the list is empty");
   if (verdicts != nullptr) {
-    std::vector<StoredChange> changes;
     std::vector<std::string> caveats;
-    keys.always("comparison", changes);
     keys.always("caveats", caveats);
     verdicts->add(std::move(changes), caveats);
+    keys.always("gate_void", verdicts->why_void);
   }
   const bool is_merged = json.contains("origins");
-  for (const char* key : {"version", "origins", "results", "comparison", "caveats"})
+  for (const char* key : {"version", "origins", "results", "comparison", "caveats", "gate_void"})
     json.erase(key);
   Origin top;
   read_stored(json, top);
@@ -111,6 +107,8 @@ std::string results_to_json(const Results& results, const Comparison* comparison
   const auto add = [&](std::string_view key, const std::string& value) {
     text += fmt::format(",\n  {}: {}", dump(key), value);
   };
+  // Growing would hold it twice, and room that is not used costs nothing.
+  text.reserve(4096 * results.rows.size());
   const bool is_merged = results.origins.size() > 1;
   Origin top = results.origins.at(0);
   if (is_merged) {
@@ -121,24 +119,30 @@ std::string results_to_json(const Results& results, const Comparison* comparison
   Json head = to_stored(top);
   head.erase("devices");
   for (const auto& item : head.items()) add(item.key(), dump(item.value()));
-  if (is_merged) add("origins", one_per_line(results.origins));
-  add("devices", one_per_line(results.devices()));
-  add("results", one_per_line(results.rows));
+  if (is_merged) add_list("origins", results.origins, text);
+  add_list("devices", results.devices(), text);
+  add_list("results", results.rows, text);
   if (comparison != nullptr) {
     add("caveats", dump(comparison->caveats));
-    add("comparison", one_per_line(comparison->rows));
+    if (!comparison->why_void.empty()) add("gate_void", dump(comparison->why_void));
+    add_list("comparison", comparison->rows, text);
   }
-  return text + "\n}\n";
+  text += "\n}\n";
+  return text;
 }
 
 Results results_from_json(std::string text, StoredComparison* verdicts) {
-  const JsonText checked(std::move(text), "results");
   Results results;
-  Mistakes mistakes = checked.repeated_keys();
+  std::vector<StoredChange> changes;
+  Mistakes mistakes;
+  Takers takers{taking("results", results.rows, mistakes), {"comparison", [](const Json&) {}}};
+  if (verdicts != nullptr) takers["comparison"] = taking("comparison", changes, mistakes).second;
+  Json json;
+  const JsonText checked(std::move(text), json, takers);
+  for (const Mistake& repeated : checked.repeated_keys().all()) mistakes.add(repeated);
   try {
-    Json json = parse_taking_rows(checked, results.rows, mistakes);
     check_kind(json);
-    read_rest(std::move(json), results, verdicts);
+    read_rest(std::move(json), results, std::move(changes), verdicts);
   } catch (const StoredError& error) {
     // The rows of another version, or of another kind of file, are not mistakes.
     throw BadInput(checked.located({mistake_at(error.path, error.what())}));

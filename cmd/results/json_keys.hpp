@@ -30,8 +30,9 @@ class StoredError : public std::runtime_error {
 template <typename T>
 constexpr bool is_stored_by_name = false;
 
+/// Returns whether writing the value would give every key of `json` again.
 template <typename T>
-void read_stored(const StoredJson& json, T& value);
+bool read_stored(const StoredJson& json, T& value);
 template <typename T>
 StoredJson to_stored(const T& value);
 
@@ -42,46 +43,67 @@ class Keys {
     if (!json.is_object()) throw StoredError("", "an object belongs here");
     return {&json, nullptr};
   }
-  static Keys writing(StoredJson& json) { return {nullptr, &json}; }
+  static Keys writing(StoredJson& json) {
+    // An object that grows copies all that it holds.
+    json.get_ref<StoredJson::object_t&>().reserve(32);
+    return {nullptr, &json};
+  }
 
   /// Always written. If a file lacks it, the value keeps its default.
   template <typename T>
-  void always(const std::string& key, T& value) {
+  void always(std::string_view key, T& value) {
     if (out_ != nullptr) {
-      (*out_)[key] = to_stored(value);
-      if (key.ends_with("_ns")) round_times((*out_)[key]);
-    } else if (const auto found = in_->find(key); found != in_->end()) {
+      StoredJson& stored = (*out_)[std::string(key)] = to_stored(value);
+      if (key.ends_with("_ns")) round_times(stored);
+    } else if (const StoredJson* found = find(key)) {
       try {
-        read_stored(*found, value);
+        whole_keys_ += read_stored(*found, value) ? 1 : 0;
       } catch (const StoredError& error) {
-        throw StoredError("." + key + error.path, error.what());
+        throw StoredError(fmt::format(".{}{}", key, error.path), error.what());
       }
     }
   }
 
   template <typename T>
-  void required(const std::string& key, T& value) {
-    if (in_ != nullptr && !in_->contains(key))
+  void required(std::string_view key, T& value) {
+    if (in_ != nullptr && find(key) == nullptr)
       throw StoredError("", fmt::format(R"("{}" is missing)", key));
     always(key, value);
   }
 
   /// Not written if it is empty, absent, false or 0.
   template <typename T>
-  void optional(const std::string& key, T& value) {
-    if constexpr (requires { value.empty(); }) {
-      if (in_ != nullptr || !value.empty()) always(key, value);
-    } else {
-      if (in_ != nullptr || static_cast<bool>(value)) always(key, value);
-    }
+  void optional(std::string_view key, T& value) {
+    const std::size_t before = whole_keys_;
+    if (in_ != nullptr || is_written(value)) always(key, value);
+    if (!is_written(value)) whole_keys_ = before;
   }
+
+  /// As read_stored returns it.
+  [[nodiscard]] bool has_read_all() const { return whole_keys_ == in_->size(); }
 
   /// An inner object that has no struct of its own.
   using Group = std::function<void(Keys&)>;
-  void group(const std::string& key, Group members) { always(key, members); }
+  void group(std::string_view key, Group members) { always(key, members); }
 
  private:
   Keys(const StoredJson* in, StoredJson* out) : in_(in), out_(out) {}
+
+  template <typename T>
+  static bool is_written(const T& value) {
+    if constexpr (requires { value.empty(); }) {
+      return !value.empty();
+    } else {
+      return static_cast<bool>(value);
+    }
+  }
+
+  [[nodiscard]] const StoredJson* find(std::string_view key) const {
+    for (const auto& [name, value] : in_->get_ref<const StoredJson::object_t&>()) {
+      if (name == key) return &value;
+    }
+    return nullptr;
+  }
 
   /// No timer is good for more than two decimals of a nanosecond.
   static void round_times(StoredJson& times) {
@@ -92,6 +114,7 @@ class Keys {
 
   const StoredJson* in_;
   StoredJson* out_;
+  std::size_t whole_keys_ = 0;
 };
 
 inline void declare(Keys& keys, Keys::Group& members) { members(keys); }
@@ -125,7 +148,8 @@ void read_scalar(const StoredJson& json, T& value) {
   if constexpr (std::is_enum_v<T>) {
     const auto& names = stored_names(value);
     const auto found = std::ranges::find(names, json.is_string() ? json.get<std::string>() : "");
-    expect_stored(found != names.end(), json, fmt::format("a name such as \"{}\"", names[0]));
+    if (found == names.end())
+      expect_stored(false, json, fmt::format("a name such as \"{}\"", names[0]));
     value = static_cast<T>(found - names.begin());
   } else if constexpr (std::is_same_v<T, bool>) {
     expect_stored(json.is_boolean(), json, "true or false");
@@ -146,15 +170,18 @@ void read_scalar(const StoredJson& json, T& value) {
 }
 
 template <typename T>
-void read_items(const StoredJson& json, T& items) {
-  if constexpr (requires { typename T::mapped_type; }) {
-    expect_stored(json.is_object(), json, "an object");
-    for (const auto& item : json.items()) Keys::reading(json).always(item.key(), items[item.key()]);
-  } else if constexpr (is_stored_by_name<typename T::value_type>) {
-    expect_stored(json.is_object(), json, "an object");
-    for (const auto& item : json.items())
-      Keys::reading(json).always(item.key(),
-                                 items.emplace_back(typename T::value_type{item.key()}));
+bool read_items(const StoredJson& json, T& items) {
+  if constexpr (requires { typename T::mapped_type; } ||
+                is_stored_by_name<typename T::value_type>) {
+    Keys keys = Keys::reading(json);
+    for (const auto& item : json.items()) {
+      if constexpr (is_stored_by_name<typename T::value_type>) {
+        keys.always(item.key(), items.emplace_back(typename T::value_type{item.key()}));
+      } else {
+        keys.always(item.key(), items[item.key()]);
+      }
+    }
+    return keys.has_read_all();
   } else {
     if constexpr (requires { items.clear(); }) {
       expect_stored(json.is_array(), json, "a list");
@@ -162,18 +189,21 @@ void read_items(const StoredJson& json, T& items) {
     } else {
       expect_stored(json.is_array() && json.size() == items.size(), json, "a list of two");
     }
+    bool is_whole = true;
     for (std::size_t i = 0; i < items.size(); ++i) {
       try {
-        read_stored(json[i], items[i]);
+        is_whole = read_stored(json[i], items[i]) && is_whole;
       } catch (const StoredError& error) {
         throw StoredError(fmt::format("[{}]{}", i, error.path), error.what());
       }
     }
+    return is_whole;
   }
 }
 
 template <typename T>
-void read_stored(const StoredJson& json, T& value) {
+bool read_stored(const StoredJson& json, T& value) {
+  bool is_whole = true;
   if constexpr (std::is_scalar_v<T>) {
     read_scalar(json, value);
   } else if constexpr (std::is_same_v<T, std::string>) {
@@ -183,16 +213,19 @@ void read_stored(const StoredJson& json, T& value) {
     value = blank_param(json);
     std::visit([&](auto& held) { read_stored(json, held); }, value);
   } else if constexpr (requires { value.has_value(); }) {
-    if (!json.is_null()) read_stored(json, value.emplace());
+    is_whole = !json.is_null() && read_stored(json, value.emplace());
   } else if constexpr (std::ranges::range<T>) {
-    read_items(json, value);
+    is_whole = read_items(json, value);
   } else {
     Keys keys = Keys::reading(json);
     declare(keys, value);
+    is_whole = keys.has_read_all();
     if constexpr (requires { after_reading(json, value); }) after_reading(json, value);
-    if constexpr (requires { value.other_keys; })
-      find_other_keys(json, to_stored(value), value.other_keys);
+    if constexpr (requires { value.other_keys; }) {
+      if (!is_whole) find_other_keys(json, to_stored(value), value.other_keys);
+    }
   }
+  return is_whole;
 }
 
 template <typename T>

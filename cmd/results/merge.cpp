@@ -57,7 +57,10 @@ std::vector<std::string> absent_shards(const std::vector<Origin>& origins) {
 
 class Joiner {
  public:
-  Joiner() { merger_.results.origins.clear(); }
+  explicit Joiner(std::size_t rows) {
+    merger_.results.origins.clear();
+    merger_.results.rows.reserve(rows);
+  }
 
   void add(ResultsFile file) {
     auto& origins = merger_.results.origins;
@@ -78,11 +81,30 @@ class Joiner {
             fmt::format("{} in {} was interrupted", describe(origins[i]), files_[i]));
     }
     for (std::string& gap : absent_shards(origins)) merger_.gaps.push_back(std::move(gap));
+    find_mixed_timing();
     group_by_case(merger_.results.rows);
     return std::move(merger_);
   }
 
  private:
+  /// A baseline of those would leave some times ungated, and say nothing.
+  void find_mixed_timing() {
+    std::map<std::string, std::array<std::optional<std::size_t>, 2>> untimed_and_timed;
+    for (const Row& row : merger_.results.rows) {
+      const Origin& origin = merger_.results.origin_of(row);
+      if (origin.shard && row.drift && row.status != Status::error)
+        untimed_and_timed[origin.shard->suite_hash + vulkan_device(origin)][row.time ? 1 : 0] =
+            row.origin;
+    }
+    for (const auto& [suite, origins] : untimed_and_timed) {
+      const auto [untimed, timed] = origins;
+      if (untimed && timed)
+        merger_.conflicts.push_back(
+            fmt::format("{} has times, and {} has none; run all shards with --no-timing, or none",
+                        files_[*timed], files_[*untimed]));
+    }
+  }
+
   void add_row(Row row) {
     auto& [origins, rows] = merger_.results;
     const auto [place, is_new] = places_.try_emplace({row.id, row.device}, rows.size());
@@ -98,7 +120,7 @@ class Joiner {
       if (needs_attention(row.status) && !needs_attention(kept.status)) kept = std::move(row);
     } else if (named_.insert({kept.origin, row.origin}).second) {
       const bool is_same_shard = later.shard && describe(earlier) == describe(later);
-      merger_.repeats.push_back(
+      merger_.conflicts.push_back(
           fmt::format("{} is repeated, in {} and in {}",
                       is_same_shard ? describe(later) : "the row " + row.id + " on " + row.device,
                       files_[kept.origin], files_[row.origin]));
@@ -114,7 +136,9 @@ class Joiner {
 }  // namespace
 
 Merger merge_results(std::vector<ResultsFile> files) {
-  Joiner joiner;
+  std::size_t rows = 0;
+  for (const ResultsFile& file : files) rows += file.results.rows.size();
+  Joiner joiner(rows);
   for (ResultsFile& file : files) joiner.add(std::move(file));
   return joiner.finish();
 }
@@ -132,7 +156,15 @@ void group_by_case(std::vector<Row>& rows) {
     order.emplace_back(rank, rows[i].sweep, i);
   }
   std::sort(order.begin(), order.end());
-  rows = transformed(order, [&](const auto& entry) { return std::move(rows[std::get<2>(entry)]); });
+  // In place, along the cycles of the permutation.
+  for (std::size_t start = 0; start < rows.size(); ++start) {
+    for (std::size_t at = start; std::get<2>(order[at]) != at;) {
+      const std::size_t from = std::exchange(std::get<2>(order[at]), at);
+      if (from == start) break;
+      std::swap(rows[at], rows[from]);
+      at = from;
+    }
+  }
 }
 
 }  // namespace vkdrift

@@ -8,8 +8,8 @@ namespace vkdrift {
 
 struct Merger {
   Results results;
-  std::vector<std::string> repeats;  ///< shards and rows that were given twice
-  std::vector<std::string> gaps;     ///< shards that are missing or unfinished
+  std::vector<std::string> conflicts;  ///< what was given twice, and shards that are not all timed
+  std::vector<std::string> gaps;       ///< shards that are missing or unfinished
   /// Rows of a device that ran beside several others, as the CPU does. The worst of each is kept.
   std::size_t shared_rows = 0;
 };

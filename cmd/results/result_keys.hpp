@@ -49,6 +49,8 @@ inline void declare(Keys& keys, Drift& drift) {
   keys.always("rms", drift.rms);
   keys.always("bias", drift.bias);
   keys.always("bound_used", drift.bound_used);
+  keys.optional("nmse", drift.nmse);
+  keys.optional("total_used", drift.total_used);
   keys.always("elements", drift.elements);
   keys.always("mismatches", drift.mismatches);
   keys.always("nan_mismatches", drift.nan_mismatches);
@@ -143,6 +145,7 @@ inline void declare(Keys& keys, Row& row) {
   keys.always("reason", row.reason);
   keys.optional("config", row.config);
   keys.optional("emulate", row.emulate);
+  keys.optional("standard", row.standard);
   keys.optional("origin", row.origin);
   keys.optional("costs", row.costs);
   keys.optional("sweep", row.sweep);
@@ -150,15 +153,12 @@ inline void declare(Keys& keys, Row& row) {
   keys.optional("drift", row.drift);
   keys.optional("faults", row.faults);
   keys.optional("warnings", row.warnings);
+  keys.optional("cannot_judge", row.cannot_judge);
   keys.optional("repeats", row.repeats);
   keys.optional("time", row.time);
   keys.optional("output_file", row.output_file);
   // A file does not say twice what a single output gave.
   if (row.outputs.size() != 1) keys.optional("outputs", row.outputs);
-}
-
-inline void after_reading(const StoredJson& /*json*/, Row& row) {
-  if (row.outputs.empty() && row.drift) row.outputs = {{"output", *row.drift, row.output_file}};
 }
 
 inline void declare(Keys& keys, TimeChange& time) {

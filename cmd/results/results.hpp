@@ -58,6 +58,9 @@ struct Results {
   /// Whether some row has run on more than one device, so that an id is no longer a name.
   [[nodiscard]] bool is_matrix() const;
   [[nodiscard]] bool was_interrupted() const;
+  [[nodiscard]] bool has_times() const {
+    return std::ranges::any_of(rows, [](const Row& row) { return row.time.has_value(); });
+  }
   /// Does nothing to a row without a time, or from a device whose copy was not measured.
   void set_bandwidth_share(Row& row) const;
 };

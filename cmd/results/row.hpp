@@ -70,6 +70,10 @@ struct Drift {
   double rms = 0;
   double bias = 0;
   double bound_used = 0;
+  std::optional<double> nmse;  ///< absent in older files
+  /// The whole tensor's error as a share of what rounding explains, or of an `nmse` tolerance.
+  double total_used = 0;
+  double max_finite_ulp = 0;  ///< not stored
   std::size_t elements = 0;
   std::size_t mismatches = 0;
   std::size_t nan_mismatches = 0;
@@ -81,6 +85,8 @@ struct Drift {
   std::vector<std::size_t> ulp_histogram;  ///< without the empty bins at its end
   std::optional<WrongMap> wrong_map;
   std::optional<DriftRange> range;
+
+  [[nodiscard]] bool is_wrong() const { return mismatches > 0 || total_used > 1; }
 };
 
 struct Repeats {
@@ -128,17 +134,19 @@ struct Row {
   Status status = Status::error;
   std::string reason;
   std::optional<bool> expected_used;  ///< absent unless the case has an expected tensor
-  std::vector<OutputRecord> outputs;
-  std::optional<Drift> drift;  ///< the worst output's, as is `output_file`
+  std::vector<OutputRecord> outputs;  ///< a file has none for a single one
+  std::optional<Drift> drift;         ///< the worst output's, as is `output_file`
   /// Not stored: files have the sentences for those of guards and for warnings.
   std::vector<Finding> findings;
   std::vector<std::string> faults;
   std::vector<std::string> warnings;
+  bool cannot_judge = false;  ///< no bound tells right from wrong here, as a warning explains
   std::optional<Repeats> repeats;
   std::optional<Timing> time;
   std::string output_file;
   std::optional<Costs> costs;
   std::vector<std::string> emulate;
+  std::string standard;    ///< empty for the default
   std::size_t origin = 0;  ///< its place in Results::origins
   OtherKeys other_keys;
 
@@ -149,7 +157,7 @@ struct Row {
   /// There must be one.
   [[nodiscard]] const OutputRecord& worst_output() const {
     return *std::ranges::max_element(outputs, {}, [](const OutputRecord& output) {
-      return std::pair(output.drift.mismatches > 0, output.drift.bound_used);
+      return std::pair(output.drift.is_wrong(), output.drift.bound_used);
     });
   }
 };

@@ -18,6 +18,7 @@ void StoredComparison::add(std::vector<StoredChange> changes,
 void StoredComparison::join(const StoredComparison& other) {
   for (const auto& entry : other.changes_) add(entry.second);
   add({}, other.caveats_);
+  if (why_void.empty()) why_void = other.why_void;
 }
 
 void StoredComparison::give_way_to(const Results& later) {
@@ -26,6 +27,7 @@ void StoredComparison::give_way_to(const Results& later) {
   std::erase_if(changes_,
                 [](const auto& entry) { return entry.second.presence == Presence::missing; });
   caveats_.clear();
+  why_void.clear();
 }
 
 void StoredComparison::keep_only(const std::function<bool(const std::string&)>& is_wanted) {
@@ -34,7 +36,7 @@ void StoredComparison::keep_only(const std::function<bool(const std::string&)>& 
 
 std::optional<Comparison> StoredComparison::applied_to(const Results& results) const {
   if (changes_.empty()) return std::nullopt;
-  Comparison comparison{.caveats = caveats_};
+  Comparison comparison{.caveats = caveats_, .why_void = why_void};
   for (const Row& row : results.rows) {
     const auto found = changes_.find({row.id, row.device});
     const bool is_known = found != changes_.end() && found->second.presence != Presence::missing;

@@ -28,6 +28,8 @@ class StoredComparison {
   /// Nothing if no verdict is left. It points into both objects.
   [[nodiscard]] std::optional<Comparison> applied_to(const Results& results) const;
 
+  std::string why_void;
+
  private:
   void add(StoredChange stored);
 

@@ -38,6 +38,8 @@ struct Timing {
   bool cold_cache = false;
   std::optional<double> floor_ns;  ///< what as many passes take if they have nothing to do
   std::optional<double> bandwidth_share;
+  /// Each sample was taken beside the one at its place in another row's time. Not stored.
+  bool is_paired = false;
 };
 
 }  // namespace vkdrift

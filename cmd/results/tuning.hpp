@@ -13,8 +13,10 @@ struct Tuning {
   std::vector<Row> finalists;  ///< measured in full; those that pass come first, by speed
 
   [[nodiscard]] const Row* winner() const {
-    return !finalists.empty() && finalists.front().status == Status::pass ? &finalists.front()
-                                                                          : nullptr;
+    return !finalists.empty() && finalists.front().status == Status::pass &&
+                   !finalists.front().cannot_judge
+               ? &finalists.front()
+               : nullptr;
   }
 };
 

@@ -7,15 +7,19 @@
 #include <iterator>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "cmd/text/names.hpp"
+#include "cmd/text/tree_builder.hpp"
 
 namespace vkdrift {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
+using Streamed = std::set<std::string, std::less<>>;
 
 struct Lines {
   std::size_t read = 1;
@@ -55,12 +59,12 @@ std::string_view cure_for(std::string_view cause, std::string_view last_read) {
 }
 
 /// Visits every value, and stops at a fault of syntax or at a limit.
-class Walker : public nlohmann::json_sax<Json> {
+class Walker final : public nlohmann::json_sax<Json> {
  public:
   using Visitor = std::function<void(const std::string& path, std::size_t line)>;
 
-  Walker(std::string_view streamed, Visitor visitor)
-      : streamed_(streamed), visitor_(std::move(visitor)) {}
+  Walker(const Streamed& streamed, Visitor visitor, TreeBuilder* builder = nullptr)
+      : streamed_(streamed), visitor_(std::move(visitor)), builder_(builder) {}
 
   /// Returns the repeated keys.
   Mistakes walk(const std::string& text) && {
@@ -69,15 +73,13 @@ class Walker : public nlohmann::json_sax<Json> {
     return std::move(repeated_);
   }
 
-  bool null() override { return count_value(); }
-  bool boolean(bool /*value*/) override { return count_value(); }
-  bool number_integer(number_integer_t /*value*/) override { return count_value(); }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return count_value(); }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override {
-    return count_value();
-  }
-  bool string(string_t& /*value*/) override { return count_value(); }
-  bool binary(binary_t& /*value*/) override { return count_value(); }
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
+  bool string(string_t& value) override { return add(value); }
+  bool binary(binary_t& /*value*/) override { return add(nullptr); }
   bool start_object(std::size_t /*size*/) override { return open(false); }
   bool start_array(std::size_t /*size*/) override { return open(true); }
   bool end_object() override { return close(); }
@@ -85,13 +87,17 @@ class Walker : public nlohmann::json_sax<Json> {
 
   bool key(string_t& name) override {
     Open& object = open_.back();
-    const auto [place, is_new] = object.keys.insert(name);
-    object.key = *place;
-    if (!is_new && !repeated_.is_full())
+    object.key = name;
+    // Hashes, since a set of strings would take a third of the time.
+    const std::size_t hash = std::hash<std::string>()(name);
+    const auto earlier = std::span(key_hashes_).subspan(object.first_key);
+    if (std::ranges::count(earlier, hash) > 0 && !repeated_.is_full())
       repeated_.add(here(fmt::format("the key '{}' is here twice; remove one", printable(name))));
-    if (object.keys.size() > JsonText::most_keys)
+    if (earlier.size() >= JsonText::most_keys)
       fail(fmt::format("the object is above the limit of {} keys; split it", JsonText::most_keys));
+    key_hashes_.push_back(hash);
     if (visitor_) visitor_(path(), lines_.of_token);
+    if (builder_ != nullptr) builder_->key(name);
     return true;
   }
 
@@ -117,10 +123,16 @@ class Walker : public nlohmann::json_sax<Json> {
   struct Open {
     bool is_list;
     std::size_t values_before;
+    std::size_t first_key;  ///< among the hashes
     std::size_t items = 0;
-    std::set<std::string> keys;
-    std::string_view key;
+    std::optional<std::string> key;
   };
+
+  bool add(const auto& value) {
+    count_value();
+    if (builder_ != nullptr) builder_->add(value);
+    return true;
+  }
 
   bool count_value() {
     if (++values_ > JsonText::most_values) {
@@ -136,14 +148,18 @@ class Walker : public nlohmann::json_sax<Json> {
     count_value();
     if (open_.size() >= JsonText::most_depth)
       fail(fmt::format("the nesting is above the limit of {}; flatten it", JsonText::most_depth));
-    open_.push_back({.is_list = is_list, .values_before = values_});
+    open_.push_back(
+        {.is_list = is_list, .values_before = values_, .first_key = key_hashes_.size()});
+    if (builder_ != nullptr) builder_->open(is_list);
     return true;
   }
 
   bool close() {
-    if (open_.size() == 3 && !streamed_.empty() && open_[0].key == streamed_ && open_[1].is_list)
+    if (open_.size() == 3 && streamed_.contains(open_[0].key.value_or("")) && open_[1].is_list)
       values_ = open_.back().values_before;
+    key_hashes_.resize(open_.back().first_key);
     open_.pop_back();
+    if (builder_ != nullptr) builder_->close();
     return true;
   }
 
@@ -151,8 +167,7 @@ class Walker : public nlohmann::json_sax<Json> {
     std::string text;
     for (const Open& level : open_) {
       if (level.is_list && level.items > 0) text += fmt::format("[{}]", level.items - 1);
-      if (!level.keys.empty())
-        text.append(text.empty() ? "" : ".").append(level.key.substr(0, 300));
+      if (level.key) text.append(text.empty() ? "" : ".").append(level.key->substr(0, 300));
     }
     return text;
   }
@@ -167,8 +182,10 @@ class Walker : public nlohmann::json_sax<Json> {
     throw BadInput(std::move(mistakes));
   }
 
-  std::string_view streamed_;
+  const Streamed& streamed_;
   Visitor visitor_;
+  TreeBuilder* builder_;
+  std::vector<std::size_t> key_hashes_;
   Lines lines_;
   std::vector<Open> open_;
   std::size_t values_ = 0;
@@ -182,10 +199,16 @@ std::string parent_of(const std::string& path) {
 
 }  // namespace
 
-JsonText::JsonText(std::string bytes, std::string_view streamed)
+JsonText::JsonText(std::string bytes)
     : text_(strict_json(std::move(bytes))),
-      streamed_(streamed),
-      repeated_keys_(Walker(streamed, nullptr).walk(text_)) {}
+      repeated_keys_(Walker(streamed_, nullptr).walk(text_)) {}
+
+JsonText::JsonText(std::string bytes, Json& tree, const Takers& take)
+    : text_(strict_json(std::move(bytes))) {
+  for (const auto& taker : take) streamed_.insert(taker.first);
+  TreeBuilder builder(tree, take);
+  repeated_keys_ = Walker(streamed_, nullptr, &builder).walk(text_);
+}
 
 std::vector<Mistake> JsonText::located(std::vector<Mistake> mistakes) const {
   // Folded, since an op names a place in its own spelling.

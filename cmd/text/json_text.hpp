@@ -1,6 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
+#include <nlohmann/json_fwd.hpp>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +13,9 @@
 
 namespace vkdrift {
 
+using Takers =
+    std::map<std::string, std::function<void(const nlohmann::ordered_json&)>, std::less<>>;
+
 /// A user's JSON file that is safe to parse: well formed, and within the limits.
 class JsonText {
  public:
@@ -16,9 +23,11 @@ class JsonText {
   static constexpr std::size_t most_keys = 4096;
   static constexpr std::size_t most_values = std::size_t{1} << 24U;
 
-  /// The items of the top level's list `streamed` count one at a time, for a reader that drops each
-  /// before the next. Throws BadInput.
-  explicit JsonText(std::string bytes, std::string_view streamed = "");
+  /// Throws BadInput.
+  explicit JsonText(std::string bytes);
+  /// Parses it too, into `tree`, for a file that may be huge. The items of the top level's lists
+  /// that `take` names go there one at a time instead, and count so against the limit.
+  JsonText(std::string bytes, nlohmann::ordered_json& tree, const Takers& take);
 
   [[nodiscard]] const std::string& strict() const { return text_; }
 
@@ -30,7 +39,7 @@ class JsonText {
 
  private:
   std::string text_;
-  std::string streamed_;
+  std::set<std::string, std::less<>> streamed_;
   Mistakes repeated_keys_;
 };
 

@@ -29,9 +29,9 @@ struct Formats {
     return error + storage_error(value, error);
   }
 
-  /// For additions that are worth `roundings` whole roundings at `magnitude`, the sum of the terms'
-  /// absolute values. Past an eighth of that a bound would judge nothing, so it stops there.
-  [[nodiscard]] double addition_error(double roundings, double magnitude) const {
+  /// For so many whole roundings at `magnitude`. Past an eighth of that a bound would judge
+  /// nothing.
+  [[nodiscard]] double rounding_error(double roundings, double magnitude) const {
     return std::min(roundings * spacing_of(arithmetic).epsilon, 0.125) * magnitude;
   }
 
@@ -46,30 +46,5 @@ struct Formats {
 inline double upcast(double value, DType dtype) {
   return dtype == DType::i32 ? value : static_cast<float>(value);
 }
-
-/// The exact value and the bound of one running total, added up in an order that nobody fixes.
-struct RunningTotal {
-  double sum = 0;
-  double magnitude = 0;
-  double terms = 0;
-
-  void add(double value, const Formats& formats) {
-    value = upcast(value, formats.arithmetic);
-    sum += value;
-    magnitude += std::abs(value);
-    terms += 1;
-    if (formats.arithmetic == DType::i32)
-      sum = static_cast<std::int32_t>(static_cast<std::int64_t>(sum));
-  }
-
-  [[nodiscard]] Expectation expectation(const Formats& formats) const {
-    if (formats.arithmetic == DType::i32) return {.value = sum};
-    const double error =
-        formats.addition_error(std::clamp(terms - 1, 0.0, 4 * std::sqrt(terms)), magnitude);
-    return {.value = sum,
-            .bound = error + formats.storage_error(sum, error),
-            .flush_slack = formats.sum_flush_slack(terms, magnitude)};
-  }
-};
 
 }  // namespace vkdrift

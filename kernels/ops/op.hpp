@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <iterator>
@@ -39,6 +40,15 @@ struct AttrSpec {
   std::span<const std::string_view> choices;
 };
 
+/// What a careful kernel reaches; or also the textbook formula, with all that Vulkan allows its
+/// functions.
+enum class AccuracyStandard : std::uint8_t { careful, vulkan };
+inline constexpr std::array all_standards{AccuracyStandard::careful, AccuracyStandard::vulkan};
+
+constexpr std::string_view name_of(AccuracyStandard standard) {
+  return standard == AccuracyStandard::careful ? "careful" : "vulkan";
+}
+
 struct ReferenceRequest {
   const Problem& problem;
   Precision precision;
@@ -46,6 +56,9 @@ struct ReferenceRequest {
   const NamedTensors& inputs;
   ThreadPool& pool;
   std::size_t output = 0;  ///< its place among the op's
+  AccuracyStandard standard = AccuracyStandard::careful;
+
+  [[nodiscard]] bool admits_vulkan() const { return standard == AccuracyStandard::vulkan; }
 };
 
 struct OutputSpec {
@@ -63,6 +76,8 @@ struct Op {
   Problem example;
   std::vector<OutputSpec> outputs;
   std::vector<Variant> variants;
+  /// Whether its bound depends on the AccuracyStandard.
+  bool calls_functions = false;
 
   /// Completes a problem whose inputs and attributes fit the schema above. Throws InvalidProblem.
   void infer_outputs(Problem& problem) const {

@@ -79,7 +79,7 @@ class EitherReading : public Reference {
       : flushed_inputs_(flushed(request.inputs)),
         as_stored_(stored_reference(op, request)),
         as_flushed_(stored_reference(op, {request.problem, request.precision, flushed_inputs_,
-                                          request.pool, request.output})) {}
+                                          request.pool, request.output, request.standard})) {}
 
   void read(std::size_t first, std::span<Expectation> block) const override {
     as_stored_->read(first, block);
@@ -110,7 +110,7 @@ std::unique_ptr<Reference> stored_reference(const Op& op, const ReferenceRequest
     Problem plain = request.problem;
     const Precision precision = plain.drop_formats(request.precision);
     return std::make_unique<Changed>(
-        stored_reference(op, {plain, precision, request.inputs, request.pool}),
+        stored_reference(op, {plain, precision, request.inputs, request.pool, 0, request.standard}),
         storing(precision.stored(output.type.dtype), stored));
   }
   const bool has_wide_integers = !std::ranges::all_of(

@@ -43,6 +43,7 @@ struct OwnArgument {
 struct OwnPass {
   std::string place;
   std::filesystem::path shader;
+  std::filesystem::path preamble;
   std::vector<std::filesystem::path> include_folders;
   std::map<std::string, Expression> defines;
   std::map<std::string, Expression> spec_constants;

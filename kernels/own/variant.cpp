@@ -72,7 +72,7 @@ class OwnPlan {
     }
     shader.own = at_place(pass.place + ".shader", [&] {
       return files_.load({pass.shader, shader.defines, pass.include_folders, pass.entry_point,
-                          pass.vulkan_minor_version});
+                          pass.vulkan_minor_version, pass.preamble});
     });
     return shader;
   }

@@ -87,7 +87,8 @@ struct Copy {};
 using Work = std::variant<Dispatch, HostCall, ZeroFill, Copy>;
 
 /// Changes of layout are timed apart from the op, since a model pays for them once, not per op.
-enum class Phase : std::uint8_t { pack, op, unpack };
+/// `rival` is the op of another Plan that is timed on the same buffers.
+enum class Phase : std::uint8_t { pack, op, unpack, rival };
 
 struct Pass {
   std::string label;

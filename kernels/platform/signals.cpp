@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
-#include <thread>
 
 namespace vkdrift {
 
@@ -36,15 +35,6 @@ void obey_interrupt() {
 
 double wall_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-void sleep_for(double seconds) {
-  constexpr double step = 0.1;
-  while (seconds > 0) {
-    if (was_interrupted()) throw Interrupted();
-    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(seconds, step)));
-    seconds -= step;
-  }
 }
 
 }  // namespace vkdrift

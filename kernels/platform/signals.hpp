@@ -22,7 +22,4 @@ struct Interrupted {};
 /// Since some fixed moment.
 double wall_seconds();
 
-/// Sleeps, or throws Interrupted.
-void sleep_for(double seconds);
-
 }  // namespace vkdrift

@@ -103,7 +103,8 @@ std::string first_errors(const std::string& log) {
 }
 
 /// Below these versions glslang has no compute shaders, and prints all its built-in functions.
-void check_is_glsl(std::string_view text, const fs::path& file) {
+/// Returns the number of the #version line.
+std::size_t check_is_glsl(std::string_view text, const fs::path& file) {
   if (file.extension() == ".wgsl" ||
       (text.find("@compute") != std::string::npos && text.find("version") == std::string::npos))
     throw ShaderError(
@@ -111,13 +112,14 @@ void check_is_glsl(std::string_view text, const fs::path& file) {
                     "out.spv`, and name that",
                     file.string()));
   std::istringstream lines{std::string(text)};
-  for (std::string line; std::getline(lines, line);) {
+  std::size_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
     int version = 0;
     std::array<char, 3> profile{};
     const std::size_t comment_end = line.find("*/");
     const char* start = line.c_str() + (comment_end < line.find('#') ? comment_end + 2 : 0);
     if (std::sscanf(start, " # version %5d %2s", &version, profile.data()) < 1) continue;
-    if (version >= (profile.data() == std::string_view("es") ? 310 : 420)) return;
+    if (version >= (profile.data() == std::string_view("es") ? 310 : 420)) return number;
     throw ShaderError(
         fmt::format("{} has #version {}, which has no compute shaders; write #version 450",
                     file.string(), version));
@@ -125,6 +127,15 @@ void check_is_glsl(std::string_view text, const fs::path& file) {
   throw ShaderError(fmt::format(
       "{} has no #version line; start GLSL with #version 450, or end the name of HLSL in .hlsl",
       file.string()));
+}
+
+/// The lines that follow keep their numbers.
+void insert_preamble(std::string& text, std::size_t after_line, const fs::path& preamble) {
+  std::size_t place = 0;
+  for (std::size_t line = 0; line < after_line; ++line)
+    place = std::min(text.find('\n', place), text.size() - 1) + 1;
+  text.insert(place, fmt::format("\n#include \"{}\"\n#line {}\n", fs::absolute(preamble).string(),
+                                 after_line + 1));
 }
 
 Spirv compile(std::string_view text, const ShaderSource& source, int vulkan_minor_version) {
@@ -175,7 +186,7 @@ Spirv compile_shader(const ShaderId& shader) {
 
 Spirv load_shader(const ShaderSource& source) {
   const fs::path& file = source.file;
-  const std::string text = read_shader(file);
+  std::string text = read_shader(file);
   if (file.extension() == ".spv" || text.starts_with("\x03\x02\x23\x07")) {
     Spirv spirv(text.size() / sizeof(std::uint32_t));
     if (spirv.empty() || text.size() % sizeof(spirv[0]) != 0 || text.front() != '\x03')
@@ -184,7 +195,8 @@ Spirv load_shader(const ShaderSource& source) {
     std::memcpy(spirv.data(), text.data(), text.size());
     return validated(std::move(spirv), file);
   }
-  if (file.extension() != ".hlsl") check_is_glsl(text, file);
+  const std::size_t version_line = file.extension() == ".hlsl" ? 0 : check_is_glsl(text, file);
+  if (!source.preamble.empty()) insert_preamble(text, version_line, source.preamble);
   // The dot keeps a user's file from passing for an embedded one of the same name.
   ShaderSource named = source;
   named.file = fs::path(".") / file;

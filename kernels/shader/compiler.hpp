@@ -26,7 +26,8 @@ struct ShaderSource {
   Defines defines;
   std::vector<std::filesystem::path> include_folders;
   std::string entry_point;
-  int vulkan_minor_version = -1;  ///< or the lowest from 1 on for which it compiles
+  int vulkan_minor_version = -1;   ///< or the lowest from 1 on for which it compiles
+  std::filesystem::path preamble;  ///< included after the #version line
   auto operator<=>(const ShaderSource&) const = default;
 };
 

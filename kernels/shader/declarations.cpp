@@ -87,9 +87,9 @@ class DeclarationCopier {
     if (!is_plain && op != spv::OpTypeForwardPointer && op != spv::OpTypeAccelerationStructureKHR)
       return;
     if (op == spv::OpTypeArray && !has(words[3])) return;
-    // bfloat16 and the 8-bit floats have an encoding, and are as good as their bits.
+    // bfloat16 and the floats of 8 bits or fewer have an encoding, and are as good as their bits.
     if (op == spv::OpTypeFloat && words.size() > 3)
-      return keep(words[1], spv::OpTypeInt, Spirv{words[1], words[2], 0});
+      return keep(words[1], spv::OpTypeInt, Spirv{words[1], std::max(words[2], 8U), 0});
     if (op == spv::OpTypeArray || op == spv::OpTypeRuntimeArray) need_type(words[2]);
     if (op == spv::OpTypePointer) need_type(words[3]);
     for (std::size_t i = 2; op == spv::OpTypeStruct && i < words.size(); ++i) need_type(words[i]);

@@ -39,7 +39,10 @@ Spirv SpirvEditor::rewrite(const std::function<bool(spv::Op, Instruction)>& repl
   for_each_instruction(globals, [&](spv::Op op, Instruction words) {
     if (op == spv::OpDecorate) append(result, std::exchange(decorations_, {}));
     Words operands(words.begin() + 1, words.end());
-    if (op == spv::OpEntryPoint) append(operands, interface_);
+    for (const Id variable : op == spv::OpEntryPoint ? interface_ : Words()) {
+      if (!contains(words.subspan(3 + words_of(string_at(words, 3)).size()), variable))
+        operands.push_back(variable);
+    }
     append(result, op, operands);
   });
   append(result, declarations_);

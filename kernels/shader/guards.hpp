@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "kernels/plan/dispatch.hpp"
+#include "kernels/shader/reflection.hpp"
 
 // Rewrites that make a shader's stray accesses show. A driver may drop a write outside a
 // descriptor's range or an image, and read zeros there.
@@ -25,6 +26,7 @@ struct GuardZones {
   std::uint32_t back = 0;
   /// If not 0, each image has a guard buffer in its set, at its own binding plus this.
   std::uint32_t image_guards = 0;
+  bool poisons_shared_memory = false;
   auto operator<=>(const GuardZones&) const = default;
 };
 
@@ -42,5 +44,10 @@ enum ImageGuardWord : std::uint8_t {
 
 /// A write outside an image changes one word of its guard buffer, and a read there gives another.
 Spirv with_image_guards(const Spirv& spirv, std::uint32_t first_binding);
+
+/// Each workgroup starts by filling its shared variables with NaN, or with integers of such bits,
+/// so that it cannot lean on what an earlier one left there. It adds no loop, since some drivers
+/// count those.
+Spirv with_poisoned_shared_memory(const Spirv& spirv, const ShaderInterface& interface);
 
 }  // namespace vkdrift

@@ -181,14 +181,13 @@ class Reflector : public spirv_cross::Compiler {
     return size;
   }
 
-  [[nodiscard]] std::size_t shared_bytes() const {
-    std::size_t bytes = 0;
-    ir.for_each_typed_id<spirv_cross::SPIRVariable>([&](std::uint32_t, const auto& variable) {
-      if (variable.storage == spv::StorageClassWorkgroup) {
-        bytes += unpadded_size(get_variable_data_type(variable));
-      }
+  void add_shared_memory(ShaderInterface& interface) const {
+    ir.for_each_typed_id<spirv_cross::SPIRVariable>([&](std::uint32_t id, const auto& variable) {
+      if (variable.storage != spv::StorageClassWorkgroup) return;
+      interface.shared_bytes += unpadded_size(get_variable_data_type(variable));
+      interface.shared_variables.push_back(id);
+      add_array_lengths(get_variable_data_type_id(variable), interface.array_lengths);
     });
-    return bytes;
   }
 
  private:
@@ -283,6 +282,12 @@ class Reflector : public spirv_cross::Compiler {
                                          : evaluate_constant_u32(type.array[axis]);
   }
 
+  void add_array_lengths(std::uint32_t id, std::map<std::uint32_t, std::size_t>& lengths) const {
+    for (; !get_type(id).array.empty(); id = get_type(id).parent_type)
+      lengths[id] = extent_of(get_type(id), get_type(id).array.size() - 1);
+    for (const auto member : get_type(id).member_types) add_array_lengths(member, lengths);
+  }
+
   [[nodiscard]] std::size_t unpadded_size(const Type& type) const {
     std::size_t size = std::size_t{type.width} / 8 * type.vecsize * type.columns;
     for (const auto member : type.member_types) size += unpadded_size(get_type(member));
@@ -350,7 +355,7 @@ ShaderInterface reflect(const Spirv& spirv, const std::map<std::string, double>&
                             ? module.spirv
                             : frozen(with_defaults(module.spirv, result.spec_constants)));
   result.workgroup_size = reflector.workgroup_size();
-  result.shared_bytes = sized.shared_bytes();
+  sized.add_shared_memory(result);
   sized.add_resources(result);
   return result;
 } catch (const spirv_cross::CompilerError& error) {

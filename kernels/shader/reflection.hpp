@@ -100,6 +100,8 @@ struct ShaderInterface {
   std::vector<std::string> ignored_constants;  ///< ids that were given, and that the shader lacks
   std::array<std::size_t, 3> workgroup_size{};
   std::size_t shared_bytes = 0;
+  std::vector<std::uint32_t> shared_variables;         ///< by their ids
+  std::map<std::uint32_t, std::size_t> array_lengths;  ///< of the types in those
   bool has_atomics = false;
   bool has_matrices = false;
   /// As from features_needed_by.

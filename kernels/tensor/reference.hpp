@@ -7,12 +7,20 @@
 
 namespace vkdrift {
 
+constexpr double deviations_in_bound = 6;
+
 /// The right value of one output element, and how far from it a careful kernel may land.
 struct Expectation {
   double value = 0;
   double bound = 0;
   /// The further error that flushing f32 subnormals along the way can explain.
   double flush_slack = 0;
+  /// Of the roundings that are independent. The bound holds `deviations_in_bound` of it.
+  double deviation = 0;
+  /// The error of a plain running sum. A result within the bound of that one is right too.
+  double running_error = 0;
+  /// What losing a sixteenth of its terms does to it, where that is less than a sixteenth of it.
+  double lost_terms_error = 0;
 };
 
 /// A second right answer for an element.

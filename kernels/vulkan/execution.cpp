@@ -63,6 +63,7 @@ class VulkanExecution : public Execution {
     const CompiledShader& shader = pipelines_.compiled(id);
     GuardZones zones = allocations_.zones();
     if (!shader.guarding.can_move_members) zones.front = 0;
+    zones.poisons_shared_memory = id.own != nullptr;
     if (id.own && std::ranges::any_of(shader.interface.resources, &Resource::holds_texels))
       zones.image_guards =
           std::ranges::max(transformed(shader.interface.bindings(), &Resource::number)) + 1;

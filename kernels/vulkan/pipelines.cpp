@@ -61,6 +61,7 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache, const 
                                    .pushConstantRangeCount = push.size > 0 ? 1U : 0U,
                                    .pPushConstantRanges = &push});
   Spirv spirv = with_guard_zones(shader.spirv, zones);
+  if (zones.poisons_shared_memory) spirv = with_poisoned_shared_memory(spirv, shader.interface);
   if (!id.own) spirv = with_standard_matrices(spirv);
   if (!id.own && !id.shows_driver && !id.behaviours.any())
     spirv = with_float_controls(spirv, able.float_controls);

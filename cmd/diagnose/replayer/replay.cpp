@@ -8,8 +8,9 @@
 // - `address BUFFER OFFSET OTHER`: BUFFER gets the address of OTHER.
 // - `dispatch SPIRV ENTRY PUSH_CONSTANTS_BUFFER SUBGROUP_SIZE X Y Z`: a subgroup size of 0 is any.
 // - `zero BUFFER`, `copy FROM TO`
-// - `check BUFFER KIND BYTES MANTISSA_BITS FILE`: FILE has each element's right value and allowed
-// error. KIND is signed, unsigned, float, or finite for floats without an infinity.
+// - `check BUFFER KIND BYTES MANTISSA_BITS FILE TOTAL`: FILE has each element's right value and
+// allowed error. KIND is signed, unsigned, float, or finite for floats without an infinity. TOTAL
+// limits the sum of the squared errors.
 
 #include <array>
 #include <cmath>
@@ -81,12 +82,14 @@ double miss(double got, double want, double allowed, const Format& format) {
   return std::isnan(share) ? HUGE_VAL : share;
 }
 
-bool check_output(const Buffer& buffer, const Format& format, const std::string& expected) {
+bool check_output(const Buffer& buffer, const Format& format, const std::string& expected,
+                  double total) {
   const std::size_t count = expected.size() / (2 * sizeof(double));
   std::size_t elements = 0;
   std::size_t wrong = 0;
   std::size_t worst = 0;
   double worst_share = -1;
+  double squares = 0;
   const auto pair_at = [&](std::size_t i) {
     std::array<double, 2> pair{};
     std::memcpy(&pair, &expected[i * sizeof(pair)], sizeof(pair));
@@ -96,6 +99,7 @@ bool check_output(const Buffer& buffer, const Format& format, const std::string&
     const double share = miss(format.value_at(buffer, i), pair_at(i)[0], pair_at(i)[1], format);
     elements += share < 0 ? 0 : 1;
     wrong += share > 1 ? 1 : 0;
+    if (share > 0 && share <= 1) squares += std::pow(format.value_at(buffer, i) - pair_at(i)[0], 2);
     if (share <= worst_share) continue;
     worst_share = share;
     worst = i;
@@ -104,7 +108,9 @@ bool check_output(const Buffer& buffer, const Format& format, const std::string&
     std::printf("element %zu: got %.9g, want %.9g, allowed error %.3g\n", worst,
                 format.value_at(buffer, worst), pair_at(worst)[0], pair_at(worst)[1]);
   std::printf("%zu of %zu elements are wrong\n", wrong, elements);
-  return wrong == 0;
+  if (squares > total)
+    std::printf("the squared errors add up to %.3g, and %.3g is allowed\n", squares, total);
+  return wrong == 0 && squares <= total;
 }
 
 Buffer load_buffer(Device& device, std::istream& words) {
@@ -154,7 +160,9 @@ bool replay(Device& device) {
     } else if (command == "check") {
       const Buffer& output = buffers.at(number());
       const Format format{text(), number(), number()};
-      is_right = check_output(output, format, read_file(text())) && is_right.value_or(true);
+      const std::string expected = read_file(text());
+      is_right =
+          check_output(output, format, expected, next<double>(words)) && is_right.value_or(true);
     }
   }
   if (!is_right) throw std::runtime_error("plan.txt checks nothing");

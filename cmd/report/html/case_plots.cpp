@@ -119,7 +119,7 @@ std::string point_plots(std::span<const Row> rows, const Marks& marks) {
     const Drift& drift = *row.drift;
     if (row.time) {
       points.push_back(
-          {row.time->median_ns, drift.max_ulp, marks.of(row), drift.mismatches > 0,
+          {row.time->median_ns, drift.max_ulp, marks.of(row), drift.is_wrong(),
            fmt::format("{}: {}, {} ULP", marks.label_of(row), format_duration(row.time->median_ns),
                        format_figure(drift.max_ulp))});
     }

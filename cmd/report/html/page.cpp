@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::size_t most_open_cases = 20;
 constexpr std::size_t most_open_lines = 30;
+// More would not open in a browser.
+constexpr std::size_t most_lines = 1000;
+constexpr std::size_t most_shown_rows = 3000;
 
 std::string_view class_of(Tone tone) {
   constexpr std::array names{"", "strong", "faint", "good", "warning", "bad"};
@@ -27,13 +30,21 @@ std::string cell(std::string_view text, std::string_view kind = "", std::string_
                      markup_text(text));
 }
 
+std::string left_out(std::size_t rows) {
+  return fmt::format(
+      R"(<p class="warning">{} more rows are left out here. <code>vkdrift report --filter</code> picks others.</p>)",
+      rows);
+}
+
 /// A long list scrolls in a box, so that it does not bury the cases.
 std::string section(std::string_view title, const std::vector<std::string>& lines) {
   if (lines.empty()) return "";
   std::string html = fmt::format(R"(<h2>{}</h2><div class="{}"><table>)", title,
                                  lines.size() > most_open_lines ? "list long" : "list");
-  for (const std::string& line : lines) html += "<tr>" + line + "</tr>\n";
-  return html + "</table></div>\n";
+  for (const std::string& line : std::span(lines).first(std::min(lines.size(), most_lines)))
+    html += "<tr>" + line + "</tr>\n";
+  return html + "</table></div>\n" +
+         (lines.size() > most_lines ? left_out(lines.size() - most_lines) : "");
 }
 
 class Page {
@@ -47,8 +58,12 @@ class Page {
         R"(<div id="tools" hidden><input id="filter" type="search" placeholder="Filter by words, such as: mean f16 fail" aria-label="Filter">)"
         R"(<label><input id="attention" type="checkbox"> only what needs attention</label><span id="shown"></span></div>)";
     const bool opens_all = cases_of(report_.results.rows, Grain::point).size() <= most_open_cases;
-    for (const auto rows : cases_of(report_.results.rows, Grain::whole_sweep))
+    std::size_t shown = 0;
+    for (const auto rows : shown_cases()) {
       html += whole_case(rows, opens_all);
+      shown += rows.size();
+    }
+    if (shown < report_.results.rows.size()) html += left_out(report_.results.rows.size() - shown);
     return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>vkdrift: {}</title><style>{}</style></head>
@@ -59,6 +74,24 @@ class Page {
   }
 
  private:
+  /// Where not all fit, those that need a look come first, each from the first row that does.
+  [[nodiscard]] std::vector<std::span<const Row>> shown_cases() const {
+    std::vector<std::span<const Row>> cases = cases_of(report_.results.rows, Grain::whole_sweep);
+    if (report_.results.rows.size() <= most_shown_rows) return cases;
+    const auto is_bad = [this](const Row& row) { return needs_look(row) || row.cannot_judge; };
+    std::ranges::stable_partition(
+        cases, [&](std::span<const Row> rows) { return std::ranges::any_of(rows, is_bad); });
+    std::size_t room = most_shown_rows;
+    for (std::span<const Row>& rows : cases) {
+      const auto bad = std::ranges::find_if(rows, is_bad);
+      if (rows.size() > room && bad != rows.end()) rows = {bad, rows.end()};
+      rows = rows.first(std::min(rows.size(), room));
+      room -= rows.size();
+    }
+    std::erase_if(cases, [](std::span<const Row> rows) { return rows.empty(); });
+    return cases;
+  }
+
   [[nodiscard]] std::string header() const {
     const Headline headline = headline_of(report_);
     const std::string gaps = gap_words(report_.results);

@@ -131,6 +131,7 @@ void add_binary_ops(std::vector<Op>& ops) {
                       .summary = "tuned: dense vectors, on the CPU the widest it has",
                       .parameters = {workgroup_size, vectors},
                       .build = std::bind_front(vec4_plan, formula)}},
+        .calls_functions = true,
     });
     add_hazards(formula, ops.back().variants);
   }

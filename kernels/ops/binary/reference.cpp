@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernels/ops/bounds.hpp"
+#include "kernels/ops/vulkan_math.hpp"
 #include "kernels/tensor/strided_view.hpp"
 
 namespace vkdrift {
@@ -39,6 +40,14 @@ inline double allowed_ulps(BinaryKind kind, double a, double b, double value,
                                               double b, double value) {
   return formats.formula_bound(value,
                                allowed_ulps(kind, a, b, value, spacing_of(formats.arithmetic)));
+}
+
+/// With the errors that Vulkan allows the op's textbook formula.
+Approximate textbook(BinaryKind kind, const VulkanMath& math, double a, double b, double value) {
+  if (kind == BinaryKind::atan2) return math.arctangent(value);
+  if (kind == BinaryKind::pow) return math.exp2(math.multiply(b, math.log(std::abs(a), 2)));
+  if (kind == BinaryKind::mod) return math.subtract(a, math.multiply(b, std::floor(a / b)));
+  return value;
 }
 
 class Operand {
@@ -77,6 +86,7 @@ class BinaryReference : public Reference {
  public:
   BinaryReference(const BinaryFormula& formula, const ReferenceRequest& request)
       : formula_(formula),
+        admits_vulkan_(request.admits_vulkan()),
         formats_{.arithmetic = formula.arithmetic(request.problem, request.precision),
                  .storage = request.precision.storage},
         a_(request.inputs.at("a"), request.problem.output().shape, formats_.arithmetic),
@@ -85,7 +95,8 @@ class BinaryReference : public Reference {
   void read(std::size_t first, std::span<Expectation> block) const override {
     const std::vector<double> a = a_.read(first, block.size());
     const std::vector<double> b = b_.read(first, block.size());
-    if (formats_.arithmetic == DType::i32 || formula_.result == ResultType::boolean) {
+    if (formats_.arithmetic == DType::i32 || formula_.result == ResultType::boolean ||
+        admits_vulkan_) {
       for (std::size_t i = 0; i < block.size(); ++i) block[i] = expect(a[i], b[i]);
       return;
     }
@@ -104,7 +115,9 @@ class BinaryReference : public Reference {
     for (const double a : a_.readings(index)) {
       for (const double b : b_.readings(index)) {
         if (flushed) result.push_back({expect(a, b), flushed});
-        if (const auto other = other_quotient(a, b)) result.push_back({*other, flushed});
+        for (const double ulps : admits_vulkan_ ? std::vector{0.0, -2.5, 2.5} : std::vector{0.0}) {
+          if (const auto other = other_quotient(a, b, ulps)) result.push_back({*other, flushed});
+        }
         flushed = true;  // only the first pair is as stored
       }
     }
@@ -116,19 +129,24 @@ class BinaryReference : public Reference {
     if (formats_.arithmetic == DType::i32) return {.value = exact_integer(formula_.kind, a, b)};
     const double value = exact_real(formula_.kind, a, b);
     if (formula_.result == ResultType::boolean) return {.value = value};
-    return {.value = value, .bound = bound_of(formula_.kind, formats_, a, b, value)};
+    const VulkanMath math(formats_);
+    return {value,
+            std::max(bound_of(formula_.kind, formats_, a, b, value),
+                     admits_vulkan_ ? math.bound(value, textbook(formula_.kind, math, a, b, value))
+                                    : 0)};
   }
 
-  /// The answer of `floor_div` or `mod` by way of a quotient that was rounded up to an integer.
-  [[nodiscard]] std::optional<Expectation> other_quotient(double a, double b) const {
+  /// The answer of `floor_div` or `mod` by way of a quotient that is so many ULP off, and was then
+  /// rounded to the other side of an integer.
+  [[nodiscard]] std::optional<Expectation> other_quotient(double a, double b, double ulps) const {
     const bool is_mod = formula_.kind == BinaryKind::mod;
     if (!is_mod && formula_.kind != BinaryKind::floor_div) return std::nullopt;
     // For an infinite dividend, NumPy's floor_div gives NaN where TensorFlow's gives infinity.
     if (std::isinf(a)) return Expectation{.value = NAN};
 
     const FloatFormat& format = spacing_of(formats_.arithmetic);
-    const double rounded = std::floor(format.round(a / b));
-    const bool straddles = rounded == exact_real(BinaryKind::floor_div, a, b) + 1 &&
+    const double rounded = std::floor(format.round(a / b + ulps * format.ulp(a / b)));
+    const bool straddles = std::abs(rounded - exact_real(BinaryKind::floor_div, a, b)) == 1 &&
                            std::abs(rounded) * format.epsilon < 1;
     if (!straddles) return std::nullopt;
     if (!is_mod) return Expectation{.value = rounded, .bound = formats_.formula_bound(rounded, 0)};
@@ -138,6 +156,7 @@ class BinaryReference : public Reference {
   }
 
   BinaryFormula formula_;
+  bool admits_vulkan_;
   Formats formats_;
   Operand a_;
   Operand b_;

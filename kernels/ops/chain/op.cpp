@@ -14,6 +14,7 @@ Chain::Chain(Steps steps) : steps_(std::move(steps)) {
                        }}}};
   for (const Step& step : steps_) {
     op_.variants[0].is_order_dependent |= step.variant->is_order_dependent;
+    op_.calls_functions |= step.op->calls_functions;
     for (const auto& [input, source] : step.sources) {
       if (find_named(steps_, source) == nullptr && find_named(op_.inputs, source) == nullptr)
         op_.inputs.push_back({.name = source});

@@ -1,4 +1,5 @@
 #include "kernels/ops/chain/steps.hpp"
+#include "kernels/plan/reuse.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -49,6 +50,7 @@ class Joiner {
     for (std::size_t step = 0; step + 1 < plan_.checkpoints.size(); ++step)
       drop_idle_unpacking(step);
     check_plan(plan_);
+    reuse_dead_views(plan_);
     return std::move(plan_);
   }
 

@@ -25,16 +25,31 @@ using Steps = std::vector<Step>;
 /// padding and all, straight to a packed step that reads it.
 PlanResult chain_plan(const Steps& steps, const PlanRequest& request);
 
-/// Right values with their bounds, by the name of an input or a step.
-using Expectations = std::map<std::string, std::vector<Expectation>>;
+/// The step's inputs among `values`, by the names that its op has for them.
+NamedTensors inputs_of(const Step& step, const NamedTensors& values);
+
+/// Drops the values that no step after this one reads.
+void forget_after(const Steps& steps, std::size_t step, NamedTensors& values);
 
 /// What one step should give for these values of its sources, within its own bound alone.
 std::vector<Expectation> expect_of_step(const Step& step, const NamedTensors& values,
-                                        const Precision& precision, ThreadPool& pool);
+                                        const ReferenceRequest& chain);
 
-/// Each step's right values. A bound is the step's own, and what the bounds of its sources can do
-/// to it: that is found by moving them to the ends of those bounds, several times over.
-Expectations expect_of_chain(const Steps& steps, const ReferenceRequest& request);
+/// Gives the steps' right values in turn, and holds only those that are still needed. A bound is
+/// the step's own and what earlier errors can do to it. Those are found by following the chain
+/// several more times, with each step's result moved to an end of its bound.
+class ChainWalk {
+ public:
+  ChainWalk(const Steps& steps, const ReferenceRequest& request);
+  std::vector<Expectation> next();
+
+ private:
+  const Steps& steps_;
+  ReferenceRequest request_;
+  std::size_t done_ = 0;
+  NamedTensors exact_;
+  std::vector<NamedTensors> probes_;
+};
 
 std::unique_ptr<Reference> make_chain_reference(const Steps& steps,
                                                 const ReferenceRequest& request);

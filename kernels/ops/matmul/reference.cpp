@@ -2,6 +2,7 @@
 
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/bounds.hpp"
+#include "kernels/ops/sums.hpp"
 
 namespace vkdrift {
 namespace {
@@ -11,10 +12,23 @@ constexpr std::size_t tile_side = 32;
 using TileRow = std::array<double, tile_side>;
 using Tile = std::array<TileRow, tile_side>;
 
-/// A tile of results, with what their bounds need.
-struct Sums {
-  Tile values{};
-  Tile magnitudes{};
+constexpr std::size_t lane_count = 8;
+
+/// A row of a tile of results: a SumTrace for each, laid out for vectors.
+struct RowOfSums {
+  TileRow values{};
+  TileRow magnitudes{};
+  TileRow squares{};
+  TileRow partial_squares{};
+  TileRow running{};
+  std::array<TileRow, lane_count> lanes{};
+  std::array<bool, tile_side> is_biased{};
+
+  [[nodiscard]] SumTrace trace(std::size_t j, std::size_t terms) const {
+    return {values[j],          magnitudes[j], squares[j],
+            partial_squares[j], running[j],    static_cast<std::uint32_t>(terms),
+            is_biased[j]};
+  }
 };
 
 class MatmulReference : public Reference {
@@ -23,6 +37,10 @@ class MatmulReference : public Reference {
       : geometry_(request.problem),
         formats_{.arithmetic = matmul_arithmetic(request.problem, request.precision),
                  .storage = request.precision.storage},
+        terms_(size_of(request.inputs.at("a").dtype()) < 4 &&
+                       size_of(request.inputs.at("b").dtype()) < 4
+                   ? Terms::narrow_products
+                   : Terms::products),
         inputs_(request.inputs),
         expectations_(geometry_.outputs()) {
     const std::size_t rows = ceil_div(geometry_.m, tile_side);
@@ -57,40 +75,48 @@ class MatmulReference : public Reference {
     return static_cast<std::int32_t>(whole(sum) + whole(a) * whole(b));
   }
 
-  void accumulate(const Tile& a, const Tile& b, std::size_t rows, std::size_t terms,
-                  Sums& sums) const {
-    for (std::size_t i = 0; i < rows; ++i) {
-      TileRow values = sums.values[i];
-      TileRow magnitudes = sums.magnitudes[i];
-      for (std::size_t k = 0; k < terms; ++k) {
-        const double factor = a[i][k];
-
-        if (formats_.arithmetic == DType::i32) {
-          for (std::size_t j = 0; j < tile_side; ++j)
-            values[j] = wrapped(values[j], factor, b[k][j]);
-          continue;
-        }
-        for (std::size_t j = 0; j < tile_side; ++j) {
-          values[j] += factor * b[k][j];
-          magnitudes[j] += std::abs(factor * b[k][j]);
-        }
+  /// Adds the terms from `first` on.
+  void accumulate(const TileRow& a, const Tile& b, std::size_t first, std::size_t terms,
+                  RowOfSums& target) const {
+    // A copy, which nothing else can point into.
+    RowOfSums sums = target;
+    const Rounding rounded(formats_.arithmetic);
+    for (std::size_t k = 0; k < terms; ++k) {
+      const double factor = a[k];
+      if (formats_.arithmetic == DType::i32) {
+        for (std::size_t j = 0; j < tile_side; ++j)
+          sums.values[j] = wrapped(sums.values[j], factor, b[k][j]);
+        continue;
       }
-      sums.values[i] = values;
-      sums.magnitudes[i] = magnitudes;
+      for (std::size_t j = 0; j < tile_side; ++j) {
+        const double term = factor * b[k][j];
+        sums.values[j] += term;
+        sums.magnitudes[j] += std::abs(term);
+        sums.squares[j] += term * term;
+        sums.running[j] = rounded(sums.running[j] + term);
+        sums.lanes[k % lane_count][j] += term;
+      }
     }
+    for (std::size_t j = 0; j < tile_side; ++j) {
+      sums.partial_squares[j] += static_cast<double>(terms) * sums.values[j] * sums.values[j];
+      SumTrace trace = sums.trace(j, first + terms);
+      trace.look_for_bias(formats_.arithmetic);
+      sums.is_biased[j] = trace.is_biased;
+    }
+    target = sums;
   }
 
   void compute_tile(std::size_t batch, std::size_t row, std::size_t column) {
     const std::size_t rows = std::min(tile_side, geometry_.m - row);
     const std::size_t columns = std::min(tile_side, geometry_.n - column);
-    Sums sums;
+    std::vector<RowOfSums> sums(rows);
     Tile a{};
     Tile b{};
     for (std::size_t k = 0; k < geometry_.k; k += tile_side) {
       const std::size_t terms = std::min(tile_side, geometry_.k - k);
       load("a", geometry_.a, geometry_.a.offset(batch, row, k), rows, terms, a);
       load("b", geometry_.b, geometry_.b.offset(batch, k, column), terms, columns, b);
-      accumulate(a, b, rows, terms, sums);
+      for (std::size_t i = 0; i < rows; ++i) accumulate(a[i], b, k, terms, sums[i]);
     }
     Tile bias{};
     if (geometry_.has_bias)
@@ -98,7 +124,7 @@ class MatmulReference : public Reference {
     for (std::size_t i = 0; i < rows; ++i) {
       for (std::size_t j = 0; j < columns; ++j) {
         expectations_[(batch * geometry_.m + row + i) * geometry_.n + column + j] =
-            expect(sums, i, j, bias[i][j]);
+            expect(sums[i], j, bias[i][j]);
       }
     }
   }
@@ -109,28 +135,47 @@ class MatmulReference : public Reference {
   }
 
   /// See docs/accuracy.md.
-  [[nodiscard]] Expectation expect(const Sums& sums, std::size_t i, std::size_t j,
-                                   double bias) const {
+  [[nodiscard]] Expectation expect(const RowOfSums& sums, std::size_t j, double bias) const {
     if (formats_.arithmetic == DType::i32)
-      return {.value = activate(wrapped(sums.values[i][j], bias, 1))};
-    const double sum = sums.values[i][j] + bias;
+      return {.value = activate(wrapped(sums.values[j], bias, 1))};
+    const double sum = sums.values[j] + bias;
     const double value = activate(sum);
     if (!std::isfinite(sum)) return {.value = value};
+
+    SumTrace trace = sums.trace(j, geometry_.k);
+    std::array<double, lane_count> lanes{};
+    for (std::size_t lane = 0; lane < lane_count; ++lane) lanes[lane] = sums.lanes[lane][j];
+    trace.add_lanes(lanes);
+    if (geometry_.has_bias) {
+      // A kernel may start from the bias, and then every partial sum holds it.
+      trace.partial_squares = std::pow(
+          std::sqrt(trace.worst_partial_squares()) + std::abs(bias) * std::sqrt(trace.terms), 2);
+      trace.magnitude += std::abs(bias);
+      ++trace.terms;
+    }
+    const Expectation plain = expect_of_sum(trace, formats_, terms_);
+
     const auto terms = static_cast<double>(geometry_.k);
-    const double magnitude = sums.magnitudes[i][j] + std::abs(bias);
-    const double roundings = std::min(terms, std::sqrt(terms) + 4) + (geometry_.has_bias ? 1 : 0);
-    const double underflows =
-        magnitude == 0 ? 0 : (formats_.arithmetic == DType::f16 ? roundings : terms);
-    const double before = formats_.addition_error(roundings, magnitude) +
-                          underflows * spacing_of(formats_.arithmetic).smallest_subnormal();
+    const double underflows = formats_.arithmetic == DType::f16
+                                  ? std::min<double>(trace.terms, std::sqrt(terms) + 5)
+                                  : terms;
+    const double before = plain.bound + (trace.magnitude == 0 ? 0 : underflows) *
+                                            spacing_of(formats_.arithmetic).smallest_subnormal();
     const double error = std::max(activate(sum + before) - value, value - activate(sum - before));
+    const bool is_clipped =
+        activate(sum + before) != sum + before || activate(sum - before) != sum - before;
+    const bool has_activation = geometry_.activation != Activation::none;
     return {.value = value,
             .bound = error + formats_.storage_error(value, error),
-            .flush_slack = formats_.sum_flush_slack(terms + 1, magnitude)};
+            .flush_slack = formats_.sum_flush_slack(terms + 1, trace.magnitude),
+            .deviation = is_clipped ? 0 : plain.deviation,
+            .running_error =
+                has_activation ? activate(sum + plain.running_error) - value : plain.running_error};
   }
 
   MatmulGeometry geometry_;
   Formats formats_;
+  Terms terms_;
   const NamedTensors& inputs_;
   std::vector<Expectation> expectations_;
 };

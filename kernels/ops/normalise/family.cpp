@@ -111,11 +111,12 @@ Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
         .example = example,
         .outputs = {{.infer = infer_output,
                      .reference = std::bind_front(make_normalise_reference, kind)}},
-        .variants = {
-            variant(Method::serial, "serial", "one invocation per line"),
-            variant(Method::workgroup, "tree", "a workgroup per line, meeting in shared memory"),
-            variant(Method::registers, "registers",
-                    "tuned: the line stays in registers; on the CPU vectors")}};
+        .variants = {variant(Method::serial, "serial", "one invocation per line"),
+                     variant(Method::workgroup, "tree",
+                             "a workgroup per line, meeting in shared memory"),
+                     variant(Method::registers, "registers",
+                             "tuned: the line stays in registers; on the CPU vectors")},
+        .calls_functions = true};
   if (kind != Normalisation::layer_norm) {
     op.attrs = {{"axis", "negative counts from the end; default: -1", AttrKind::integer}};
     op.variants.push_back(variant(Method::hazard, "no-maximum", "exponentials of x itself"));

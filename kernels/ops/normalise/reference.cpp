@@ -5,6 +5,8 @@
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/bounds.hpp"
+#include "kernels/ops/sums.hpp"
+#include "kernels/ops/vulkan_math.hpp"
 
 namespace vkdrift {
 
@@ -20,7 +22,7 @@ class LineReference : public Reference {
         x_(request.inputs.at("x")),
         formats_{request.precision.float_arithmetic({request.problem.inputs.at("x").dtype}),
                  request.precision.storage},
-        sum_roundings_(std::sqrt(static_cast<double>(geometry_.extent))),
+        admits_vulkan_(request.admits_vulkan()),
         lines_(geometry_.lines) {
     request.pool.for_ranges(geometry_.lines, 1 + task_size / (geometry_.extent + 1),
                             [this](std::size_t begin, std::size_t end) {
@@ -49,32 +51,55 @@ class LineReference : public Reference {
   struct Line {
     double centre = 0;   ///< the maximum, or the mean
     double divisor = 0;  ///< the sum of exponentials, or the deviation
-    double reach = 0;    ///< how much the roundings of the terms weigh in it
+    double centre_error = 0;
+    double error = 0;          ///< of the divisor's sum, as a share of it
+    double running_share = 1;  ///< that a plain running sum gives of that
   };
 
   [[nodiscard]] double x_at(std::size_t index) const { return upcast(x_.get(index), DType::f32); }
 
-  static Line exponentials_of(const std::vector<double>& values) {
+  /// The roundings of an exponential, beyond a careful one's 3. Rounding its argument costs as many
+  /// as that is large.
+  [[nodiscard]] double roundings_at(double gap) const {
+    return std::fmin(gap, 200) + (admits_vulkan_ ? VulkanMath(formats_).exp_ulps(gap) : 0);
+  }
+
+  [[nodiscard]] Line exponentials_of(const std::vector<double>& values) const {
     Line line{.centre = -HUGE_VAL};
     for (const double x : values) line.centre = std::fmax(line.centre, x);
+    SumTrace trace;
+    double roundings = 0;
     for (const double x : values) {
       const double term = std::exp(x - line.centre);
       line.divisor += term;
-      if (term > 0) line.reach += term * (line.centre - x);
+      trace.add(term, formats_.arithmetic);
+      if (term > 0) roundings += term * roundings_at(line.centre - x);
     }
-    line.reach /= line.divisor;
+    const Expectation sum = expect_of_sum(trace, formats_);
+    line.error =
+        sum.bound / line.divisor + formats_.rounding_error(6 + roundings / line.divisor, 1);
+    line.running_share = 1 + sum.running_error / line.divisor;
     return line;
   }
 
   [[nodiscard]] Line moments_of(const std::vector<double>& values) const {
     const auto count = static_cast<double>(values.size());
-    Line line;
-    for (const double x : values) {
-      line.centre += x;
-      line.reach += std::abs(x) / count;
-    }
-    line.centre /= count;
+    const auto error_of = [this](const SumTrace& trace) {
+      const Expectation sum = expect_of_sum(trace, formats_);
+      return std::max(sum.bound, std::abs(sum.running_error) + sum.bound / 2);
+    };
+    SumTrace terms;
+    for (const double x : values) terms.add(x, formats_.arithmetic);
+    Line line{
+        .centre = terms.sum / count,
+        .centre_error = (error_of(terms) + formats_.rounding_error(2, terms.magnitude)) / count};
     for (const double x : values) line.divisor += (x - line.centre) * (x - line.centre) / count;
+    SumTrace squares;
+    for (const double x : values)
+      squares.add(std::pow(x - line.centre, 2) / line.divisor, formats_.arithmetic);
+    // The root halves it.
+    line.error = formats_.rounding_error(admits_vulkan_ ? 15 : 8, 1) +
+                 (line.divisor > 0 ? error_of(squares) / count / 2 : 0);
     line.divisor = std::sqrt(line.divisor + geometry_.epsilon);
     return line;
   }
@@ -82,15 +107,19 @@ class LineReference : public Reference {
   [[nodiscard]] Expectation share(const Line& line, double x) const {
     const FloatFormat& format = spacing_of(formats_.arithmetic);
     const double gap = line.centre - x;
-    const double of_sum = 6 + line.reach + sum_roundings_;
     if (kind_ == Normalisation::log_softmax) {
       const double value = -gap - std::log(line.divisor);
-      return {.value = value, .bound = formats_.addition_error(of_sum, 1) + 4 * format.ulp(value)};
+      const double of_log = admits_vulkan_ ? VulkanMath(formats_).log(line.divisor).error : 0;
+      return {.value = value,
+              .bound = line.error + of_log + 4 * format.ulp(value),
+              .running_error = -std::log(line.running_share),
+              .lost_terms_error = geometry_.extent >= 16 ? 1.0 / 16 : 0};
     }
     const double value = std::exp(-gap) / line.divisor;
     return {.value = value,
-            .bound = formats_.addition_error(of_sum + std::fmin(gap, 200), value) +
-                     2 * format.smallest_subnormal()};
+            .bound = std::min(line.error + roundings_at(gap) * format.epsilon, 0.125) * value +
+                     2 * format.smallest_subnormal(),
+            .running_error = value / line.running_share - value};
   }
 
   [[nodiscard]] Expectation standardised(const Line& line, std::size_t index) const {
@@ -104,13 +133,14 @@ class LineReference : public Reference {
     const double z = (x_at(index) - line.centre) / line.divisor;
     const double value = z * scale + optional("bias", geometry_.bias_stride, 0);
     // The mean's error moves every element. It reaches the variance only squared.
-    const double shift = formats_.addition_error(2 + sum_roundings_, line.reach) / line.divisor;
-    const double error = shift + std::abs(z) * std::min(shift * shift, 1.0) +
-                         formats_.addition_error(8 + sum_roundings_, std::abs(z));
+    const double shift = line.centre_error / line.divisor;
+    const double error =
+        shift + std::abs(z) * std::min(shift * shift, 1.0) + line.error * std::abs(z);
     return {.value = value,
             .bound = error * std::abs(scale) + spacing_of(formats_.arithmetic).ulp(value),
             .flush_slack = formats_.sum_flush_slack(2, 1) *
-                           (1 + std::abs(z) + std::abs(scale) * (1 + 1 / line.divisor))};
+                           (1 + std::abs(z) + std::abs(scale) * (1 + 1 / line.divisor)),
+            .lost_terms_error = geometry_.extent >= 16 ? z * scale / 32 : 0};
   }
 
   Normalisation kind_;
@@ -118,7 +148,7 @@ class LineReference : public Reference {
   const NamedTensors& inputs_;
   const Tensor& x_;
   Formats formats_;
-  double sum_roundings_;
+  bool admits_vulkan_;
   std::vector<Line> lines_;
 };
 

@@ -1,6 +1,6 @@
 #include "kernels/ops/pad/geometry.hpp"
 
-#include "kernels/ops/bounds.hpp"
+#include "kernels/ops/sums.hpp"
 
 namespace vkdrift {
 namespace {
@@ -32,11 +32,11 @@ std::unique_ptr<Reference> make_pad_reference(const ReferenceRequest& request) {
   const Formats formats{
       .arithmetic = is_float(input.dtype()) ? request.precision.arithmetic : DType::i32,
       .storage = request.precision.storage};
-  std::vector<RunningTotal> totals(element_count(geometry.result_shape()));
+  std::vector<SumTrace> totals(element_count(geometry.result_shape()));
   for (std::size_t cell = 0; cell < input.count(); ++cell)
-    totals[origin_of(geometry, cell)].add(input.get(cell), formats);
+    totals[origin_of(geometry, cell)].add(input.get(cell), formats.arithmetic);
   return reference_by_element([formats, totals = std::move(totals)](std::size_t i) {
-    return totals[i].expectation(formats);
+    return expect_of_total(totals[i], formats);
   });
 }
 

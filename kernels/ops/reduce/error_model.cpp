@@ -6,50 +6,48 @@
 namespace vkdrift {
 
 ErrorModel::ErrorModel(const Formats& formats, std::size_t length)
-    : formats_(formats),
-      length_(static_cast<double>(length)),
-      addition_roundings_(std::clamp(length_ - 1, 0.0, std::sqrt(length_) + 4)) {
-  double staged_additions = 0;
+    : formats_(formats), length_(static_cast<double>(length)) {
   for (std::size_t extent = length; extent > 1;) {
-    const std::size_t window = staged_window(extent);
-    extent = ceil_div(extent, window);
+    extent = ceil_div(extent, staged_window(extent));
     stages_ += 1;
     stored_partials_ += static_cast<double>(extent);
-    staged_additions += static_cast<double>(ceil_div(window, 4) + 3);
   }
-  // Half has no room for the margin that admits other orders.
-  if (formats.arithmetic == DType::f16)
-    addition_roundings_ = std::min(addition_roundings_, staged_additions / 2);
 }
 
-Expectation ErrorModel::sum(double value, double magnitude) const {
-  const double stores = narrows() ? stages_ * f16_format.epsilon * magnitude : 0;
-  return {.value = value,
-          .bound = formats_.addition_error(addition_roundings_, magnitude) + stores,
-          .flush_slack = formats_.sum_flush_slack(length_, magnitude)};
+Expectation ErrorModel::sum(const SumTrace& trace) const {
+  Expectation sum = expect_of_sum(trace, formats_);
+  if (narrows() && stages_ > 0 && std::isfinite(sum.value))
+    sum.bound += f16_format.epsilon * ((stages_ - 1) * trace.reach(2) + std::abs(sum.value));
+  return sum;
 }
 
-Expectation ErrorModel::mean(double sum, double magnitude) const {
-  magnitude /= length_;
-  Expectation mean{.value = sum / length_,
-                   .flush_slack = formats_.sum_flush_slack(length_, magnitude)};
-  if (magnitude == 0) return mean;
-  constexpr double division_roundings = 3;
-  mean.bound = formats_.addition_error(addition_roundings_ + division_roundings, magnitude);
-  if (formats_.storage == DType::f32) {
-    mean.bound += 2 * length_ * f32_format.smallest_subnormal();
-    return mean;
-  }
-  if (narrows()) mean.bound += (stages_ + 1) * f16_format.epsilon * magnitude;
-  const double step = f16_format.smallest_subnormal();
-  mean.bound += std::min((std::sqrt(length_) + 4) * step, std::max(magnitude / 8, 16 * step));
+Expectation ErrorModel::mean(const SumTrace& trace) const {
+  Expectation mean = sum(trace);
+  mean.value /= length_;
+  if (trace.magnitude == 0 || !std::isfinite(mean.value)) return mean;
+  // A division, or a rounded reciprocal and a product; and the store of an unfused mean's
+  // quotients.
+  mean.bound +=
+      (3 * spacing_of(formats_.arithmetic).epsilon + (narrows() ? f16_format.epsilon : 0)) *
+      trace.reach(2);
+  for (double* part : {&mean.bound, &mean.deviation, &mean.running_error}) *part /= length_;
+
+  const double step = spacing_of(formats_.storage).smallest_subnormal();
+  mean.bound += formats_.storage == DType::f32
+                    ? 2 * length_ * step
+                    : std::min((std::sqrt(length_) + 4) * step,
+                               std::max(trace.magnitude / length_ / 8, 16 * step));
   return mean;
 }
 
-Expectation ErrorModel::product(double value) const {
+Expectation ErrorModel::product(double value, bool rounds_independently) const {
   if (length_ < 2) return {.value = value};
-  const double roundings = (length_ - 1) * spacing_of(formats_.arithmetic).epsilon +
-                           (narrows() ? stored_partials_ * f16_format.epsilon : 0);
+  const auto worth = [&](double count) {
+    return rounds_independently ? std::min(count, 4 + deviations_in_bound / 4 * std::sqrt(count))
+                                : count;
+  };
+  const double roundings = worth(length_ - 1) * spacing_of(formats_.arithmetic).epsilon +
+                           (narrows() ? worth(stored_partials_) * f16_format.epsilon : 0);
   const double underflow =
       std::min(length_, 16.0) * spacing_of(formats_.storage).smallest_subnormal();
   return {.value = value,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/ops/bounds.hpp"
+#include "kernels/ops/sums.hpp"
 
 namespace vkdrift {
 
@@ -9,10 +10,10 @@ class ErrorModel {
  public:
   ErrorModel(const Formats& formats, std::size_t length);
 
-  /// `magnitude` is the sum of the terms' absolute values.
-  [[nodiscard]] Expectation sum(double value, double magnitude) const;
-  [[nodiscard]] Expectation mean(double sum, double magnitude) const;
-  [[nodiscard]] Expectation product(double value) const;
+  [[nodiscard]] Expectation sum(const SumTrace& trace) const;
+  [[nodiscard]] Expectation mean(const SumTrace& trace) const;
+  /// Roundings are independent unless factors repeat, or hardly differ from 1.
+  [[nodiscard]] Expectation product(double value, bool rounds_independently) const;
 
  private:
   [[nodiscard]] bool narrows() const { return formats_.arithmetic != formats_.storage; }
@@ -21,7 +22,6 @@ class ErrorModel {
   double length_;
   double stages_ = 0;
   double stored_partials_ = 0;
-  double addition_roundings_;
 };
 
 }  // namespace vkdrift

@@ -1,36 +1,39 @@
 #include "kernels/ops/reduce/geometry.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/reduce/error_model.hpp"
+#include "kernels/tensor/variety.hpp"
 
 namespace vkdrift {
 namespace {
 
 // Each summary takes terms in order with add(), and a later summary with merge().
 
-struct Sum {
-  double sum = 0;
-  double magnitude = 0;
-
-  void add(double term, std::size_t /*position*/) { merge({term, std::abs(term)}); }
-  void merge(const Sum& later) {
-    sum += later.sum;
-    magnitude += later.magnitude;
-  }
-};
-
 /// With an exponent of its own, since a long product can leave even f64's range on the way.
 struct Product {
   double fraction = 1;
   double exponent = 0;
+  double distances = 0;  ///< the squared ones of the factors' sizes from 1
+  Variety variety;
 
-  void add(double term, std::size_t /*position*/) { merge({term, 0}); }
+  void add(double term, std::size_t /*position*/) {
+    multiply(term);
+    distances += (std::abs(term) - 1) * (std::abs(term) - 1);
+    variety.add(term);
+  }
   void merge(const Product& later) {
+    multiply(later.fraction);
+    exponent += later.exponent;
+    distances += later.distances;
+    variety.merge(later.variety);
+  }
+  void multiply(double factor) {
     int shift = 0;
-    fraction = std::frexp(fraction * later.fraction, &shift);
-    exponent += later.exponent + (std::isfinite(fraction) ? shift : 0);
+    fraction = std::frexp(fraction * factor, &shift);
+    exponent += std::isfinite(fraction) ? shift : 0;
   }
   [[nodiscard]] double value() const {
     return std::ldexp(fraction, static_cast<int>(std::clamp(exponent, -500.0, 500.0)));
@@ -112,6 +115,37 @@ std::unique_ptr<Reference> summarising(const Reduction& reduction, const Referen
       });
 }
 
+/// A running sum cannot be split, so each output is one task.
+std::unique_ptr<Reference> tracing_sums(const Reduction& reduction, const ReferenceRequest& request,
+                                        const ErrorModel& model) {
+  const ReduceGeometry geometry(reduction, request.problem);
+  const Tensor& x = request.inputs.at("x");
+  const DType arithmetic = reduction.arithmetic(x.dtype(), request.precision);
+  const std::size_t stride = geometry.rows.strides[0];
+  const std::size_t lanes = std::clamp<std::size_t>(std::bit_floor(geometry.length / 4), 1, 1024);
+  std::vector<Expectation> sums(geometry.outputs);
+  request.pool.for_ranges(
+      sums.size(), ceil_div(chunk_size, geometry.length + 1),
+      [&](std::size_t begin, std::size_t end) {
+        std::vector<double> totals;
+        for (std::size_t output = begin; output < end; ++output) {
+          SumTrace trace;
+          totals.assign(lanes, 0);
+          geometry.rows.for_each_run(output * geometry.length, geometry.length,
+                                     [&](std::size_t done, std::size_t offset, std::size_t length) {
+                                       for (std::size_t i = 0; i < length; ++i) {
+                                         const double term = x.get(offset + i * stride);
+                                         trace.add(term, arithmetic);
+                                         totals[(done + i) & (lanes - 1)] += term;
+                                       }
+                                     });
+          trace.add_lanes(totals);
+          sums[output] = reduction.divides ? model.mean(trace) : model.sum(trace);
+        }
+      });
+  return reference_by_element([sums = std::move(sums)](std::size_t i) { return sums[i]; });
+}
+
 }  // namespace
 
 std::unique_ptr<Reference> make_reduce_reference(const Reduction& reduction,
@@ -133,15 +167,19 @@ std::unique_ptr<Reference> make_reduce_reference(const Reduction& reduction,
     };
     return multiplies ? make(Wrapping<true>{}, finish) : make(Wrapping<false>{}, finish);
   }
-  const ErrorModel model(
-      {.arithmetic = reduction.arithmetic(request.inputs.at("x").dtype(), request.precision),
-       .storage = request.precision.storage},
-      ReduceGeometry(reduction, request.problem).length);
-  if (multiplies) {
-    return make(Product{}, [model](const Product& all) { return model.product(all.value()); });
-  }
-  return make(Sum{}, [model, divides = reduction.divides](const Sum& all) {
-    return divides ? model.mean(all.sum, all.magnitude) : model.sum(all.sum, all.magnitude);
+  const Formats formats{
+      .arithmetic = reduction.arithmetic(request.inputs.at("x").dtype(), request.precision),
+      .storage = request.precision.storage};
+  const std::size_t length = ReduceGeometry(reduction, request.problem).length;
+  const ErrorModel model(formats, length);
+  if (!multiplies) return tracing_sums(reduction, request, model);
+  const double least_distances =
+      16 * spacing_of(formats.arithmetic).epsilon * static_cast<double>(length);
+  return make(Product{}, [=](const Product& all) {
+    Expectation product = model.product(
+        all.value(), all.variety.count() > Variety::most / 2 && all.distances > least_distances);
+    if (length >= 16) product.lost_terms_error = product.value * std::sqrt(all.distances / 16);
+    return product;
   });
 }
 

@@ -23,12 +23,16 @@ std::unique_ptr<Reference> unary_reference(const UnaryFormula& formula,
   const Formats formats{arithmetic_of(request.problem, request.precision),
                         request.precision.storage};
   const bool has_steep_tail = formula.name == "gelu";
+  const Textbook textbook = request.admits_vulkan() ? textbook_formula(formula.name) : nullptr;
+  const VulkanMath math(formats);
   return reference_by_element([=, &input = request.inputs.at("x")](std::size_t i) {
     const double x = upcast(input.get(i), formats.arithmetic);
     const double value = formula.exact(x);
     // Rounding x / sqrt(2) alone costs x² roundings there.
     const double tail = has_steep_tail && x < 0 ? 2 * std::min(x * x, 225.0) : 0;
-    return Expectation{.value = value, .bound = formats.formula_bound(value, formula.ulps + tail)};
+    return Expectation{value,
+                       std::max(formats.formula_bound(value, formula.ulps + tail),
+                                textbook != nullptr ? math.bound(value, textbook(math, x)) : 0)};
   });
 }
 
@@ -104,7 +108,8 @@ void add_unary_ops(std::vector<Op>& ops) {
                    .example = example,
                    .outputs = {{.infer = infer_output,
                                 .reference = std::bind_front(unary_reference, formula)}},
-                   .variants = variants_of(formula)});
+                   .variants = variants_of(formula),
+                   .calls_functions = true});
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+#include "kernels/ops/vulkan_math.hpp"
 
 namespace vkdrift {
 
@@ -17,5 +18,9 @@ struct UnaryFormula {
 };
 
 std::span<const UnaryFormula> unary_formulas();
+
+/// As engines write the op, on the driver's functions.
+using Textbook = Approximate (*)(const VulkanMath&, double);
+Textbook textbook_formula(std::string_view name);
 
 }  // namespace vkdrift

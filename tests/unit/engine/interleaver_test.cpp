@@ -31,7 +31,7 @@ struct Simulation {
                            .rounds = {{1, reading.calibration_ns}}}};
   }
 
-  [[nodiscard]] double now() const { return rested + 0.01 * static_cast<double>(order.size()); }
+  [[nodiscard]] double now() const { return 0.01 * static_cast<double>(order.size()); }
   [[nodiscard]] const Timing& time(std::size_t row) const { return required(rows.at(row).time); }
   [[nodiscard]] bool has(TimeFlag flag) const {
     return std::count(time(0).flags.begin(), time(0).flags.end(), flag) == 1;
@@ -39,14 +39,13 @@ struct Simulation {
 
   std::function<Reading(std::size_t trial)> model = [](std::size_t) { return Reading{}; };
   std::vector<std::size_t> order;
-  double rested = 0;
+
   std::vector<Row> rows;
   std::vector<TimedRow> timed_rows;
   Interleaver interleaver{[this](std::size_t trial, const Effort&) { return round(trial); },
                           {{.backend = "cpu"}},
                           {.budget_seconds = 0.195},
-                          [this] { return now(); },
-                          [this](double seconds) { rested += seconds; }};
+                          [this] { return now(); }};
 };
 
 TEST_CASE_FIXTURE(Simulation,
@@ -81,26 +80,6 @@ TEST_CASE_FIXTURE(Simulation,
   is_busy = false;
   interleaver.add_quiet_rounds(timed_rows, 4, 9);
   CHECK((!has(TimeFlag::busy_machine) && time(0).median_ns == 100));
-}
-
-TEST_CASE_FIXTURE(Simulation,
-                  "spread rounds outlast a slow period that the calibration cannot see") {
-  model = [&](std::size_t) { return Reading{now() < 3 ? 190.0 : 100}; };
-  sample(1);
-  interleaver.spread_quiet_rounds(timed_rows, 18, 10);
-  CHECK(time(0).rounds.size() == least_rounds + 18);
-  CHECK(std::ranges::count(time(0).samples_ns, 100) == 12);
-  CHECK(now() <= 10);
-}
-
-TEST_CASE_FIXTURE(Simulation,
-                  "a run that is slow throughout waits for rounds as quiet as an earlier one's") {
-  model = [&](std::size_t) { return order.size() % 50 == 49 ? Reading{} : Reading{130, 1.3}; };
-  sample(1);
-  CHECK(!interleaver.lacks_quiet_rounds(rows[0]));
-  interleaver.observe_baseline("cpu", {.rounds = std::vector(24, Round{1, 1})});
-  interleaver.add_quiet_rounds(timed_rows, least_rounds, 9);
-  CHECK(std::ranges::count(time(0).samples_ns, 100) == least_rounds);
 }
 
 TEST_CASE_FIXTURE(Simulation, "a time that creeps is flagged") {

@@ -42,18 +42,6 @@ TEST_CASE("a slower machine is not slower code, and a faster one hides nothing")
   CHECK(verdict(timed(100, 1500), timed(100)) == "inconclusive");
 }
 
-TEST_CASE("only a row that a slower machine keeps from failing is worth a wait for quiet rounds") {
-  const auto is_within_allowance = [](const Row& after) {
-    const Results old = results_with({timed(100)});
-    const Results now = results_with({after});
-    return required(compare_results(old, now, {}).rows.at(0).time).is_within_allowance;
-  };
-  CHECK(is_within_allowance(timed(130, 1500)));
-  CHECK(!is_within_allowance(timed(150, 1500)));
-  CHECK(!is_within_allowance(timed(225, 1500)));
-  CHECK(!is_within_allowance(timed(100)));
-}
-
 /// So many rounds, each of this time beside this calibration.
 struct Period {
   std::size_t rounds;
@@ -96,10 +84,9 @@ TEST_CASE("a suspect that found quiet moments gets no allowance from rows that f
   CHECK(fails_on_a_processor(before, after));
 }
 
-TEST_CASE("on a host that changes speed, a long-tried suspect is neither hidden nor framed") {
-  // The other rows scatter by enough for the widest allowance.
-  const auto fails = [](const Period& baseline, const Period& suspect) {
-    std::vector before{with_periods({baseline})};
+TEST_CASE("on a processor, a row must stand clear of how the others scatter, and of the machine") {
+  const auto fails = [](const Period& suspect) {
+    std::vector before{with_periods({{8, 100, 1000}})};
     std::vector after{with_periods({suspect}, 200)};
     for (int i = 0; i < 11; ++i) {
       before.push_back(made_up_row(std::to_string(i), "v", 100));
@@ -107,20 +94,48 @@ TEST_CASE("on a host that changes speed, a long-tried suspect is neither hidden 
     }
     return fails_on_a_processor(before, after);
   };
-  const Period in_a_slow_period{8, 130, 1300};
-  CHECK(fails(in_a_slow_period, {24, 160, 1000}));
-  CHECK(!fails(in_a_slow_period, {24, 140, 1000}));
-  CHECK(!fails(in_a_slow_period, {24, 100, 1000}));
-
-  const Period in_a_fast_period{8, 100, 1000};
-  CHECK(fails(in_a_fast_period, {24, 170, 1180}));
-  CHECK(!fails(in_a_fast_period, {24, 140, 1180}));
+  CHECK(!fails({24, 135, 1000}));
+  CHECK(fails({24, 150, 1000}));
+  CHECK(!fails({24, 170, 1180}));
+  CHECK(fails({24, 220, 1180}));
 }
 
-TEST_CASE("a baseline that a disturbance made faster is held to its quiet rounds") {
-  const Row disturbed = with_periods({{12, 70, 1200}, {12, 100, 1000}});
-  CHECK(!fails_on_a_processor({disturbed}, {timed(100)}));
-  CHECK(fails_on_a_processor({disturbed}, {timed(150)}));
+TEST_CASE("paired times show a small slowdown through noise that is ten times as large") {
+  std::mt19937 dice(1);
+  const auto verdict_for = [&](double slowdown, std::size_t pairs) {
+    Timing before{.median_ns = 100, .is_paired = true};
+    Timing after = before;
+    const auto noise = [&](double size) {
+      return 1 + size * static_cast<double>(dice()) * 0x1p-32;
+    };
+    for (std::size_t i = 0; i < pairs; ++i) {
+      const double moment = 100 * noise(0.4);
+      before.samples_ns.push_back(moment * noise(0.02));
+      after.samples_ns.push_back(moment * noise(0.02) * slowdown);
+    }
+    Row old = timed(100);
+    Row now = old;
+    old.time = before;
+    now.time = after;
+    return verdict(old, now);
+  };
+  for (int trial = 0; trial < 20; ++trial) {
+    CHECK(verdict_for(1.04, 40) == "slower!");
+    CHECK(verdict_for(1, 40) == "same");
+  }
+  CHECK(verdict_for(0.96, 40) == "faster");
+  CHECK(verdict_for(2, 5) == "inconclusive");
+}
+
+TEST_CASE("a known failure that gains a kind is a regression") {
+  Row known = with_drift([](Drift& drift) { drift.mismatches = 3; });
+  known.status = Status::known_failure;
+
+  Row straying = known;
+  straying.faults = {"it writes outside"};
+  CHECK(verdict(known, known) == "");
+  CHECK(verdict(known, straying) == "drift grew!");
+  CHECK(verdict(straying, known) == "");
 }
 
 TEST_CASE("few samples, or rounds that disagree, are inconclusive") {
@@ -256,13 +271,16 @@ TEST_CASE("what the gate could not compare is not called unchanged") {
   Results broken = now;
   broken.rows[0].status = Status::error;
   broken.rows[0].drift.reset();
-  CHECK(change_counts(compare_results(broken, now, {})) == "1 with drift not compared");
+  CHECK(change_counts(compare_results(broken, now, {})) ==
+        "1 with drift not compared, too little was compared");
 
   Results cut = results_with({});
   cut.origins[0].interrupted = true;
   const Comparison comparison = compare_results(cut, now, {});
   CHECK_CONTAINS(comparison.caveats.at(0), "interrupted");
-  CHECK_CONTAINS(comparison.caveats.at(1), "nothing was gated");
+  CHECK(comparison.fails());
+  CHECK_CONTAINS(compare_results(cut, now, {.allow_missing = true}).caveats.at(1),
+                 "nothing was gated");
 }
 
 TEST_CASE("a row that is far slower is listed, though the timer's floor leaves it inconclusive") {

@@ -4,9 +4,10 @@
 namespace vkdrift::test {
 namespace {
 
-TEST_CASE("shaders as engines write them pass, and their wrong twins fail") {
+/// Returns how many rows it checked.
+std::size_t check_verdicts_in(const std::filesystem::path& folder) {
   std::size_t rows = 0;
-  for (const auto& file : std::filesystem::directory_iterator("tests/fixtures/engines")) {
+  for (const auto& file : std::filesystem::directory_iterator(folder)) {
     if (file.path().extension() != ".json") continue;
     if (file.path().stem() == "integer-dot" && std::stoi(glslang_version()) < 15) {
       CHECK_CONTAINS(message_of<UsageError>([&] { evaluate_file(file); }),
@@ -14,12 +15,22 @@ TEST_CASE("shaders as engines write them pass, and their wrong twins fail") {
       continue;
     }
     for (const Evaluation& one : evaluate_file(file)) {
-      CHECK_MESSAGE(one.row.status == (one.row.variant == "wrong" ? Status::fail : Status::pass),
-                    one.row.id, ": ", one.row.reason);
+      const Row& row = one.row;
+      CHECK_MESSAGE(row.status == (contains(row.id, "/wrong") ? Status::fail : Status::pass),
+                    row.id, ": ", row.reason);
+      CHECK(!row.cannot_judge);
       ++rows;
     }
   }
-  CHECK(rows >= 19);
+  return rows;
+}
+
+TEST_CASE("shaders as engines write them pass, and their wrong twins fail") {
+  CHECK(check_verdicts_in("tests/fixtures/engines") >= 19);
+}
+
+TEST_CASE("long sums, deep chains, equal terms and stock formulas get the right verdicts") {
+  CHECK(check_verdicts_in("tests/fixtures/verdicts") == 30);
 }
 
 }  // namespace

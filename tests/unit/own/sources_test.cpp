@@ -69,6 +69,30 @@ TEST_CASE_FIXTURE(Sources,
   CHECK(version_for(-1) == 5);
 }
 
+TEST_CASE_FIXTURE(Sources,
+                  "a preamble brings what an engine's host adds, and lines keep their numbers") {
+  write("host.glsl", "#define store(to, v) { to = v; }\nlayout(local_size_x = 64) in;" +
+                         std::string(add_buffers));
+  const std::string body =
+      "// first\n#version 450\nvoid main() { uint i = gl_GlobalInvocationID.x;\n";
+  write("mine.comp", body + "if (i < y.length() + FAULT) store(y[i], a[i] + b[i]) }");
+  check_twins(R"("preamble": "host.glsl")", "writes outside");
+  write("mine.comp", body + "oops; }");
+  CHECK_CONTAINS(refusal(R"("preamble": "host.glsl")"), "mine.comp:4: error");
+}
+
+TEST_CASE_FIXTURE(Sources, "shared memory starts as poison, whatever ran before") {
+  write_shader(std::string(add_buffers) + R"(layout(constant_id = 0) const uint rows = 1;
+      struct Pair { uint flag; vec2 terms[rows][8]; }; shared Pair pairs[2];)",
+               R"(uint own = gl_LocalInvocationIndex;
+      if (FAULT == 0 || own != 63) pairs[own / 32].terms[own / 8 % 4][own % 8] = vec2(0);
+      barrier();
+      if (i < y.length()) y[i] = a[i] + b[i] + pairs[1].terms[rows - 1][7].y;)");
+  for (const char* environment : {"vulkan1.0", "vulkan1.3"})
+    check_twins(fmt::format(R"("spec_constants": {{"rows": 4}}, "target_env": "{}")", environment),
+                "1001 with NaN on one side");
+}
+
 TEST_CASE_FIXTURE(Sources, "what is no GLSL gets a short error that says so") {
   write("mine.comp", "@compute @workgroup_size(64) fn main() {}");
   CHECK_CONTAINS(refusal(), "is WGSL; make SPIR-V of it with `naga");
