@@ -22,8 +22,9 @@ if(SHADER_TOOLS AND NOT SHADERC MATCHES "\\.a$")
     list(APPEND private_libraries ${PROJECT_BINARY_DIR}/lib/vkdrift/${name})
   endforeach()
   set(shader_libraries ${private_libraries})
-  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
-  set(CMAKE_INSTALL_RPATH "$ORIGIN/lib/vkdrift;$ORIGIN/../lib/vkdrift")
+  # CMake adds their absolute folder, so that a copy of the binary runs too.
+  set(CMAKE_BUILD_RPATH "$ORIGIN/lib/vkdrift")
+  set(CMAKE_INSTALL_RPATH "$ORIGIN;$ORIGIN/../lib/vkdrift")
 else()
   # Debian's shaderc does not bring its dependencies along, and they differ between releases.
   foreach(name glslang MachineIndependent GenericCodeGen OSDependent OGLCompiler SPIRV

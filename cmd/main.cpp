@@ -3,6 +3,7 @@
 #include <new>
 
 #include "cmd/commands/commands.hpp"
+#include "cmd/commands/report_files.hpp"
 #include "cmd/diagnose/harness.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/platform/signals.hpp"
@@ -26,6 +27,7 @@ int main(int argc, char** argv) {
       return vkdrift::serve_requests(*parent, vkdrift::diagnosis_jobs());
     const vkdrift::Invocation invocation{vkdrift::program_name(argc, argv),
                                          {argv + std::min(argc, 1), argv + argc}};
+    vkdrift::remove_earlier_reports(invocation.arguments);
     const ExitCode code = vkdrift::run_command_line(vkdrift::all_commands(invocation), invocation);
     // A pager that quits has lost nothing, but a file on a full disk has.
     if (!std::cout.flush() && !vkdrift::output_has_reader())

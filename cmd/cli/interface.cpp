@@ -10,7 +10,8 @@ namespace {
 constexpr auto all_examples = std::to_array<Example>({
     {"run", "", "the embedded suite"},
     {"run", "mine.json --json baseline.json", "your cases, and keep the results"},
-    {"run", "mine.json --baseline baseline.json --html report.html", "the gate, for CI"},
+    {"run", "mine.json --baseline baseline.json --html report.html", "hold them to those"},
+    {"run", "mine.json --against mine.json", "the gate; in CI, name the base commit's"},
     {"run", "mine.json --precision f16 --filter '*/cpu/*' --no-timing", "only check some rows"},
     {"compare", "old.json new.json --markdown comment.md", "for a pull request"},
     {"report", "old.json new.json --html trend.html", "plots over runs"},

@@ -40,6 +40,19 @@ constexpr std::array formats{
     ReportFormat{"--benchmark-json", &ReportFiles::benchmark_json, render_benchmark_json,
                  "Write Google Benchmark's JSON", R"("executable":"vkdrift")"}};
 
+void remove_if_marked(const std::string& file, std::string_view mark) {
+  std::error_code absent;
+  // Standard output may be a file that is being appended to.
+  if (file.starts_with("/dev/") || !fs::is_regular_file(file, absent)) return;
+  std::string start(200, ' ');
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  const std::size_t place = start.find(mark);
+  if (place == std::string::npos || start.find("vkdrift", place) >= place + 32) return;
+  // A link stays one.
+  if (fs::is_symlink(file, absent)) return fs::resize_file(file, 0, absent);
+  fs::remove(file, absent);
+}
+
 }  // namespace
 
 bool ReportFiles::any() const {
@@ -55,16 +68,16 @@ Flags report_flags(ReportFiles& files) {
   return in_group("Writing", flags);
 }
 
-void remove_earlier_reports(const ReportFiles& files) {
-  for (const ReportFormat& format : formats) {
-    std::error_code absent;
-    const fs::path file = fs::canonical(files.*format.file, absent);
-    if (format.mark.empty() || !fs::is_regular_file(file, absent)) continue;
-    std::string start(200, ' ');
-    std::ifstream(file).read(start.data(), std::ssize(start));
-    const std::size_t mark = start.find(format.mark);
-    if (mark != std::string::npos && start.find("vkdrift", mark) < mark + 32)
-      fs::remove(file, absent);
+void remove_earlier_reports(const Words& arguments) {
+  if (contains(arguments, "--help") || contains(arguments, "-h")) return;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::size_t equals = arguments[i].find('=');
+    const auto* format =
+        std::ranges::find(formats, arguments[i].substr(0, equals), &ReportFormat::flag);
+    if (format == formats.end() || format->mark.empty()) continue;
+    const std::string next = i + 1 < arguments.size() ? arguments[i + 1] : "";
+    remove_if_marked(equals != std::string::npos ? arguments[i].substr(equals + 1) : next,
+                     format->mark);
   }
 }
 

@@ -23,7 +23,8 @@ Flags report_flags(ReportFiles& files);
 
 /// So that no earlier report speaks for a run that fails or is killed. Results stay, since they may
 /// be a baseline, and so does any file that vkdrift did not write.
-void remove_earlier_reports(const ReportFiles& files);
+/// It reads the bare arguments, since a flag may be what fails.
+void remove_earlier_reports(const Words& arguments);
 
 /// An empty `file` is fine. Any other must be writable and none of `inputs`. Throws UsageError.
 void check_output_file(std::string_view flag, const std::string& file,

@@ -270,7 +270,6 @@ Flags run_flags(RunOptions& options) {
 Command run_command(const Invocation& invocation) {
   const auto options = std::make_shared<RunOptions>(RunOptions{invocation});
   return {"run", "Run every variant; report drift and timings", run_flags(*options), [options] {
-            remove_earlier_reports(options->reports);
             check_flags(*options);
             return Run(*options).execute();
           }};

@@ -30,7 +30,6 @@ void rebase_outputs(ResultsFile& file, const std::string& new_file) {
 
 std::vector<ResultsFile> load_all(const StoredOptions& options,
                                   std::vector<StoredComparison>& verdicts, bool is_comparison) {
-  remove_earlier_reports(options.reports);
   std::vector<ResultsFile> files;
   bool has_rows = false;
   for (const std::string& name : options.files) {

@@ -14,22 +14,21 @@ void time_in_pairs(Row& now, Row& old, const TimeBoth& time_both, const TimeStan
     time.batch = std::min(now.time->batch, old.time->batch);
     time.is_paired = true;
   }
-  // Fewer pairs cannot pass the sign test.
-  const double least_pairs = std::log2(16 / standard.tail);
   const double start = wall_seconds();
-  for (Stop stop = Stop::budget; !times[0].stopped;) {
+  while (!times[0].stopped) {
     const std::array<Timing, 2> round = time_both(times[0].batch);
     add_rounds(times[0], round[0]);
     add_rounds(times[1], round[1]);
-    if (times[0].rounds.size() < fewest_rounds ||
-        static_cast<double>(times[0].samples_ns.size()) < least_pairs)
-      continue;
+    const std::size_t rounds = times[0].rounds.size();
+    if (rounds < least_rounds) continue;
     const TimeChange change = judge_paired_time({times[1], times[0]}, standard);
-    if (change.pace == Pace::slower || (change.pace != Pace::inconclusive && !change.is_suspect))
-      stop = Stop::tight;
-    if (stop == Stop::tight ||
-        wall_seconds() - start > (change.is_suspect ? budget.for_suspects : budget.seconds))
-      times[0].stopped = stop;
+    if (change.pace == Pace::slower || (change.pace != Pace::inconclusive && !change.is_suspect)) {
+      times[0].stopped = Stop::tight;
+    } else if (wall_seconds() - start >
+               (change.is_suspect ? budget.for_suspects : budget.seconds)) {
+      const bool has_moved = std::abs(change.ratio - 1) > standard.threshold;
+      if (!has_moved || rounds >= least_paired_rounds(standard)) times[0].stopped = Stop::budget;
+    }
   }
   now.time = std::move(times[0]);
   old.time = std::move(times[1]);

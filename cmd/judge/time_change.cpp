@@ -111,23 +111,33 @@ std::vector<TimeChange> judge_stored_times(std::span<const TimePair> pairs,
   return changes;
 }
 
+std::size_t least_paired_rounds(const TimeStandard& standard) {
+  return static_cast<std::size_t>(std::ceil(-std::log2(standard.tail)));
+}
+
 TimeChange judge_paired_time(const TimePair& pair, const TimeStandard& standard) {
+  // The pairs of a round share command buffers, whose place in memory is worth 1% of a short time.
   std::vector<double> shifts;
-  for (std::size_t i = 0; i < pair.after.samples_ns.size(); ++i)
-    shifts.push_back(log_time(pair.after.samples_ns[i], pair.after) -
-                     log_time(pair.before.samples_ns.at(i), pair.before));
+  std::size_t next = 0;
+  for (const Round& round : pair.after.rounds) {
+    std::vector<double> own;
+    for (; own.size() < round.samples; ++next)
+      own.push_back(log_time(pair.after.samples_ns.at(next), pair.after) -
+                    log_time(pair.before.samples_ns.at(next), pair.before));
+    shifts.push_back(median_of(own));
+  }
   const double least = std::log1p(standard.threshold);
-  // The sign test, which is asked again after every round.
-  constexpr double looks = 10;
-  auto [shift, interval] = estimate_median(shifts, standard.tail / looks);
-  if (std::pow(0.5, shifts.size()) > standard.tail / looks) interval = {-HUGE_VAL, HUGE_VAL};
-  const Interval likely = estimate_median(shifts, 0.005).interval;
-  Pace pace = pace_of(shift, interval, {}, least, least / 2);
+  auto [shift, interval] = estimate_median(shifts, standard.tail);
+  if (shifts.size() < least_paired_rounds(standard)) interval = {-HUGE_VAL, HUGE_VAL};
+  const Interval likely = estimate_median(shifts, 0.02).interval;
+  const bool is_above_floor =
+      std::abs(std::expm1(shift)) * pair.before.median_ns >= 0.1 * pair.after.floor_ns.value_or(0);
+  Pace pace = is_above_floor ? pace_of(shift, interval, {}, least, least / 2) : Pace::inconclusive;
   if (pace == Pace::inconclusive && is_same(shift, likely, 0, least)) pace = Pace::same;
   return {.pace = pace,
           .ratio = std::exp(shift),
           .interval = {std::exp(interval[0]), std::exp(interval[1])},
-          .is_suspect = shift > least / 2 && likely[1] > least};
+          .is_suspect = is_above_floor && shift > least / 2 && likely[1] > least};
 }
 
 }  // namespace vkdrift

@@ -26,6 +26,9 @@ bool can_compare(const Timing& before, const Timing& after);
 std::vector<TimeChange> judge_stored_times(std::span<const TimePair> pairs,
                                            const TimeStandard& standard);
 
+/// With fewer, the sign test can show no change.
+std::size_t least_paired_rounds(const TimeStandard& standard);
+
 /// For times whose samples were taken in pairs, so that their noise cancels.
 TimeChange judge_paired_time(const TimePair& pair, const TimeStandard& standard);
 

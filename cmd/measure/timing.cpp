@@ -107,7 +107,7 @@ std::vector<double> Timer::sample(Execution& execution, Phase phase, std::size_t
 std::array<Timing, 2> Timer::paired_round(Execution& execution, std::size_t batch,
                                           std::uint32_t seed) {
   constexpr std::array phases{Phase::op, Phase::rival};
-  constexpr double paired_seconds = 0.02;
+  constexpr double paired_seconds = 0.008;
   const double before = calibrate_at_full_clock();
   std::mt19937 dice(seed);
   double pair_seconds = 0;
@@ -115,7 +115,7 @@ std::array<Timing, 2> Timer::paired_round(Execution& execution, std::size_t batc
   for (const std::size_t side : {first, 1 - first})
     pair_seconds += execution.time(phases[side], batch);
   const auto pairs =
-      static_cast<std::size_t>(std::clamp(paired_seconds / (pair_seconds + 1e-9), 2.0, 16.0));
+      static_cast<std::size_t>(std::clamp(paired_seconds / (pair_seconds + 1e-9), 1.0, 5.0));
 
   std::vector<std::size_t> sides;
   const std::vector<double> samples = take_samples(

@@ -1,5 +1,6 @@
 #include "cmd/results/json.hpp"
 
+#include <future>
 #include <set>
 #include "cmd/results/result_keys.hpp"
 #include "cmd/text/json_text.hpp"
@@ -16,18 +17,36 @@ std::string dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+/// Each with a comma behind it.
 template <typename Item>
-void add_list(std::string_view key, const std::vector<Item>& items, std::string& text) {
-  text += fmt::format(",\n  \"{}\": [", key);
+std::string lines_of(std::span<const Item> items) {
+  std::string text;
   for (const Item& item : items) {
-    text += &item == items.data() ? "\n    " : ",\n    ";
+    text += "\n    ";
     if constexpr (std::is_same_v<Item, RowChange>) {
       text +=
           dump(to_stored(StoredChange{item, {.id = item.row().id, .device = item.row().device}}));
     } else {
       text += dump(to_stored(item));
     }
+    text += ',';
   }
+  return text;
+}
+
+template <typename Item>
+void add_list(std::string_view key, const std::vector<Item>& items, std::string& text) {
+  text += fmt::format(",\n  \"{}\": [", key);
+  constexpr std::size_t batch_size = 1024;
+  std::span<const Item> rest = items;
+  for (; rest.size() > 2 * batch_size; rest = rest.subspan(2 * batch_size)) {
+    auto second =
+        std::async(std::launch::async, lines_of<Item>, rest.subspan(batch_size, batch_size));
+    text += lines_of(rest.first(batch_size));
+    text += second.get();
+  }
+  text += lines_of(rest);
+  if (!items.empty()) text.pop_back();
   text += "\n  ]";
 }
 
@@ -37,23 +56,56 @@ Mistake mistake_at(const std::string& path, const std::string& cause) {
           cause + (has_cure ? "" : "; mend it, or write the file again with --json")};
 }
 
-/// Reads the items of a list as they end, since the whole tree would be five times the size of the
-/// file.
+/// Reads the items of a list as they come, since the whole tree would be five times the size of the
+/// file. A batch is read on another core while the next is parsed.
 template <typename Item>
-Takers::value_type taking(const std::string& key, std::vector<Item>& items, Mistakes& mistakes) {
-  return {key, [key, &items, &mistakes](const Json& json) {
-            // A comparison also has the baseline's missing rows.
-            if (items.size() == most_rows * (key == "results" ? 1 : 2))
-              throw BadInput(
-                  key, fmt::format("it is above the limit of {} rows; split the run", most_rows));
-            try {
-              if (!mistakes.is_full()) read_stored(json, items.emplace_back());
-            } catch (const StoredError& error) {
-              mistakes.add(mistake_at(fmt::format(".{}[{}]{}", key, items.size() - 1, error.path),
-                                      error.what()));
-            }
-          }};
-}
+class ListReader {
+ public:
+  ListReader(std::string key, std::size_t limit) : key_(std::move(key)), limit_(limit) {}
+
+  Takers::value_type taker() {
+    return {key_, [this](Json&& json) {
+              if (++taken_ > limit_)
+                throw BadInput(
+                    key_, fmt::format("it is above the limit of {} rows; split the run", limit_));
+              batch_.push_back(std::move(json));
+              if (batch_.size() < batch_size) return;
+              if (reading_.valid()) reading_.get();
+              reading_ = std::async(
+                  std::launch::async,
+                  [this, full = std::exchange(batch_, {})]() mutable { read(std::move(full)); });
+            }};
+  }
+
+  std::vector<Item> finish(Mistakes& mistakes) {
+    if (reading_.valid()) reading_.get();
+    read(std::move(batch_));
+    for (const Mistake& mistake : mistakes_.all()) mistakes.add(mistake);
+    return std::move(items_);
+  }
+
+ private:
+  static constexpr std::size_t batch_size = 256;
+
+  void read(std::vector<Json> batch) {
+    for (Json& json : batch) {
+      try {
+        if (!mistakes_.is_full()) read_stored(std::exchange(json, {}), items_.emplace_back());
+      } catch (const StoredError& error) {
+        mistakes_.add(mistake_at(fmt::format(".{}[{}]{}", key_, items_.size() - 1, error.path),
+                                 error.what()));
+      }
+    }
+  }
+
+  std::string key_;
+  std::size_t limit_;
+  std::size_t taken_ = 0;
+  std::vector<Json> batch_;
+  std::vector<Item> items_;
+  Mistakes mistakes_;
+  std::future<void> reading_;  ///< last, so that it is waited for first
+};
 
 void check_kind(const Json& json) {
   if (!json.contains("results") || !json["results"].is_array())
@@ -132,17 +184,19 @@ std::string results_to_json(const Results& results, const Comparison* comparison
 }
 
 Results results_from_json(std::string text, StoredComparison* verdicts) {
-  Results results;
-  std::vector<StoredChange> changes;
-  Mistakes mistakes;
-  Takers takers{taking("results", results.rows, mistakes), {"comparison", [](const Json&) {}}};
-  if (verdicts != nullptr) takers["comparison"] = taking("comparison", changes, mistakes).second;
+  ListReader<Row> rows("results", most_rows);
+  // A comparison also has the baseline's missing rows.
+  ListReader<StoredChange> changes("comparison", 2 * most_rows);
+  const Takers takers{rows.taker(), verdicts != nullptr
+                                        ? changes.taker()
+                                        : Takers::value_type("comparison", [](Json&&) {})};
   Json json;
   const JsonText checked(std::move(text), json, takers);
-  for (const Mistake& repeated : checked.repeated_keys().all()) mistakes.add(repeated);
+  Mistakes mistakes = checked.repeated_keys();
+  Results results{.rows = rows.finish(mistakes)};
   try {
     check_kind(json);
-    read_rest(std::move(json), results, std::move(changes), verdicts);
+    read_rest(std::move(json), results, changes.finish(mistakes), verdicts);
   } catch (const StoredError& error) {
     // The rows of another version, or of another kind of file, are not mistakes.
     throw BadInput(checked.located({mistake_at(error.path, error.what())}));

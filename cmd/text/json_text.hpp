@@ -13,8 +13,7 @@
 
 namespace vkdrift {
 
-using Takers =
-    std::map<std::string, std::function<void(const nlohmann::ordered_json&)>, std::less<>>;
+using Takers = std::map<std::string, std::function<void(nlohmann::ordered_json&&)>, std::less<>>;
 
 /// A user's JSON file that is safe to parse: well formed, and within the limits.
 class JsonText {

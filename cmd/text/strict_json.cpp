@@ -17,7 +17,10 @@ class Tidier {
 
   std::string run() && {
     while (at_ < text_.size()) {
-      if (!skip_space() && !blank_comment()) take_token();
+      const char c = text_[at_];
+      const bool is_plain = c >= '0' || c == '"' || c == ',' || c == '.';
+      if ((is_plain && static_cast<unsigned char>(c) < 0x80) || (!skip_space() && !blank_comment()))
+        take_token();
     }
     return bare_nans_.empty() ? std::move(text_) : with_quoted_nans();
   }
@@ -68,9 +71,13 @@ class Tidier {
     last_ = c;
     if (c == '"') {
       for (++at_; at_ < text_.size() && text_[at_] != '"'; ++at_) at_ += text_[at_] == '\\' ? 1 : 0;
-    } else if (sees("NaN")) {
+    } else if (c >= '0' && c <= '9') {
+      while (text_[at_ + 1] >= '0' && text_[at_ + 1] <= '9') ++at_;
+
+    } else if (c == 'N' && sees("NaN")) {
       bare_nans_.push_back(at_);
-    } else if (respell("-Infinity", R"("-inf"   )") || respell("Infinity", R"("inf"   )")) {
+    } else if ((c == '-' && respell("-Infinity", R"("-inf"   )")) ||
+               (c == 'I' && respell("Infinity", R"("inf"   )"))) {
       return;
     }
     ++at_;

@@ -41,7 +41,7 @@ class TreeBuilder {
     const bool is_in_top_list = open_.size() == 2 && open_[1].is_list && !keys_.empty();
     if (const auto taker = is_in_top_list ? take_.find(keys_.back()) : take_.end();
         taker != take_.end())
-      return taker->second(value);
+      return taker->second(std::move(value));
     (open_.empty() ? tree_ : items_.emplace_back()) = std::move(value);
   }
 

@@ -110,7 +110,9 @@ Binding OwnTensors::bind_nothing(const Resource& resource) {
 Binding OwnTensors::bind(const OwnBinding& binding, const Resource& resource, bool has_atomics) {
   if (binding.tensor.empty()) return bind_nothing(resource);
   Entry& entry = entries_.at(binding.tensor);
-  const Form form = form_of(binding, entry.type, resource, has_atomics, scope_);
+  Form form = form_of(binding, entry.type, resource, has_atomics, scope_);
+  // Or a stray write of that very value would not show.
+  if (entry.role == Role::output && !form.layout.has_no_gaps()) form.padding.reset();
   if (const auto why =
           why_beyond_memory(Places(entry.type.shape, form.layout).end() * size_of(form.dtype));
       why && !form.layout.has_no_gaps())

@@ -93,7 +93,7 @@ class ImageGuarder {
   }
 
   /// Unsigned, so that a negative coordinate is outside too.
-  Id is_inside(Id image, Instruction type, Id coordinate) {
+  Id is_inside(Id image, Instruction type, Id coordinate, Id offset = 0) {
     const bool is_buffer = type[3] == spv::DimBuffer;
     const std::uint32_t axes = is_buffer ? 1 : type[3] + 1 + type[5];
     const Id size_type = editor_.type({spv::OpTypeInt, 32, axes});
@@ -108,10 +108,14 @@ class ImageGuarder {
     const Id truth = editor_.type({spv::OpTypeBool});
     Id inside = 0;
     for (std::uint32_t axis = 0; axis < axes; ++axis) {
-      const Id own = editor_.emit(
-          spv::OpULessThan, truth,
-          {part(coordinate, given.lanes, editor_.definition(type_of(coordinate))[2], axis),
-           part(size, axes, editor_.type(word), axis)});
+      Id place = part(coordinate, given.lanes, editor_.definition(type_of(coordinate))[2], axis);
+      if (const std::uint32_t lanes = offset != 0 ? editor_.numbers_of(type_of(offset)).lanes : 0;
+          axis < lanes)
+        place = editor_.emit(
+            spv::OpIAdd, editor_.type(word),
+            {place, part(offset, lanes, editor_.definition(type_of(offset))[2], axis)});
+      const Id own = editor_.emit(spv::OpULessThan, truth,
+                                  {place, part(size, axes, editor_.type(word), axis)});
       inside = axis == 0 ? own : editor_.emit(spv::OpLogicalAnd, truth, {inside, own});
     }
     return inside;
@@ -140,7 +144,11 @@ class ImageGuarder {
     const bool has_offset =
         words.size() > 5 &&
         (words[5] & (spv::ImageOperandsConstOffsetMask | spv::ImageOperandsOffsetMask)) != 0;
-    if (!can_guard(variable, words[4]) || result.bits != 32 || has_offset) return false;
+    // Only a level of detail can stand before it.
+    const std::size_t offset_word =
+        has_offset && (words[5] & spv::ImageOperandsLodMask) != 0 ? 7 : 6;
+    const Id offset = has_offset && offset_word < words.size() ? words[offset_word] : 0;
+    if (!can_guard(variable, words[4]) || result.bits != 32) return false;
     const auto spread = [&](spv::Op kind, std::uint32_t bits, Id value) {
       return result.lanes == 1
                  ? value
@@ -152,7 +160,8 @@ class ImageGuarder {
                                    {guard_word(variable, editor_.constant(word, stray_read_word))});
     editor_.emit(
         spv::OpSelect, words[1],
-        {spread(spv::OpTypeBool, 0, is_inside(words[3], image_type(type_of(variable)), words[4])),
+        {spread(spv::OpTypeBool, 0,
+                is_inside(words[3], image_type(type_of(variable)), words[4], offset)),
          texel, editor_.emit(spv::OpBitcast, words[1], {spread(spv::OpTypeInt, 32, poison)})},
         words[2]);
     return true;

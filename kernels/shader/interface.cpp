@@ -42,8 +42,8 @@ ShaderInterface as_bound(ShaderInterface interface, const ShaderId& id) {
   for (const ArgumentBlock* block : interface.blocks()) append(members, block->members);
   for (const std::size_t place : id.addresses) {
     const Member& member = members.at(place);
-    Resource& target = interface.resources.emplace_back(
-        member.target.value_or(Resource{.scalars = {"uint"}, .stride = buffer_padding}));
+    Resource& target =
+        interface.resources.emplace_back(member.target.value_or(Resource{.scalars = {"uint"}}));
     target.name = member.name;
     target.kind = ResourceKind::address;
   }

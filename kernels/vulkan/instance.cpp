@@ -38,10 +38,12 @@ VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(VkDebugUtilsMessageSeverityFlagBi
                                                VkDebugUtilsMessageTypeFlagsEXT /*type*/,
                                                const VkDebugUtilsMessengerCallbackDataEXT* data,
                                                void* handler) {
-  // A layer that is older than the driver and our registry objects to what it has never heard of.
-  const std::string_view text = data->pMessage;
-  const auto says = [&](std::string_view part) { return text.find(part) != std::string::npos; };
-  if (says("unknown VkStructureType") || says("is not supported by this layer")) return VK_FALSE;
+  // These come of opening the device, and say nothing of what runs on it: a layer objects to what
+  // is newer than itself, and to Vulkan-Hpp's looking up of every function.
+  for (const char* part : {"unknown VkStructureType", "is not supported by this layer",
+                           "which is an instance level function"}) {
+    if (std::string_view(data->pMessage).find(part) != std::string::npos) return VK_FALSE;
+  }
   (*static_cast<ValidationHandler*>(handler))(data->pMessage);
   return VK_FALSE;
 }

@@ -1,8 +1,7 @@
-"""Measures the gate itself: its alarms on unchanged code, and its catches of one slowed row.
+"""Measures the gate itself: its catches of one slowed row, and its alarms on all the others.
 
-Each trial is judged against the unchanged run of the trial before, so no lucky baseline serves all.
-A row is slowed for real, by giving it more work under the same id. Runs that the folder already
-holds are kept, so they can be made on one machine and counted on another.
+A row is slowed for real, by giving it more work under the same id. With --stored, each trial is
+judged against the results of the trial before, so no lucky baseline serves all.
 """
 
 import argparse
@@ -13,11 +12,14 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 SUITE = Path(__file__).resolve().parents[2] / "configs/benchmarks/gate.json"
 Json = dict[str, Any]
+# In percent, by whether times are stored and whether they are a GPU's.
+SLOWDOWNS = {(False, False): 10, (False, True): 1, (True, False): 100, (True, True): 3}
 
 
 def neighbour() -> None:
@@ -49,87 +51,67 @@ def suite(gpu: bool, victim: str = "", slowdown: float = 1) -> Json:
     return config
 
 
-class Bench:
-    def __init__(self, options: argparse.Namespace) -> None:
-        self.options = options
-        self.folder: Path = options.folder
-        self.seconds: list[float] = []
+def run(options: argparse.Namespace, trial: int, config: Json, gate: list[Any]) -> Json:
+    stem = options.folder / str(trial)
+    stem.with_suffix(".config").write_text(json.dumps(config))
+    command = [options.vkdrift, "run", stem.with_suffix(".config"), *gate,
+               "--json", stem.with_suffix(".json"), "--benchmark-json", stem.with_suffix(".samples")]
+    if subprocess.run(command, stdout=subprocess.DEVNULL).returncode > 1:
+        sys.exit(f"trial {trial} broke")
+    results: Json = json.loads(stem.with_suffix(".json").read_text())
+    return results
 
-    def run(self, name: str, config: Json, baseline: str = "") -> Json:
-        results = self.folder / f"{name}.json"
-        if not results.exists() or json.loads(results.read_text()).get("interrupted"):
-            (self.folder / "suite").write_text(json.dumps(config))
-            command = [self.options.vkdrift, "run", self.folder / "suite", "--json", results]
-            if baseline:
-                command += ["--baseline", self.folder / f"{baseline}.json"]
-            start = time.monotonic()
-            if subprocess.run(command, stdout=subprocess.DEVNULL).returncode > 1:
-                sys.exit(f"the run {name} broke")
-            self.seconds.append(time.monotonic() - start)
-        # `compare` gives the verdicts that `run --baseline` gave.
-        judged = self.folder / "judged"
-        subprocess.run([self.options.vkdrift, "compare", self.folder / f"{baseline or name}.json",
-                        results, "--json", judged, "--benchmark-json",
-                        self.folder / f"{name}.samples"], stdout=subprocess.DEVNULL)
-        loaded: Json = json.loads(judged.read_text())
-        return loaded
 
-    def u_test_alarms(self, old: str, new: str) -> set[str]:
-        """The rows that compare.py shows as slower, at its default significance of 0.05."""
-        dump = self.folder / "u-test"
-        subprocess.run([sys.executable, self.options.compare_py, "--dump_to_json", dump,
-                        "benchmarks", self.folder / f"{old}.samples",
-                        self.folder / f"{new}.samples"], stdout=subprocess.DEVNULL, check=True)
-        rows = {row["name"]: row for row in json.loads(dump.read_text())}
-        return {name for name, row in rows.items()
-                if row.get("utest", {}).get("time_pvalue", 1) < 0.05
-                and rows[name + "_median"]["measurements"][0]["time"] > 0}
+def u_test_alarms(options: argparse.Namespace, trial: int) -> set[str]:
+    """The rows that compare.py shows as slower than in the trial before, at its default of 0.05."""
+    dump = options.folder / "u-test"
+    subprocess.run([sys.executable, options.compare_py, "--dump_to_json", dump, "benchmarks",
+                    options.folder / f"{trial - 1}.samples", options.folder / f"{trial}.samples"],
+                   stdout=subprocess.DEVNULL, check=True)
+    rows = {row["name"]: row for row in json.loads(dump.read_text())}
+    return {name for name, row in rows.items()
+            if row.get("utest", {}).get("time_pvalue", 1) < 0.05
+            and rows[name + "_median"]["measurements"][0]["time"] > 0}
 
 
 def measure(options: argparse.Namespace) -> None:
-    bench = Bench(options)
     victims = [case["name"] for case in suite(False)["cases"] if case["name"].startswith("victim")]
-    slowdown = 1.03 if options.gpu else 1.5
-    alarms, catches, bystanders, u_catches = 0, 0, 0, 0
-    verdicts: list[str] = []
-    ratios: list[float] = []
-    u_alarms: list[int] = []
-    rows = len(bench.run("same-0", suite(options.gpu))["results"])
+    percent = SLOWDOWNS[options.stored, options.gpu]
+    rows = len(run(options, 0, suite(options.gpu), [])["results"])
+    counts: Counter[str] = Counter()
+    seconds = []
     for trial in range(1, options.trials + 1):
-        old, same, slow = f"same-{trial - 1}", f"same-{trial}", f"slow-{trial}"
         victim = victims[trial % len(victims)]
-        unchanged = bench.run(same, suite(options.gpu), old)["comparison"]
-        slowed = bench.run(slow, suite(options.gpu, victim, slowdown), old)["comparison"]
-        target = next(row for row in slowed if f"/{victim}/" in row["id"])
-        wrong = [row["id"] for row in unchanged + slowed if row["fails"] and row is not target]
-        alarms += any(row["fails"] for row in unchanged)
-        bystanders += any(row["fails"] and row is not target for row in slowed)
-        catches += target["fails"]
-        verdicts += [row["time"]["verdict"] for row in unchanged if "time" in row]
-        ratios.append(target["time"]["ratio"])
-        print(f"{trial}: {victim} {ratios[-1]:.3f} {target['time']['verdict']}", *wrong, flush=True)
-        if options.compare_py:
-            u_alarms.append(len(bench.u_test_alarms(old, same)))
-            u_catches += target["id"] in bench.u_test_alarms(old, slow)
+        gate = ["--against", options.folder / "0.config", "--time-threshold", str(percent / 2)]
+        if options.stored:
+            gate = ["--baseline", options.folder / f"{trial - 1}.json"]
+        start = time.monotonic()
+        changes = run(options, trial, suite(options.gpu, victim, 1 + percent / 100), gate)["comparison"]
+        seconds.append(time.monotonic() - start)
+        target = next(row for row in changes if f"/{victim}/" in row["id"])
+        others = [row for row in changes if row is not target and "time" in row]
+        wrong = [f"{row['id']} {row['time']['ratio']:.3f}" for row in others if row["fails"]]
+        counts.update({"caught": target["fails"], "false alarms": bool(wrong)})
+        counts.update(f"other rows {row['time']['verdict']}" for row in others)
+        print(f"{trial}: {victim} {target['time']['ratio']:.3f} {target['time']['verdict']}", *wrong,
+              flush=True)
+        if options.stored and options.compare_py:
+            alarms = u_test_alarms(options, trial)
+            counts.update({"compare.py caught": target["id"] in alarms,
+                           "compare.py's false alarms": bool(alarms - {target["id"]})})
 
-    print(f"{rows} rows, {options.trials} trials")
-    print(f"vkdrift: {alarms} false alarms; {catches} caught, at a median ratio of "
-          f"{statistics.median(ratios):.3f}; {bystanders} slowed runs blamed another row too")
-    print("unchanged rows:", *(f"{verdicts.count(verdict) / len(verdicts):.1%} {verdict}"
-                               for verdict in sorted(set(verdicts))))
-    if bench.seconds:
-        print(f"a run took {statistics.median(bench.seconds):.1f} s")
-    if u_alarms:
-        print(f"compare.py: {sum(count > 0 for count in u_alarms)} false alarms, on "
-              f"{statistics.mean(u_alarms):.1f} rows a run; {u_catches} caught")
+    print(f"{rows} rows, {options.trials} trials of {statistics.median(seconds):.1f} s, "
+          f"one row {percent}% slower")
+    for name, count in sorted(counts.items()):
+        print(f"{name}: {int(count)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the runs' results")
     parser.add_argument("--vkdrift", default="build/vkdrift")
-    parser.add_argument("--gpu", action="store_true",
-                        help="slow a row by 3%% on a quiet GPU, not by half beside a neighbour")
+    parser.add_argument("--gpu", action="store_true", help="larger tensors, and no neighbour")
+    parser.add_argument("--stored", action="store_true", help="--baseline in place of --against")
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--compare-py", default="/usr/share/benchmark/compare.py",
                         help="Google Benchmark's script; empty to leave it out")

@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(Checkouts,
       " --no-timing --json r.json --junit j.xml --markdown m.md --html p.html";
   REQUIRE(shell("vkdrift run c.json" + writing).exit_code == 0);
   write("notes.md", "### My notes");
-  CHECK(shell("vkdrift run absent.json" + writing).exit_code == 2);
+  CHECK(shell("vkdrift run c.json --repeat 0" + writing).exit_code == 2);
   CHECK(shell("vkdrift run absent.json --markdown notes.md --html c.json").exit_code == 2);
   CHECK(shell("ls").out == "c.json\nmine.comp\nnotes.md\nold\nr.json\n");
 }

@@ -165,12 +165,16 @@ class MatmulReference : public Reference {
     const bool is_clipped =
         activate(sum + before) != sum + before || activate(sum - before) != sum - before;
     const bool has_activation = geometry_.activation != Activation::none;
-    return {.value = value,
-            .bound = error + formats_.storage_error(value, error),
-            .flush_slack = formats_.sum_flush_slack(terms + 1, trace.magnitude),
-            .deviation = is_clipped ? 0 : plain.deviation,
-            .running_error =
-                has_activation ? activate(sum + plain.running_error) - value : plain.running_error};
+    return {
+        .value = value,
+        .bound = error + formats_.storage_error(value, error),
+        .flush_slack = formats_.sum_flush_slack(terms + 1, trace.magnitude),
+        .deviation = is_clipped ? 0 : plain.deviation,
+        .running_error =
+            has_activation ? activate(sum + plain.running_error) - value : plain.running_error,
+        .lost_terms_error = geometry_.has_bias && !has_activation && geometry_.k >= 16
+                                ? std::max(std::abs(trace.sum) / 16, std::sqrt(trace.squares / 16))
+                                : 0};
   }
 
   MatmulGeometry geometry_;

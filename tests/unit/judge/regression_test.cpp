@@ -103,7 +103,8 @@ TEST_CASE("on a processor, a row must stand clear of how the others scatter, and
 TEST_CASE("paired times show a small slowdown through noise that is ten times as large") {
   std::mt19937 dice(1);
   const auto verdict_for = [&](double slowdown, std::size_t pairs) {
-    Timing before{.median_ns = 100, .is_paired = true};
+    Timing before{
+        .median_ns = 100, .rounds = std::vector(pairs / 4, Round{4, 1000}), .is_paired = true};
     Timing after = before;
     const auto noise = [&](double size) {
       return 1 + size * static_cast<double>(dice()) * 0x1p-32;
@@ -120,11 +121,11 @@ TEST_CASE("paired times show a small slowdown through noise that is ten times as
     return verdict(old, now);
   };
   for (int trial = 0; trial < 20; ++trial) {
-    CHECK(verdict_for(1.04, 40) == "slower!");
-    CHECK(verdict_for(1, 40) == "same");
+    CHECK(verdict_for(1.04, 60) == "slower!");
+    CHECK(verdict_for(1, 60) == "same");
   }
-  CHECK(verdict_for(0.96, 40) == "faster");
-  CHECK(verdict_for(2, 5) == "inconclusive");
+  CHECK(verdict_for(0.96, 60) == "faster");
+  CHECK(verdict_for(2, 24) == "inconclusive");
 }
 
 TEST_CASE("a known failure that gains a kind is a regression") {

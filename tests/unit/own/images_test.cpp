@@ -36,6 +36,11 @@ TEST_CASE_FIXTURE(Twins, "a read outside an image spoils what is made of it") {
                "if (i < 2) imageStore(y, int(i), imageLoad(x, int(i)) + (FAULT == 1 ? "
                "min(imageLoad(x, -1), 0.0) : vec4(0)));");
   check_twins(in_texels, "it reads outside");
+  write_shader(R"(layout(binding = 0) uniform sampler1D x;
+                  layout(binding = 1, rgba32f) uniform writeonly image1D y;)",
+               "if (i < 2) imageStore(y, int(i), texelFetchOffset(x, int(i) - 3, 0, 3) + FAULT * "
+               "texelFetchOffset(x, 0, 0, 2 * FAULT));");
+  check_twins(in_texels, "it reads outside");
 }
 
 TEST_CASE_FIXTURE(Twins, "an image has the format that its shader declares") {

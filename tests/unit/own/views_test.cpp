@@ -9,8 +9,9 @@ constexpr std::string_view x_and_y =
 TEST_CASE_FIXTURE(Twins, "an output's gaps must stay as they are, and its spare lanes are free") {
   copy_of({3, 5});
   write_shader(x_and_y, "if (i < 15) y[2 + i / 5 * 8 + i % 5] = x[i]; if (FAULT == 1) y[7] = 0;");
-  check_twins(R"("bindings": ["x", {"tensor": "output", "strides": [8, 1], "offset": 2}])",
-              "writes outside 'output'");
+  check_twins(
+      R"("bindings": ["x", {"tensor": "output", "strides": [8, 1], "offset": 2, "padding": 0}])",
+      "writes outside 'output'");
   write_shader(x_and_y,
                "if (i < 24 + FAULT) y[i] = i % 8 < 5 && i < 24 ? x[i / 8 * 5 + i % 8] : 7;");
   check_twins(R"("bindings": ["x", {"tensor": "output", "pack": {"axis": -1, "lanes": 4}}])",

@@ -29,7 +29,8 @@ TEST_CASE("each format's row is in its place, and its poison shows") {
     CHECK(unwritten.is_poison(0));
     CHECK(!Tensor::filled(unwritten.type(), is_float(format.dtype) ? NAN : 1).is_poison(0));
     if (!is_float(format.dtype)) continue;
-    CHECK(std::isnan(unwritten.get(0)));
+    // Without an infinity there are only two NaNs, and results may be either.
+    CHECK(std::isnan(unwritten.get(0)) == format.spacing.has_infinity);
     for (const std::size_t mark : {0, 63}) {
       const auto guard = [&](Poison poison) {
         return from_bits(format, guard_word(format.dtype, mark, poison)).get(0);
@@ -55,13 +56,16 @@ TEST_CASE("floats round once, to nearest with ties to even, on the grid that the
       const double tie = value + format.spacing.ulp(value) / 2;
       // Going by way of f32 would take these two for the tie.
       wrong += through(format, std::nextafter(tie, 0)) == value ? 0 : 1;
-      wrong += through(format, std::nextafter(tie, HUGE_VAL)) == next ? 0 : 1;
+      const double above = through(format, std::nextafter(tie, HUGE_VAL));
+      wrong += above == next || (std::isnan(above) && std::isnan(next)) ? 0 : 1;
       wrong += through(format, -tie) == -(bits % 2 == 0 ? value : next) ? 0 : 1;
     }
     CHECK(wrong == 0);
     CHECK(through(format, format.spacing.largest()) == format.spacing.largest());
-    CHECK(through(format, format.spacing.overflow_threshold()) == HUGE_VAL);
-    CHECK(through(format, -1e300) == -HUGE_VAL);
+    const double overflowed = through(format, -1e300);
+    CHECK((format.spacing.has_infinity ? overflowed == -HUGE_VAL : std::isnan(overflowed)));
+    CHECK(std::isinf(through(format, format.spacing.overflow_threshold())) ==
+          format.spacing.has_infinity);
     CHECK(std::isnan(through(format, NAN)));
   }
 }
@@ -71,8 +75,10 @@ TEST_CASE("every format comes back from a NumPy file with its values") {
     INFO(format.name);
     const Tensor tensor = Tensor::from_values({format.dtype, {3}}, std::array{0.0, 1.3, 70.1});
     std::istringstream file(npy_bytes(tensor));
+    CHECK_CONTAINS(file.str(), format.numpy.empty() ? "<f4" : format.numpy);
     const Tensor back = read_npy(file);
-    CHECK(back.dtype() == (format.numpy.empty() ? DType::f32 : format.dtype));
+    CHECK(back.dtype() ==
+          (format.dtype == DType::f16 ? format.dtype : result_of_moving(format.dtype)));
     CHECK(same_bytes(back.converted(format.dtype).bytes(), tensor.bytes()));
   }
 }
