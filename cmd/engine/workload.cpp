@@ -97,9 +97,12 @@ void Workload::look_for_blindness(std::size_t index) {
   const double fault = epsilon == f32_format.epsilon ? 0.001 : std::max(1.0 / 16, 4 * epsilon);
   if (passes(index, times(1 + fault)) || passes(index, times(1 - fault)))
     return findings_.push_back({.kind = scaled_passes, .subject = name, .value = 100 * fault});
-  if (passes(index, [](const Expectation& right) {
-        return right.lost_terms_error != 0 ? right.value + right.lost_terms_error : 0;
-      }))
+  const auto losing = [](double sign) {
+    return [sign](const Expectation& right) {
+      return right.lost_terms_error != 0 ? right.value + sign * right.lost_terms_error : 0;
+    };
+  };
+  if (passes(index, losing(1)) || passes(index, losing(-1)))
     findings_.push_back({lost_terms_pass, name});
 }
 

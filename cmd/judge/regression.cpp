@@ -105,21 +105,28 @@ class Gate {
     std::vector<TimePair> times;
   };
 
-  /// A shard answers only for its part, so others may have compared what it could not.
+  static std::size_t shard_index_of(const Results& results) {
+    return results.origins.size() == 1 ? results.origins[0].shard.value_or(Shard{.index = 0}).index
+                                       : 0;
+  }
+
   void find_if_void(Comparison& comparison) const {
-    const bool is_shard = after_.origins.size() == 1 && after_.origins[0].shard;
+    // The baseline was held to the whole suite before the run, and one shard may be all new.
+    const std::size_t shard = shard_index_of(after_);
+    const std::size_t old_shard = shard_index_of(before_);
+    const bool is_part_of_gate = shard != 0 && (old_shard == 0 || old_shard == shard);
     const bool paired_none = std::ranges::none_of(comparison.rows, [](const RowChange& change) {
       return change.before != nullptr && change.after != nullptr &&
              change.before->status != Status::error && change.before->status != Status::skipped;
     });
     if (after_.was_interrupted()) {
       comparison.why_void = "the new run was interrupted; run it again";
-    } else if (paired_none && (rules_.allow_missing || is_shard)) {
+    } else if (paired_none && (rules_.allow_missing || is_part_of_gate)) {
       comparison.caveats.emplace_back("the baseline has none of these rows, so nothing was gated");
     } else if (paired_none) {
       comparison.why_void =
           "no row ran both in the baseline and now; check the baseline, or pass --allow-missing";
-    } else if (rules_.time_threshold && timed_.empty() && !is_shard) {
+    } else if (rules_.time_threshold && timed_.empty()) {
       comparison.why_void =
           "--time-threshold is given, but no row has times from one device on both sides";
     }

@@ -29,19 +29,21 @@ class VulkanMath {
                                        : 0;
   }
 
+  /// The conformance tests round the interval outwards, which gives a driver one ULP more.
   [[nodiscard]] Approximate within(double ulps, Approximate x) const {
-    return {x.value,
-            x.error + ulps * spacing_of(formats_.arithmetic).ulp(std::abs(x.value) + x.error)};
+    return {
+        x.value,
+        x.error + (ulps + 1) * spacing_of(formats_.arithmetic).ulp(std::abs(x.value) + x.error)};
   }
 
   [[nodiscard]] Approximate add(Approximate a, Approximate b) const {
-    return within(1, {a.value + b.value, a.error + b.error});
+    return within(0, {a.value + b.value, a.error + b.error});
   }
   [[nodiscard]] Approximate subtract(Approximate a, Approximate b) const {
     return add(a, {-b.value, b.error});
   }
   [[nodiscard]] Approximate multiply(Approximate a, Approximate b) const {
-    return within(1, {a.value * b.value,
+    return within(0, {a.value * b.value,
                       std::abs(a.value) * b.error + (std::abs(b.value) + b.error) * a.error});
   }
   [[nodiscard]] Approximate divide(Approximate a, Approximate b) const {

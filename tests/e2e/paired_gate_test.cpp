@@ -89,6 +89,16 @@ TEST_CASE_FIXTURE(Checkouts,
   CHECK(shell("ls").out == "c.json\nmine.comp\nnotes.md\nold\nr.json\n");
 }
 
+TEST_CASE_FIXTURE(Checkouts, "a shard does not pass against another shard's results") {
+  const std::string run = "vkdrift run c.json --backend cpu --variant vec4,unpacked --no-timing ";
+  REQUIRE(
+      shell(run + "--shard 1/2 --json 1.json && " + run + "--shard 2/2 --json 2.json").exit_code ==
+      0);
+  CHECK(shell(run + "--shard 1/2 --baseline 1.json").exit_code == 0);
+  CHECK(shell(run + "--shard 1/2 --baseline 2.json").exit_code == 3);
+  CHECK(shell("vkdrift compare 1.json 2.json").exit_code == 3);
+}
+
 TEST_CASE_FIXTURE(Checkouts, "merge refuses timed shards with untimed ones") {
   const Finished merged = shell(
       "run='vkdrift run c.json --backend cpu --variant vec4,unpacked --time-budget 0.001'; $run "

@@ -21,6 +21,7 @@ struct RowOfSums {
   TileRow squares{};
   TileRow partial_squares{};
   TileRow running{};
+  TileRow running_from_bias{};
   std::array<TileRow, lane_count> lanes{};
   std::array<bool, tile_side> is_biased{};
 
@@ -30,6 +31,17 @@ struct RowOfSums {
             is_biased[j]};
   }
 };
+
+/// Also admits a running sum that errs by `other`, at no cost where the bound holds one of the two.
+Expectation for_either_running_sum(Expectation want, double other) {
+  if (std::abs(want.running_error) <= want.bound) {
+    want.running_error = other;
+  } else if (std::abs(other) > want.bound) {
+    want.bound += std::abs(other - want.running_error) / 2;
+    want.running_error = (other + want.running_error) / 2;
+  }
+  return want;
+}
 
 class MatmulReference : public Reference {
  public:
@@ -96,6 +108,8 @@ class MatmulReference : public Reference {
         sums.running[j] = rounded(sums.running[j] + term);
         sums.lanes[k % lane_count][j] += term;
       }
+      for (std::size_t j = 0; geometry_.has_bias && j < tile_side; ++j)
+        sums.running_from_bias[j] = rounded(sums.running_from_bias[j] + factor * b[k][j]);
     }
     for (std::size_t j = 0; j < tile_side; ++j) {
       sums.partial_squares[j] += static_cast<double>(terms) * sums.values[j] * sums.values[j];
@@ -110,6 +124,10 @@ class MatmulReference : public Reference {
     const std::size_t rows = std::min(tile_side, geometry_.m - row);
     const std::size_t columns = std::min(tile_side, geometry_.n - column);
     std::vector<RowOfSums> sums(rows);
+    Tile bias{};
+    if (geometry_.has_bias)
+      load("bias", geometry_.bias, geometry_.bias.offset(batch, row, column), rows, columns, bias);
+    for (std::size_t i = 0; i < rows; ++i) sums[i].running_from_bias = bias[i];
     Tile a{};
     Tile b{};
     for (std::size_t k = 0; k < geometry_.k; k += tile_side) {
@@ -118,9 +136,6 @@ class MatmulReference : public Reference {
       load("b", geometry_.b, geometry_.b.offset(batch, k, column), terms, columns, b);
       for (std::size_t i = 0; i < rows; ++i) accumulate(a[i], b, k, terms, sums[i]);
     }
-    Tile bias{};
-    if (geometry_.has_bias)
-      load("bias", geometry_.bias, geometry_.bias.offset(batch, row, column), rows, columns, bias);
     for (std::size_t i = 0; i < rows; ++i) {
       for (std::size_t j = 0; j < columns; ++j) {
         expectations_[(batch * geometry_.m + row + i) * geometry_.n + column + j] =
@@ -153,7 +168,12 @@ class MatmulReference : public Reference {
       trace.magnitude += std::abs(bias);
       ++trace.terms;
     }
-    const Expectation plain = expect_of_sum(trace, formats_, terms_);
+    Expectation plain = expect_of_sum(trace, formats_, terms_);
+    if (geometry_.has_bias) {
+      trace.running = sums.running_from_bias[j] - bias;
+      trace.look_for_bias(formats_.arithmetic);
+      plain = for_either_running_sum(expect_of_sum(trace, formats_, terms_), plain.running_error);
+    }
 
     const auto terms = static_cast<double>(geometry_.k);
     const double underflows = formats_.arithmetic == DType::f16

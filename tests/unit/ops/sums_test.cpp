@@ -59,6 +59,27 @@ TEST_CASE(
     CHECK(!RowSums({1, 65000}, fill).in_lanes(1).is_wrong());
 }
 
+TEST_CASE("a half matmul may start from its bias, and cannot lose terms unremarked") {
+  for (const std::size_t terms : {64, 512}) {
+    const std::vector<Case> cases = load_config(
+        config_of(fmt::format(R"("op": "matmul", "inputs": {{"a": {}, "b": {}, "bias": {}}})",
+                              tensor_json("f32", {1, terms}, R"("fill": 0.1)"),
+                              tensor_json("f32", {terms, 1}, R"("fill": 0.1)"),
+                              tensor_json("f32", {1}, R"("fill": 2)"))));
+    const Workload workload({.source = cases.data(), .precision = f16_precision}, pool());
+    const auto from_bias = [&](std::size_t count) {
+      const FloatFormat& half = spacing_of(DType::f16);
+      double total = 2;
+      for (std::size_t i = 0; i < count; ++i)
+        total = half.round(total + half.round(0.1) * half.round(0.1));
+      return workload.check(
+          generate_tensor(workload.stored(0), [&](std::size_t) { return total; }));
+    };
+    CHECK(!from_bias(terms).is_wrong());
+    CHECK((from_bias(terms - terms / 16).is_wrong() || !workload.findings().empty()));
+  }
+}
+
 TEST_CASE("losing 0.1% of a million positive terms fails, and so does a sum that stalls") {
   for (const char* source : {R"("random": {"low": 0})", R"("fill": 0.1)"}) {
     const RowSums sums({1, 1000000}, source);

@@ -82,7 +82,7 @@ std::vector<Mutant> elementwise_mutants() {
        {{R"({"dist": "normal"})", R"({"dist": "special"})"}}},
       {"a truncated quotient",
        "floor_div",
-       {{"floored_quotient(a[i], b[i])", "trunc(a[i] / b[i])"}},
+       {{"floor(a[i] / b[i])", "trunc(a[i] / b[i])"}},
        "outside the bound"},
       {"an inclusive comparison", "less", {{"a[i] < b[i]", "a[i] <= b[i]"}}, "outside the bound"},
       {"a length() that is one short",
@@ -215,6 +215,11 @@ TEST_CASE("the starter of every op passes") {
     check_passes(row);
     CHECK_MESSAGE(row.warnings.empty(), op.name);
   }
+}
+
+TEST_CASE("a driver's exp meets the standard vulkan on all of the starter's million values") {
+  for (const char* op : {"exp", "expm1"})
+    check_passes(first_row_of(starter_for(*find_named(catalog(), op)), op));
 }
 
 // docs/accuracy.md quotes both counts.
