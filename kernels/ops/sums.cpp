@@ -5,7 +5,7 @@
 namespace vkdrift {
 
 void SumTrace::add_lanes(std::span<double> totals) {
-const double in_order = worst_partial_squares();
+  const double in_order = worst_partial_squares();
   for (std::size_t lanes = totals.size(); lanes > 1; lanes /= 2) {
     const double length = terms / static_cast<double>(lanes);
     double joined = 0;
