@@ -55,7 +55,8 @@ def run(options: argparse.Namespace, trial: int, config: Json, gate: list[Any]) 
     stem = options.folder / str(trial)
     stem.with_suffix(".config").write_text(json.dumps(config))
     command = [options.vkdrift, "run", stem.with_suffix(".config"), *gate,
-               "--json", stem.with_suffix(".json"), "--benchmark-json", stem.with_suffix(".samples")]
+               "--json", stem.with_suffix(".json"),
+               "--benchmark-json", stem.with_suffix(".samples")]
     if subprocess.run(command, stdout=subprocess.DEVNULL).returncode > 1:
         sys.exit(f"trial {trial} broke")
     results: Json = json.loads(stem.with_suffix(".json").read_text())
@@ -86,15 +87,16 @@ def measure(options: argparse.Namespace) -> None:
         if options.stored:
             gate = ["--baseline", options.folder / f"{trial - 1}.json"]
         start = time.monotonic()
-        changes = run(options, trial, suite(options.gpu, victim, 1 + percent / 100), gate)["comparison"]
+        slowed = suite(options.gpu, victim, 1 + percent / 100)
+        changes = run(options, trial, slowed, gate)["comparison"]
         seconds.append(time.monotonic() - start)
         target = next(row for row in changes if f"/{victim}/" in row["id"])
         others = [row for row in changes if row is not target and "time" in row]
         wrong = [f"{row['id']} {row['time']['ratio']:.3f}" for row in others if row["fails"]]
         counts.update({"caught": target["fails"], "false alarms": bool(wrong)})
         counts.update(f"other rows {row['time']['verdict']}" for row in others)
-        print(f"{trial}: {victim} {target['time']['ratio']:.3f} {target['time']['verdict']}", *wrong,
-              flush=True)
+        print(f"{trial}: {victim} {target['time']['ratio']:.3f} {target['time']['verdict']}",
+              *wrong, flush=True)
         if options.stored and options.compare_py:
             alarms = u_test_alarms(options, trial)
             counts.update({"compare.py caught": target["id"] in alarms,
