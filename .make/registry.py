@@ -123,7 +123,7 @@ def feature_tables(root: xml.Element) -> tuple[list[str], list[str]]:
             )
     for extension in sorted(enabled):
         node = extensions[extension]
-        needs = re.findall(r"\w+", node.get("depends") or node.get("requires", ""))
+        needs = re.findall(r"\w+", node.get("depends") or node.get("requires") or "")
         enabled.update(extensions.keys() & needs)
     return rows, [f'"{name}"' for name in sorted(enabled)]
 

@@ -57,6 +57,12 @@ TEST_CASE("init writes into a new folder, and overwrites nothing") {
   CHECK(workspace.shell("ls new/folder && cat new/folder/add.comp").out == "add.comp\nmine\n");
 }
 
+TEST_CASE_FIXTURE(OwnShader, "a subgroup size that the device lacks skips the row") {
+  write_shader();
+  write_config(R"("subgroup_size": 1024)");
+  CHECK_CONTAINS(shell("vkdrift run c.json --no-timing").out, "the device lacks subgroups of 1024");
+}
+
 TEST_CASE_FIXTURE(OwnShader, "a shader's mistake exits 2 even without a driver") {
   write_shader("oops");
   write_config();

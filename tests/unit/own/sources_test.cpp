@@ -169,13 +169,11 @@ TEST_CASE_FIXTURE(Sources, "a shader runs with the float controls that it declar
   check_passes(row_of("mine.spv"));
 }
 
-TEST_CASE_FIXTURE(Sources, "a required subgroup size is kept, or the row is skipped") {
+TEST_CASE_FIXTURE(Sources, "a required subgroup size is kept") {
   const std::string size = backend(BackendKind::vulkan).device().advertised.at("subgroupSize");
   write_shader("#extension GL_KHR_shader_subgroup_basic : require" + std::string(add_buffers),
                fmt::format("if (gl_SubgroupSize == {}) {}", size, add_body));
   check_passes(row(R"("subgroup_size": )" + size));
-  write_config(R"("subgroup_size": 1024)");
-  CHECK_CONTAINS(shell("vkdrift run c.json --no-timing").out, "the device lacks subgroups of 1024");
   CHECK_CONTAINS(refusal(R"("subgroup_size": 24)"), "no power of two");
 }
 
