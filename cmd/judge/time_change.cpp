@@ -104,6 +104,7 @@ std::vector<TimeChange> judge_stored_times(std::span<const TimePair> pairs,
       levels, [](const auto& both) { return both.second.time.median - both.first.time.median; });
   const double scatter = shifts.size() < 8 ? 0 : robust_deviation(shifts);
   std::vector<TimeChange> changes;
+  changes.reserve(pairs.size());
   for (std::size_t i = 0; i < pairs.size(); ++i)
     changes.push_back(judge_levels(
         levels[i].first, levels[i].second, scatter,

@@ -203,7 +203,6 @@ bool read_items(const StoredJson& json, T& items) {
 
 template <typename T>
 bool read_stored(const StoredJson& json, T& value) {
-  bool is_whole = true;
   if constexpr (std::is_scalar_v<T>) {
     read_scalar(json, value);
   } else if constexpr (std::is_same_v<T, std::string>) {
@@ -213,19 +212,20 @@ bool read_stored(const StoredJson& json, T& value) {
     value = blank_param(json);
     std::visit([&](auto& held) { read_stored(json, held); }, value);
   } else if constexpr (requires { value.has_value(); }) {
-    is_whole = !json.is_null() && read_stored(json, value.emplace());
+    return !json.is_null() && read_stored(json, value.emplace());
   } else if constexpr (std::ranges::range<T>) {
-    is_whole = read_items(json, value);
+    return read_items(json, value);
   } else {
     Keys keys = Keys::reading(json);
     declare(keys, value);
-    is_whole = keys.has_read_all();
+    const bool is_whole = keys.has_read_all();
     if constexpr (requires { after_reading(json, value); }) after_reading(json, value);
     if constexpr (requires { value.other_keys; }) {
       if (!is_whole) find_other_keys(json, to_stored(value), value.other_keys);
     }
+    return is_whole;
   }
-  return is_whole;
+  return true;
 }
 
 template <typename T>

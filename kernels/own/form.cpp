@@ -98,7 +98,8 @@ Image checked_image(const OwnBinding& binding, const Resource& resource, const F
             format.channels, binding.tensor, last));
   if (last == format.channels && !texels.empty()) texels.pop_back();
   if (resource.image == ImageKind::texel_buffer) {
-    texels = {ceil_div(Places(shape, form.layout).end(), format.channels)};
+    texels = {
+        ceil_div(Places(shape, form.layout).end(), std::max<std::size_t>(format.channels, 1))};
   } else if (!form.layout.has_no_gaps()) {
     refuse_binding(binding, resource,
                    R"(is an image, whose texels lie in order; remove "strides" and "offset")");

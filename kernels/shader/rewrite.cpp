@@ -39,8 +39,8 @@ Spirv with_defaults(const Spirv& spirv, const std::vector<SpecConstant>& constan
       const std::uint64_t bits = bits_by_result[words[2]];
       if (op != spv::OpSpecConstant)
         op = bits != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse;
-      for (std::size_t i = 2; i < std::min<std::size_t>(operands.size(), 4); ++i)
-        operands[i] = static_cast<std::uint32_t>(bits >> 32 * (i - 2));
+      if (operands.size() > 2) operands[2] = static_cast<std::uint32_t>(bits);
+      if (operands.size() > 3) operands[3] = static_cast<std::uint32_t>(bits >> 32U);
     }
     append(result, op, operands);
   });

@@ -10,18 +10,18 @@ namespace {
 
 /// Keeps what it is told.
 struct Validator : spvtools::SpirvTools {
-  explicit Validator(spv_target_env environment) : SpirvTools(environment) {
+  explicit Validator(spv_target_env target) : SpirvTools(target) {
     SetMessageConsumer([this](spv_message_level_t, const char*, const spv_position_t&,
                               const char* message) { messages += message; });
   }
 
-  std::string messages;
+  mutable std::string messages;  ///< Validate() is const
 };
 
 std::string complaint(const Spirv& spirv, bool has_scalar_layout) {
   const int version = spirv.size() > 1 ? spirv_minor_version(spirv) : 0;
   const spv_target_env before_1_3 = version > 3 ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_1;
-  Validator validator(version > 5 ? SPV_ENV_VULKAN_1_3 : before_1_3);
+  const Validator validator(version > 5 ? SPV_ENV_VULKAN_1_3 : before_1_3);
   spvtools::ValidatorOptions options;
   options.SetScalarBlockLayout(has_scalar_layout);
   options.SetUniformBufferStandardLayout(has_scalar_layout);
@@ -75,7 +75,7 @@ std::string beyond_validator(const Spirv& spirv) {
     append(probe, spv::OpCapability, {spv::CapabilityLinkage});
     append(probe, words);
     append(probe, spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450});
-    Validator validator(SPV_ENV_UNIVERSAL_1_6);
+    const Validator validator(SPV_ENV_UNIVERSAL_1_6);
     std::ignore = validator.Validate(probe);
     if (validator.messages.find("unrecognized extension") != std::string::npos)
       unknown = string_at(words, 1);

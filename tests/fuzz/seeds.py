@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import json
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -17,8 +18,12 @@ def configs(program: str, scratch: Path) -> Iterator[bytes]:
     for op in "add", "mean", "matmul":
         subprocess.run([program, "init", op, scratch], check=True, stdout=subprocess.DEVNULL)
     for file in [*Path("configs").glob("*/*.json"), *FIXTURES.glob("config-*.json"),
+                 *FIXTURES.glob("engines/*.json"), *FIXTURES.glob("verdicts/*.json"),
                  *scratch.glob("*.json")]:
-        config = json.loads(file.read_text())
+        # The fuzzer reads each as if it lay in FIXTURES.
+        folder = f"{file.parent.name}/" if file.parent.parent == FIXTURES else ""
+        text = re.sub(r'"(?=[\w.-]+\.(comp|npy|bin)")', '"' + folder, file.read_text())
+        config = json.loads(text)
         for case in config.get("cases", []):
             yield json.dumps({**config, "description": "", "cases": [case]}).encode()
 
