@@ -19,7 +19,7 @@ def configs(program: str, scratch: Path) -> Iterator[bytes]:
         subprocess.run([program, "init", op, scratch], check=True, stdout=subprocess.DEVNULL)
     for file in [*Path("configs").glob("*/*.json"), *FIXTURES.glob("config-*.json"),
                  *FIXTURES.glob("engines/*.json"), *FIXTURES.glob("verdicts/*.json"),
-                 *scratch.glob("*.json")]:
+                 Path("tests/fuzz/rare-keys.json"), *scratch.glob("*.json")]:
         # The fuzzer reads each as if it lay in FIXTURES.
         folder = f"{file.parent.name}/" if file.parent.parent == FIXTURES else ""
         text = re.sub(r'"(?=[\w.-]+\.(comp|npy|bin)")', '"' + folder, file.read_text())
