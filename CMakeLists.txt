@@ -39,8 +39,8 @@ add_custom_target(version BYPRODUCTS generated/version.cpp VERBATIM
           -P ${PROJECT_SOURCE_DIR}/.make/version.cmake)
 
 # Of an inline function's copies the linker keeps the first, so the kernels lead and the tests are last.
-add_part(kernels .make/kernels.hpp "own|platform|shader|vulkan")
-add_part(cmd .make/core.hpp "cli|commands|config|diagnose|report")
+add_part(kernels .make/kernels.hpp "interpreter/decode|own|platform|shader|vulkan")
+add_part(cmd .make/core.hpp "cli|commands|config|diagnose|inspect|report")
 
 add_library(generated OBJECT ${embedded} ${PROJECT_BINARY_DIR}/generated/version.cpp)
 set_target_properties(generated PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

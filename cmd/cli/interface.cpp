@@ -13,6 +13,7 @@ constexpr auto all_examples = std::to_array<Example>({
     {"run", "mine.json --baseline baseline.json --html report.html", "hold them to those"},
     {"run", "mine.json --against mine.json", "the gate; in CI, name the base commit's"},
     {"run", "mine.json --precision f16 --filter '*/cpu/*' --no-timing", "only check some rows"},
+    {"inspect", "mine.json --sarif lines.sarif", "every workgroup, at every subgroup size"},
     {"compare", "old.json new.json --markdown comment.md", "for a pull request"},
     {"report", "old.json new.json --html trend.html", "plots over runs"},
     {"merge", "shard1.json shard2.json --json all.json", "after run --shard 1/2 and 2/2"},

@@ -7,6 +7,7 @@
 namespace vkdrift {
 
 Command run_command(const Invocation& invocation);
+Command inspect_command(const Invocation& invocation);
 Command compare_command(const Invocation& invocation);
 Command report_command(const Invocation& invocation);
 Command merge_command(const Invocation& invocation);
@@ -24,6 +25,7 @@ Command generate_command();
 /// In the order of the help.
 inline Interface all_commands(const Invocation& invocation) {
   return {run_command(invocation),
+          inspect_command(invocation),
           compare_command(invocation),
           report_command(invocation),
           merge_command(invocation),

@@ -70,6 +70,22 @@ Flag validation_flag(RunOptions& options) {
       .in_rerun(6);
 }
 
+Flag inspection_flag(RunOptions& options) {
+  const auto set = [&](const std::string& text) {
+    const auto* found = std::ranges::find(inspection_names, text);
+    if (found == inspection_names.end()) throw BadValue(text, "off, sample or all");
+    options.inspection = static_cast<Inspection>(found - inspection_names.begin());
+  };
+  const auto get = [&] {
+    return Words{std::string(inspection_names[static_cast<std::size_t>(options.inspection)])};
+  };
+  return Flag{"--inspect",
+              {"HOW", set, get},
+              "Interpret your shaders' workgroups: off, sample (default) or all",
+              {inspection_names.begin(), inspection_names.end()}}
+      .in_rerun(6);
+}
+
 Flag shard_flag(RunOptions& options) {
   const Value shard{"I/N", [&](const std::string& text) { options.shard = shard_in(text); }};
   return {"--shard", shard, "Only part I of N equal parts", {}, choosing_rows};

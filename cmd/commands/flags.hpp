@@ -11,6 +11,7 @@ Flag op_flag(std::string& op);
 Flag config_flag(RunOptions& options, std::string help);
 Flag filter_flag(Words& filters);
 Flag device_flag(std::string& device);
+Flag inspection_flag(RunOptions& options);
 Flag validation_flag(RunOptions& options);
 Flag shard_flag(RunOptions& options);
 Flags emulation_flags(Selection& selection);

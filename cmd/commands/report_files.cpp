@@ -37,6 +37,8 @@ constexpr std::array formats{
                  "Write Markdown that fits a pull request comment", "### "},
     ReportFormat{"--html", &ReportFiles::html, render_html, "Write one page with plots",
                  "<title>vkdrift: "},
+    ReportFormat{"--sarif", &ReportFiles::sarif, render_sarif,
+                 "Write the findings by line as SARIF 2.1", R"("name":"vkdrift")"},
     ReportFormat{"--benchmark-json", &ReportFiles::benchmark_json, render_benchmark_json,
                  "Write Google Benchmark's JSON", R"("executable":"vkdrift")"}};
 

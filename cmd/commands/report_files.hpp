@@ -15,6 +15,7 @@ struct ReportFiles {
   std::string markdown;
   std::string html;
   std::string benchmark_json;
+  std::string sarif;
 
   [[nodiscard]] bool any() const;
 };

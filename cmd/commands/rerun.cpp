@@ -25,7 +25,7 @@ std::string rerun_command(RunOptions options, const Row& row) {
   if (!selection.precisions.empty()) selection.precisions = {row.precision};
   if (!selection.variants.empty()) selection.variants = {row.variant};
 
-  RunOptions defaults;
+  RunOptions defaults{.no_timing = options.interprets};
   const Flags unset = run_flags(defaults);
   const Flags flags = run_flags(options);
   std::map<int, std::string> by_rank;
@@ -37,14 +37,17 @@ std::string rerun_command(RunOptions options, const Row& row) {
       if (!flag.value.type.empty()) by_rank[flag.rerun_rank] += " " + shell_word(word);
     }
   }
-  std::string command = shell_word(options.invocation.program) + " run";
+  std::string command =
+      shell_word(options.invocation.program) + (options.interprets ? " inspect" : " run");
   for (const auto& part : by_rank) command += part.second;
   return command;
 }
 
 std::string stored_rerun_command(const Invocation& invocation, const Results& results,
                                  const Row& row) {
-  RunOptions options{.invocation = invocation, .no_timing = !row.time};
+  RunOptions options{.invocation = invocation,
+                     .no_timing = !row.time,
+                     .interprets = row.device == interpreter_name};
   options.selection = {
       {row.backend}, {row.precision}, {row.variant}, {}, results.origin_of(row).seed, row.emulate};
   options.selection.standard = row.standard;

@@ -36,13 +36,22 @@ void check_flags(const RunOptions& options) {
     throw UsageError(options.gate_flag + " requires --baseline or --against");
 }
 
+std::vector<Trial> trials_for(const std::vector<Case>& cases, const RunOptions& options) {
+  std::vector<Trial> trials = expand_trials(cases, options.selection);
+  if (options.interprets)
+    std::erase_if(trials, [](const Trial& trial) { return trial.backend != BackendKind::vulkan; });
+  if (trials.empty())
+    throw UsageError("no Vulkan row is chosen, and only those have shaders to inspect");
+  return trials;
+}
+
 class Run {
  public:
   /// Checks all that can be checked without a device.
   explicit Run(const RunOptions& options)
       : options_(options),
         cases_(load_cases(options)),
-        trials_(expand_trials(cases_, options.selection)),
+        trials_(trials_for(cases_, options)),
         own_(choose_shard()),
         progress_(own_.size()),
         results_(blank_results(options)) {
@@ -138,7 +147,8 @@ class Run {
     const SessionOptions wanted{.is_timed = !options_.no_timing,
                                 .runs = options_.repeat,
                                 .timeout_seconds = options_.timeout_seconds,
-                                .sampling = options_.sampling};
+                                .sampling = options_.sampling,
+                                .inspection = options_.inspection};
     Session session(
         trials_, own_, worker_options_, wanted, results_,
         [this](std::size_t done, std::string_view activity) { progress_.show(done, activity); });
@@ -231,7 +241,7 @@ Flags run_flags(RunOptions& options) {
                             "Configs or folders of them (default: embedded suite)"}
                            .in_rerun(1);
   const Flags running{
-      validation_flag(options),
+      validation_flag(options), inspection_flag(options),
       Flag{"--no-timing", switch_value(options.no_timing), "Only check the results"}.in_rerun(7),
       Flag{"--known-failures", text_values(options.known_failure_files, "FILE"),
            "A JSON list of rows that must fail"}
@@ -267,12 +277,15 @@ Flags run_flags(RunOptions& options) {
          in_group("Writing", {outputs});
 }
 
+ExitCode run_rows(const RunOptions& options) {
+  check_flags(options);
+  return Run(options).execute();
+}
+
 Command run_command(const Invocation& invocation) {
   const auto options = std::make_shared<RunOptions>(RunOptions{invocation});
-  return {"run", "Run every variant; report drift and timings", run_flags(*options), [options] {
-            check_flags(*options);
-            return Run(*options).execute();
-          }};
+  return {"run", "Run every variant; report drift and timings", run_flags(*options),
+          [options] { return run_rows(*options); }};
 }
 
 }  // namespace vkdrift

@@ -22,6 +22,8 @@ struct RunOptions {
   Selection selection;
   std::string device;
   bool no_timing = false;
+  bool interprets = false;  ///< in place of a device, as `inspect` does
+  Inspection inspection = Inspection::sample;
   std::size_t repeat = 1;
   double timeout_seconds = default_timeout_seconds;
   bool validation_layers = false;
@@ -39,6 +41,7 @@ struct RunOptions {
 };
 
 Flags run_flags(RunOptions& options);
+ExitCode run_rows(const RunOptions& options);
 
 /// A shell command that runs this row of a run and no other, and writes no files.
 std::string rerun_command(RunOptions options, const Row& row);

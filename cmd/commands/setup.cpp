@@ -41,8 +41,8 @@ WorkerOptions worker_options(const RunOptions& options) {
   } catch (const std::system_error& error) {
     throw UsageError(error.what());
   }
-  return {options.device, options.validation_layers, options.cache, options.outputs_folder,
-          options.reports.json};
+  return {options.device,         options.validation_layers, options.cache,
+          options.outputs_folder, options.reports.json,      options.interprets};
 }
 
 Results blank_results(const RunOptions& options) {

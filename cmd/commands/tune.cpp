@@ -69,7 +69,8 @@ class TuneCommand {
   void tune_set(Supervisor& supervisor, CandidateSet set, double budget_seconds) {
     const Progress progress(set.end - set.begin);
     std::size_t screened = 0;
-    const auto evaluate = [&](std::size_t trial, const Effort& effort, double timeout_seconds) {
+    const auto evaluate = [&](std::size_t trial, Effort effort, double timeout_seconds) {
+      effort.inspection = options_.rows.inspection;
       if (effort.clock == Effort::Clock::glance) ++screened;
       progress.show(screened, trials_[trial].id);
       return supervisor.evaluate(trials_[trial], effort, timeout_seconds);
@@ -116,6 +117,7 @@ Command tune_command(const Invocation& invocation) {
   const Flags flags =
       Flags{config_flag(rows, "A config; its sweeps are the candidates")} + row_flags(rows) +
       in_group("Running", {validation_flag(rows),
+                           inspection_flag(rows),
                            {"--budget", seconds_value(options->budget_seconds),
                             "The time for all cases (default: 30)"}}) +
       in_group("Writing",

@@ -39,6 +39,7 @@ struct Case {
   std::map<std::string, TensorSource, std::less<>> expected;  ///< for all outputs, or none
   std::vector<std::string> input_order;    ///< of a chain, as the config gives them
   std::optional<VariantChoice> reference;  ///< for a user's op
+  bool is_exact = false;                   ///< each shader is its own reference
   std::vector<VariantChoice> variants;
   std::vector<BackendKind> backends;
   std::vector<Precision> precisions;

@@ -211,8 +211,9 @@ inline const Key output("output", result,
                          .hint = "its dtype and shape"});
 inline const Key outputs("outputs", map_of(type).with("minProperties", 1),
                          {"For an op of your own that has several, by name."});
-inline const Key reference("reference", string,
-                           {"For an op of your own: the variant that judges the others."});
+inline const Key reference(
+    "reference", string,
+    {"\"exact\" for the shader itself, in f64; or a variant of an op of your own."});
 inline const Key steps("steps", one_or_more(step), {"A chain, in place of op."});
 inline const Object one_case("case", case_name, op, inputs, expected, output, outputs, reference,
                              steps, settings, exactly_one({op, steps}), by_op,

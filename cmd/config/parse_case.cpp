@@ -96,7 +96,8 @@ class CaseParser {
     }
     case_.op = &name.pick("op", catalog());
     for (const std::string_view key : Names{key::outputs, key::reference}) {
-      if (const auto extra = node_.find(key))
+      if (const auto extra = node_.find(key);
+          extra && (key != "reference" || !is_exact_reference(*extra)))
         extra->fail("it is for ops outside the catalog; remove it, or rename the op");
     }
   }

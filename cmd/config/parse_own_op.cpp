@@ -42,12 +42,18 @@ std::shared_ptr<const Op> parse_own_op(const Node& node, const std::optional<Nod
   return make_own_op(parse_name(name), std::move(inputs), std::move(kinds), outputs);
 }
 
+bool is_exact_reference(const Node& node) { return node.string() == "exact"; }
+
 void parse_reference(const Node& node, Case& target) {
   Names names;
   for (const VariantChoice& choice : target.variants) {
     if (names.empty() || names.back() != choice.variant->name)
       names.push_back(choice.variant->name);
   }
+  // A variant of that name keeps it.
+  target.is_exact = is_exact_reference(node) && !(target.own_op && contains(names, "exact"));
+  if (target.is_exact) return;
+  names.emplace_back("exact");
   const std::string_view name = node.pick("variant", names);
   target.reference = *std::ranges::find_if(
       target.variants, [&](const VariantChoice& choice) { return choice.variant->name == name; });

@@ -47,6 +47,8 @@ void parse_steps(const Node& node, const CaseContext& context, Case& target);
 /// The op of a case that names none of the catalog's: its inputs and attributes are the case's.
 std::shared_ptr<const Op> parse_own_op(const Node& node, const std::optional<Node>& attrs,
                                        const Params& sweep, UserFiles& files);
+/// The only one that an op of the catalog or a chain takes.
+bool is_exact_reference(const Node& node);
 /// Finds the `reference` among the case's variants.
 void parse_reference(const Node& node, Case& target);
 

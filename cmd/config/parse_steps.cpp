@@ -60,7 +60,8 @@ Step parse_step(const Node& node, const Steps& earlier, const CaseContext& conte
 
 void parse_steps(const Node& node, const CaseContext& context, Case& target) {
   for (const std::string_view key : Names{key::op, key::attrs, key::outputs, key::reference}) {
-    if (const auto extra = node.find(key))
+    if (const auto extra = node.find(key);
+        extra && (key != "reference" || !is_exact_reference(*extra)))
       extra->fail(
           R"(it does not go with "steps", each of which has its own op, attrs and variant; remove it)");
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include "cmd/diagnose/shader_twins.hpp"
 #include "cmd/diagnose/trace.hpp"
 #include "cmd/engine/inputs.hpp"
 #include "cmd/engine/step_checks.hpp"
@@ -22,7 +23,10 @@ class Tracer {
         plan_(std::get<Plan>(plan_for(trial, backend.limits()))),
         inputs_(trial, pool_, plan_.conversions),
         twin_(twin_plan(backend.limits())),
-        execution_(backend.prepare(plan_, inputs_.tensors)) {}
+        execution_(backend.prepare(plan_, inputs_.tensors)) {
+    if (trial.variant->is_own)
+      shader_twins_.emplace(plan_, inputs_.tensors, backend.limits(), pool);
+  }
 
   Explanation trace() {
     Explanation explanation;
@@ -91,6 +95,7 @@ class Tracer {
       given.nans += before.nans;
       given.infinities += before.infinities;
     }
+    if (shader_twins_) shader_twins_->run_pass(index, *execution_);
     execution_->run_pass(index);
     const bool has_twin = run_twin(pass, local_bindings);
     knows_ideal_ = knows_ideal_ && run_twin(pass, ideal_bindings);
@@ -108,6 +113,11 @@ class Tracer {
       trace.added = largest_difference(got, right);
       if (knows_ideal_)
         trace.inherited = largest_difference(right, logical_values(view, ideal_[written->view]));
+    }
+    if (auto exact = shader_twins_ ? shader_twins_->local(written->view, got) : std::nullopt) {
+      if (!has_twin) trace.added = largest_difference(got, right = *std::move(exact));
+      if (const auto ideal = shader_twins_->ideal(written->view, right); ideal && !knows_ideal_)
+        trace.inherited = largest_difference(right, *ideal);
     }
     signs_.look_at_pass(pass.label, view, memory, got, right, given);
     signs_.look_at_padding(pass.label, view, memory);
@@ -138,6 +148,7 @@ class Tracer {
   StoredInputs inputs_;
   Plan twin_;
   std::unique_ptr<Execution> execution_;
+  std::optional<ShaderTwins> shader_twins_;
   std::vector<Tensor> ideal_;
   bool knows_ideal_ = true;
   FirstSigns signs_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cmd/engine/checks.hpp"
+#include "cmd/inspect/exact.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "kernels/plan/rivals.hpp"
 #include "kernels/shader/reflection.hpp"
@@ -72,6 +73,45 @@ void add_warnings(const Trial& trial, const Workload& workload, const StoredInpu
   for (const std::string& name : inputs.constant) findings.push_back({constant_input, name});
 }
 
+void skip(Row& row, std::string why) { set_verdict(row, {Status::skipped, std::move(why)}); }
+
+constexpr const char* stale_answer =
+    R"("expected" is for other inputs than this seed's; add a "reference")";
+
+void conclude(const Trial& trial, const DeviceInfo& device, Row& row) {
+  row.cannot_judge = std::ranges::any_of(row.findings, [](const Finding& finding) {
+    return finding.kind == Finding::Kind::zeros_pass ||
+           finding.kind == Finding::Kind::nothing_finite;
+  });
+  set_verdict(row, verdict_of(row.findings, known_failures_of(row, *trial.source, device)));
+  row.faults = sentences_of(row.findings, Finding::Source::guard);
+  row.warnings = sentences_of(row.findings, Finding::Source::warning);
+}
+
+bool has_failed(const Row& row) {
+  return std::ranges::any_of(row.findings,
+                             [](const Finding& one) { return !one.failure_kind().empty(); });
+}
+
+/// Only the interpreter could have judged it.
+void skip_unless_faulty(const Inspector& inspector, Row& row) {
+  if (has_failed(row)) return;
+  skip(row, "the interpreter cannot run it: " +
+                (inspector.obstacle().empty() ? "its cooperative matrices lack full subgroups"
+                                              : inspector.obstacle()));
+  row.warnings.clear();
+}
+
+interpreter::Options options_beside(const Limits& device, const Effort& effort, bool is_whole) {
+  // About a second on two cores. A search for the fastest inspects its finalists again.
+  constexpr std::uint64_t budget = 160'000'000;
+  interpreter::Options options{.subgroup_size = device.subgroup_size,
+                               .sample = {.suspects_loops = device.cuts_loops_short}};
+  if (!is_whole)
+    options.sample.budget = effort.clock == Effort::Clock::glance ? budget / 16 : budget;
+  return options;
+}
+
 }  // namespace
 
 Row blank_row(const Trial& trial, const std::string& device) {
@@ -114,58 +154,120 @@ Evaluation Evaluator::evaluate(const Trial& trial, Backend& backend, const Effor
 void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
                     Evaluation& evaluation) {
   Row& row = evaluation.row;
-  const auto skip = [&](std::string why) { set_verdict(row, {Status::skipped, std::move(why)}); };
+  if (auto* interpreter = dynamic_cast<Interpreter*>(&backend))
+    return inspect(trial, *interpreter, evaluation);
   const PlanResult planned = plan_for(trial, backend.limits());
-  if (const auto* declined = std::get_if<Declined>(&planned)) return skip(declined->reason);
+  if (const auto* declined = std::get_if<Declined>(&planned)) return skip(row, declined->reason);
   const auto& plan = std::get<Plan>(planned);
-  if (const auto why = backend.why_unsupported(plan)) return skip(*why);
-  if (effort.runs > 0 && !workload_for(trial, plan, backend).can_judge())
-    return skip(R"("expected" is for other inputs than this seed's; add a "reference")");
+  if (const auto why = backend.why_unsupported(plan)) return skip(row, *why);
+  if (effort.runs > 0 && !trial.source->is_exact && !workload_for(trial, plan, backend).can_judge())
+    return skip(row, stale_answer);
   const auto execution = backend.prepare(plan, inputs_for(trial, plan).tensors);
   execution->run();
   if (effort.clock == Effort::Clock::glance) {
     row.time = Timing{.median_ns = timer_for(backend).glance(*execution)};
-    if (row.time->median_ns > effort.cutoff_ns) return skip("too slow to be worth checking");
+    if (row.time->median_ns > effort.cutoff_ns) return skip(row, "too slow to be worth checking");
     execution->reset({});
     execution->run();
   }
   row.status = Status::pass;
-  if (effort.runs > 0) check(trial, plan, *execution, backend, effort, evaluation);
+  if (effort.runs > 0) check(trial, *execution, backend, effort, evaluation);
   if (effort.clock == Effort::Clock::round)
     row.time = timer_for(backend).round(*execution, plan, effort.batch);
 }
 
-void Evaluator::check(const Trial& trial, const Plan& plan, Execution& execution, Backend& backend,
-                      const Effort& effort, Evaluation& evaluation) {
+Workload Evaluator::exact_workload(const interpreter::Interpretation& run) {
+  return {inputs_, pool_, nullptr, std::bind_front(exact_reference, std::cref(run))};
+}
+
+void Evaluator::record(const Trial& trial, const Workload& workload, const Execution& execution,
+                       const Effort& effort, Checked found, Evaluation& evaluation) {
   Row& row = evaluation.row;
-  const Workload& workload = workload_for(trial, plan, backend);
   if (!trial.source->expected.empty()) row.expected_used = workload.uses_expected();
   for (InputRecord& input : row.inputs) input.hash = inputs_->hashes.at(input.name);
-  row.costs = costs_of(plan, execution);
-
-  Checked found = check_runs(execution, plan, workload,
-                             {.runs = effort.runs,
-                              .varies_poison = trial.variant->is_own,
-                              .is_order_dependent = is_order_dependent(trial, plan, execution)});
   row.findings = std::move(found.findings);
-  std::ranges::copy(workload.findings(), std::back_inserter(row.findings));
+  append(row.findings, workload.findings());
   add_warnings(trial, workload, *inputs_, execution, effort, row.findings);
-  if (backend.limits().cuts_loops_short &&
-      std::ranges::any_of(plan.passes,
-                          std::bind_front(may_meet_loop_limit, std::cref(trial.source->problem))))
-    row.findings.push_back({Finding::Kind::cut_loops});
-  row.cannot_judge = std::ranges::any_of(row.findings, [](const Finding& finding) {
-    return finding.kind == Finding::Kind::zeros_pass ||
-           finding.kind == Finding::Kind::nothing_finite;
-  });
-  set_verdict(row,
-              verdict_of(row.findings, known_failures_of(row, *trial.source, backend.device())));
-  row.faults = sentences_of(row.findings, Finding::Source::guard);
-  row.warnings = sentences_of(row.findings, Finding::Source::warning);
   row.outputs = std::move(found.outputs);
   row.drift = row.worst_output().drift;
   if (effort.runs > 1) row.repeats = found.repeats;
   evaluation.outputs = std::move(found.values);
+}
+
+void Evaluator::check(const Trial& trial, Execution& execution, Backend& backend,
+                      const Effort& effort, Evaluation& evaluation) {
+  Row& row = evaluation.row;
+  const Plan& plan = execution.plan();
+  const bool is_exact = trial.source->is_exact && trial.backend == BackendKind::vulkan;
+  const bool inspects = is_exact || (trial.variant->is_own && effort.inspection != Inspection::off);
+  Inspector inspector(interpreter_);
+  const auto run = inspects ? inspector.interpret(
+                                  plan, inputs_->tensors,
+                                  options_beside(backend.limits(), effort,
+                                                 is_exact || effort.inspection == Inspection::all),
+                                  &execution)
+                            : nullptr;
+  row.costs = costs_of(plan, execution);
+  if (is_exact && (!run || !run->is_whole())) {
+    if (run) inspector.examine(*run);
+    inspector.report(row, false);
+    conclude(trial, backend.device(), row);
+    return skip_unless_faulty(inspector, row);
+  }
+
+  const std::optional<Workload> exact =
+      is_exact ? std::optional(exact_workload(*run)) : std::nullopt;
+  const Workload& workload = exact ? *exact : workload_for(trial, plan, backend);
+  Checked found = check_runs(execution, plan, workload,
+                             {.runs = effort.runs,
+                              .varies_poison = trial.variant->is_own,
+                              .is_order_dependent = is_order_dependent(trial, plan, execution)});
+  if (run) {
+    inspector.examine(*run, workload, found);
+    inspector.try_other_sizes(*run, workload, found);
+  }
+  record(trial, workload, execution, effort, std::move(found), evaluation);
+  if (inspects) inspector.report(row, backend.limits().cuts_loops_short);
+  if (backend.limits().cuts_loops_short && (!run || !inspector.obstacle().empty()) &&
+      std::ranges::any_of(plan.passes,
+                          std::bind_front(may_meet_loop_limit, std::cref(trial.source->problem))))
+    row.findings.push_back({Finding::Kind::cut_loops});
+  conclude(trial, backend.device(), row);
+}
+
+void Evaluator::inspect(const Trial& trial, Interpreter& interpreter, Evaluation& evaluation) {
+  Row& row = evaluation.row;
+  Inspector inspector(interpreter);
+  // With an exact reference, the other sizes are held to the first.
+  std::deque<Plan> plans;
+  std::unique_ptr<interpreter::Interpretation> first;
+  std::optional<Workload> exact;
+  for (const std::size_t size : all_subgroup_sizes) {
+    Limits limits = interpreter.limits();
+    limits.subgroup_size = limits.matrices.subgroup_size = size;
+    PlanResult planned = plan_for(trial, limits);
+    if (const auto* declined = std::get_if<Declined>(&planned)) {
+      if (plans.empty()) return skip(row, declined->reason);
+      continue;
+    }
+    const Plan& plan = plans.emplace_back(std::get<Plan>(std::move(planned)));
+    auto run = inspector.interpret(plan, inputs_for(trial, plan).tensors, {.subgroup_size = size});
+    if (run && !run->is_whole()) inspector.examine(*run);
+    if (!inspector.obstacle().empty()) break;
+    if (!run) continue;
+    if (trial.source->is_exact && !exact) exact.emplace(exact_workload(*run));
+    const Workload& workload = exact ? *exact : workload_for(trial, plan, interpreter);
+    if (!workload.can_judge()) return skip(row, stale_answer);
+    Checked found = check_runs(*run, plan, workload, {});
+    inspector.examine(*run, workload, found);
+    if (!row.drift || (!found.findings.empty() && !has_failed(row)))
+      record(trial, workload, *run, {}, std::move(found), evaluation);
+    if (!depends_on_subgroup_size(*run)) break;
+    if (exact && !first) first = std::move(run);
+  }
+  inspector.report(row, false);
+  conclude(trial, interpreter.device(), row);
+  if (!row.drift || !inspector.obstacle().empty()) skip_unless_faulty(inspector, row);
 }
 
 std::array<Timing, 2> Evaluator::time_pair(const std::array<Trial, 2>& trials, Backend& backend,

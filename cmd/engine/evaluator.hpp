@@ -7,6 +7,7 @@
 #include <memory>
 #include <random>
 #include "cmd/engine/workload.hpp"
+#include "cmd/inspect/inspector.hpp"
 #include "cmd/measure/timing.hpp"
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/plan/backend.hpp"
@@ -27,6 +28,7 @@ struct Effort {
   double cutoff_ns = HUGE_VAL;
   std::size_t runs = 1;   ///< that are checked; with none, the row holds only a time or an error
   std::size_t batch = 0;  ///< of the earlier rounds, if there were any
+  Inspection inspection = Inspection::sample;
 };
 
 /// A trial's row before anything has run: an `error` without a reason.
@@ -51,14 +53,20 @@ class Evaluator {
 
  private:
   void run(const Trial& trial, Backend& backend, const Effort& effort, Evaluation& evaluation);
-  void check(const Trial& trial, const Plan& plan, Execution& execution, Backend& backend,
-             const Effort& effort, Evaluation& evaluation);
+  void check(const Trial& trial, Execution& execution, Backend& backend, const Effort& effort,
+             Evaluation& evaluation);
+  /// With no device, at every subgroup size.
+  void inspect(const Trial& trial, Interpreter& interpreter, Evaluation& evaluation);
+  void record(const Trial& trial, const Workload& workload, const Execution& execution,
+              const Effort& effort, Checked found, Evaluation& evaluation);
+  Workload exact_workload(const interpreter::Interpretation& run);
   const StoredInputs& inputs_for(const Trial& trial, const Plan& plan);
   const Workload& workload_for(const Trial& trial, const Plan& plan, Backend& backend);
 
   ThreadPool& pool_;
   CacheOptions cache_;
   std::map<const Backend*, Timer> timers_;
+  Interpreter interpreter_{pool_};
   InputCache input_cache_;
   std::shared_ptr<const StoredInputs> inputs_;
   std::optional<Workload> workload_;

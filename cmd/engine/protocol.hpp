@@ -37,14 +37,14 @@ inline void from_json(const Message& message, Behaviours& bits) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShaderSource, file, defines, include_folders, entry_point,
-                                   vulkan_minor_version, preamble)
+                                   vulkan_minor_version, preamble, has_lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Emulation, behaviours, limits)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, clock, cutoff_ns, runs, batch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, clock, cutoff_ns, runs, batch, inspection)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Round, samples, calibration_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, samples_ns, rounds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheOptions, cold, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerOptions, device, validation_layers, cache, outputs_folder,
-                                   results_file)
+                                   results_file, interprets)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownFailure, variant, backend, precision, id_glob, device_glob,
                                    driver_glob, why, flaky, kinds, max_ulp)
 

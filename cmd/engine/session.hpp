@@ -16,9 +16,12 @@ struct SessionOptions {
   std::size_t runs = 1;
   double timeout_seconds = 0;
   SamplingRule sampling;
+  Inspection inspection = Inspection::sample;
 
   [[nodiscard]] Effort first_effort() const {
-    return {.clock = is_timed ? Effort::Clock::round : Effort::Clock::none, .runs = runs};
+    return {.clock = is_timed ? Effort::Clock::round : Effort::Clock::none,
+            .runs = runs,
+            .inspection = inspection};
   }
 };
 

@@ -67,8 +67,12 @@ class Worker {
     evaluator_ = std::make_unique<Evaluator>(pool_, options.cache);
     Results results;
     for (const BackendKind kind : kinds) {
-      backends_[kind] =
-          kind == BackendKind::vulkan ? open_vulkan_backend(vulkan) : open_cpu_backend(pool_);
+      if (kind == BackendKind::cpu) {
+        backends_[kind] = open_cpu_backend(pool_);
+      } else {
+        backends_[kind] =
+            options.interprets ? std::make_unique<Interpreter>(pool_) : open_vulkan_backend(vulkan);
+      }
       const DeviceInfo& device = backends_[kind]->device();
       results.origins[0].devices.push_back({.backend = std::string(name_of(kind)),
                                             .name = device.name,

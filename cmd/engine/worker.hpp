@@ -15,6 +15,7 @@ struct WorkerOptions {
   CacheOptions cache;
   std::string outputs_folder;  ///< as for OutputFolder; empty to save none
   std::string results_file;
+  bool interprets = false;  ///< the Vulkan rows, and opens no device
 };
 
 using Message = nlohmann::json;

@@ -11,7 +11,8 @@
 
 namespace vkdrift {
 
-Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool, Backend* backend)
+Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool, Backend* backend,
+                   const MakeReference& exact)
     : inputs_(std::move(inputs)),
       trial_(inputs_->made_for),
       problem_(trial_.source->problem),
@@ -24,13 +25,15 @@ Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool,
   }
   // An outside answer holds only for the inputs that it was computed from. With nothing better, it
   // serves for rounded inputs too.
-  const bool is_only_answer = source.own_op && !source.reference;
+  const bool is_only_answer = source.own_op && !source.reference && !source.is_exact;
   const bool is_reseeded =
       trial.seed != 0 && std::ranges::any_of(source.inputs, [](const auto& input) {
         return input.second.is_random();
       });
   const bool expected_holds = !is_reseeded && (is_only_answer || !inputs_->are_rounded);
   uses_expected_ = !source.expected.empty() && expected_holds;
+  is_exact_ = exact && !uses_expected_;
+  if (is_exact_) findings_.push_back({Finding::Kind::exact_reference});
   if (uses_expected_) {
     for (const Output& output : outputs())
       expected_.push_back(source.expected.at(output.name).make(trial.seed, pool));
@@ -44,7 +47,8 @@ Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool,
       expected_[i] = expected_[i].converted(stored(i).dtype);
   }
   for (std::size_t i = 0; i < outputs().size(); ++i) {
-    references_.push_back(reference_with_flushing(*source.op, request(i)));
+    references_.push_back(is_exact_ ? exact(outputs()[i].name, stored(i).dtype)
+                                    : reference_with_flushing(*source.op, request(i)));
     look_for_blindness(i);
   }
   if (is_only_answer && inputs_->are_rounded) findings_.push_back({Finding::Kind::stale_expected});
@@ -113,7 +117,8 @@ Drift Workload::check(const Tensor& output, std::size_t index) const {
 bool Workload::meets_vulkan(const Tensor& output, std::size_t index) const {
   const Standard own = standard(index);
   ReferenceRequest wider = request(index);
-  if (wider.admits_vulkan() || own.tolerance || !trial_.source->op->calls_functions) return false;
+  if (wider.admits_vulkan() || own.tolerance || is_exact_ || !trial_.source->op->calls_functions)
+    return false;
   wider.standard = AccuracyStandard::vulkan;
   return !drift_of(output, {*reference_with_flushing(*trial_.source->op, wider), own.expected},
                    pool_)

@@ -15,8 +15,12 @@ namespace vkdrift {
 /// A case's inputs in one precision, with what their outputs are held to. All variants share it.
 class Workload {
  public:
-  /// `backend` runs the reference variant of a user's op.
-  Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool, Backend* backend);
+  using MakeReference =
+      std::function<std::unique_ptr<Reference>(const std::string& output, DType stored)>;
+
+  /// `backend` runs the reference variant of a user's op. `exact` replaces the op's reference.
+  Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool, Backend* backend,
+           const MakeReference& exact = {});
   Workload(const Trial& trial, ThreadPool& pool)
       : Workload(std::make_shared<StoredInputs>(trial, pool), pool, nullptr) {}
 
@@ -30,7 +34,14 @@ class Workload {
   [[nodiscard]] bool uses_expected() const { return uses_expected_; }
 
   /// False for a user's op whose only answer is an expected tensor for other inputs.
-  [[nodiscard]] bool can_judge() const { return !expected_.empty() || !trial_.source->own_op; }
+  [[nodiscard]] bool can_judge() const {
+    return !expected_.empty() || !trial_.source->own_op || is_exact_;
+  }
+  [[nodiscard]] bool is_exact() const { return is_exact_; }
+  /// Whether the reference is that of one op that leaves no room for an approximation.
+  [[nodiscard]] bool is_plain_arithmetic() const {
+    return !is_exact_ && !trial_.source->chain && !trial_.source->op->calls_functions;
+  }
 
   /// What is wrong with the case itself, and so with each of its rows.
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
@@ -45,8 +56,9 @@ class Workload {
   }
   /// Those that are each held to their bound. None under a tolerance, which replaces all bounds.
   [[nodiscard]] const Steps* judged_steps() const {
-    return trial_.source->chain && !standard(0).tolerance ? &trial_.source->chain->steps()
-                                                          : nullptr;
+    return trial_.source->chain && !standard(0).tolerance && !is_exact_
+               ? &trial_.source->chain->steps()
+               : nullptr;
   }
   [[nodiscard]] Standard standard(std::size_t index) const;
 
@@ -64,6 +76,7 @@ class Workload {
   std::vector<Tensor> expected_;
   std::vector<std::unique_ptr<Reference>> references_;
   bool uses_expected_ = false;
+  bool is_exact_ = false;
   std::vector<Finding> findings_;
 };
 

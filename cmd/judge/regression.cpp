@@ -153,7 +153,7 @@ class Gate {
     if (change.drift_growth.empty() && old.status == Status::pass && now.status == Status::fail)
       change.drift_growth = "it passed, and now fails";
     if (old.status != Status::known_failure || now.status != Status::known_failure) return;
-    for (const std::string_view kind : failure_kinds_of(now)) {
+    for (const std::string_view kind : failure_kinds_of(now, old.inspected.has_value())) {
       if (!failure_kinds_of(old).contains(kind))
         change.drift_growth = fmt::format("the known failure has gained the kind '{}'", kind);
     }

@@ -25,17 +25,20 @@ struct Level {
 };
 
 Level level_of(const Timing& time, const TimeStandard& standard) {
-  std::vector<RoundView> rounds = rounds_of(time);
   // On a processor, neighbours can only add time.
-  std::ranges::sort(rounds, {}, &RoundView::median_ns);
-  if (standard.is_processor) rounds.resize(std::min(rounds.size(), fewest_rounds));
+  const auto counted = [&](double RoundView::* figure) {
+    std::vector<double> all = transformed(rounds_of(time), figure);
+    std::ranges::sort(all);
+    if (standard.is_processor) all.resize(std::min(all.size(), fewest_rounds));
+    return all;
+  };
   std::vector<double> values =
-      time.rounds.empty() ? time.samples_ns : transformed(rounds, &RoundView::median_ns);
+      time.rounds.empty() ? time.samples_ns : counted(&RoundView::median_ns);
   for (double& value : values) value = log_time(value, time);
   // Both runs must err for a false verdict.
   Level level{estimate_median(values, std::sqrt(standard.tail))};
   if (values.size() < fewest_rounds) level.time.interval = {-HUGE_VAL, HUGE_VAL};
-  const double calibration = median_of(transformed(rounds, &RoundView::calibration_ns));
+  const double calibration = median_of(counted(&RoundView::calibration_ns));
   if (calibration > 0) level.calibration = std::log(calibration);
   return level;
 }

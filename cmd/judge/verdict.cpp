@@ -25,9 +25,23 @@ bool KnownFailure::matches(const Row& row, const std::string& driver) const {
          like(driver_glob, driver);
 }
 
-bool KnownFailure::covers(const Finding& finding) const {
+bool KnownFailure::covers(const Finding& finding, std::span<const Finding> all) const {
   const std::string_view kind = finding.failure_kind();
-  const bool is_named = kinds.empty() ? !max_ulp || kind == "drift" : contains(kinds, kind);
+  // An entry may name a fault by its cause or by its effect.
+  const auto is_named_cause = [&](const Finding& other) {
+    return is_one_of(other.kind, {Finding::Kind::at_line, Finding::Kind::explained_at_line}) &&
+           contains(kinds, other.subject);
+  };
+  const auto is_named_effect = [&](const Finding& other) {
+    return other.source() == Finding::Source::guard && contains(kinds, "guard");
+  };
+  const bool is_named =
+      kinds.empty()
+          ? !max_ulp || kind == "drift"
+          : contains(kinds, kind) || (finding.kind == Finding::Kind::at_line
+                                          ? (kind == "out-of-bounds" || kind == "uninitialised") &&
+                                                std::ranges::any_of(all, is_named_effect)
+                                          : std::ranges::any_of(all, is_named_cause));
   return is_named && (kind != "drift" || finding.value <= max_ulp.value_or(HUGE_VAL));
 }
 
@@ -50,7 +64,7 @@ std::vector<Finding> findings_of(const Drift& drift, const std::string& output) 
   return findings;
 }
 
-std::set<std::string_view> failure_kinds_of(const Row& row) {
+std::set<std::string_view> failure_kinds_of(const Row& row, bool with_inspection) {
   std::set<std::string_view> kinds;
   const std::vector<OutputRecord> single{{"output", row.drift.value_or(Drift())}};
   for (const OutputRecord& output : row.outputs.empty() ? single : row.outputs) {
@@ -58,24 +72,31 @@ std::set<std::string_view> failure_kinds_of(const Row& row) {
       kinds.insert(finding.failure_kind());
   }
   if (!row.faults.empty()) kinds.insert("guard");
+  for (const LineFinding& finding : row.line_findings) {
+    if (with_inspection && finding.severity == Severity::fault &&
+        !contains(explaining_kinds, finding.kind))
+      kinds.insert(finding.kind);
+  }
   // Only a step of a chain fails without a trace in the output.
-  if (kinds.empty() && row.status == Status::known_failure) kinds.insert("drift");
+  if (kinds.empty() && row.line_findings.empty() && row.status == Status::known_failure)
+    kinds.insert("drift");
   return kinds;
 }
 
 Verdict verdict_of(std::span<const Finding> findings, std::span<const KnownFailure> known) {
   std::vector<std::string> causes = sentences_of(findings, Finding::Source::bound);
-  std::ranges::move(sentences_of(findings, Finding::Source::guard), std::back_inserter(causes));
+  append(causes, sentences_of(findings, Finding::Source::guard));
+  append(causes, sentences_of(findings, Finding::Source::interpreter));
   if (!causes.empty()) {
     const auto uncovered = std::ranges::find_if(findings, [&](const Finding& finding) {
       return !finding.failure_kind().empty() &&
-             std::ranges::none_of(known,
-                                  [&](const KnownFailure& entry) { return entry.covers(finding); });
+             std::ranges::none_of(
+                 known, [&](const KnownFailure& entry) { return entry.covers(finding, findings); });
     });
     if (uncovered == findings.end()) {
       const auto fits = [&](const KnownFailure& entry) {
         return std::ranges::any_of(findings, [&](const Finding& one) {
-          return !one.failure_kind().empty() && entry.covers(one);
+          return !one.failure_kind().empty() && entry.covers(one, findings);
         });
       };
       return {Status::known_failure, std::ranges::find_if(known, fits)->why};

@@ -25,7 +25,8 @@ struct KnownFailure {
       kinds;  ///< of `failure_kinds`; empty for all, or for drift beside `max_ulp`
   std::optional<double> max_ulp;
 
-  [[nodiscard]] bool covers(const Finding& finding) const;
+  /// `all` are the row's findings.
+  [[nodiscard]] bool covers(const Finding& finding, std::span<const Finding> all) const;
 
   [[nodiscard]] bool matches(const Row& row, const std::string& driver) const;
 };
@@ -42,7 +43,7 @@ struct Verdict {
 std::vector<Finding> findings_of(const Drift& drift, const std::string& output);
 
 /// From what a file of results keeps.
-std::set<std::string_view> failure_kinds_of(const Row& row);
+std::set<std::string_view> failure_kinds_of(const Row& row, bool with_inspection = true);
 
 /// `known` are the entries that match the row.
 Verdict verdict_of(std::span<const Finding> findings, std::span<const KnownFailure> known);

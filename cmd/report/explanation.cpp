@@ -45,6 +45,7 @@ std::string render_explanation(const Explanation& explanation, const Palette& pa
   };
   say(row.reason);
   say(worst_words(row));
+  for (const std::string& line : finding_lines(row, Severity::fault)) say(line);
   text += '\n' + render_stages("pass", explanation.passes, palette) +
           render_stages("step", explanation.steps, palette);
   for (const std::string& finding : explanation.findings) say(finding);

@@ -15,6 +15,9 @@ std::string render_junit(const Report& report);
 /// Google Benchmark's format, with each sample of a timed row as a repetition.
 std::string render_benchmark_json(const Report& report);
 
+/// One result for each finding at its lines, however many rows have it.
+std::string render_sarif(const Report& report);
+
 /// GitHub takes 65536 characters in a comment, and the poster may add some.
 constexpr std::size_t markdown_limit = 60000;
 /// The verdict, then what needs attention, then folded away as many rows as fit the limit.

@@ -50,8 +50,10 @@ Outcome outcome_of(const Row* row, const RowChange* change) {
 
 std::string details_of(const Row& row, const Outcome& outcome, const Report& report) {
   std::string text;
-  for (const std::string& line :
-       {outcome.message, worst_words(row), "rerun: " + report.rerun(row)}) {
+  std::vector<std::string> lines{outcome.message, worst_words(row)};
+  append(lines, finding_lines(row, Severity::fault));
+  lines.push_back("rerun: " + report.rerun(row));
+  for (const std::string& line : lines) {
     if (!line.empty()) text += markup_text(line) + '\n';
   }
   return text;
@@ -61,6 +63,8 @@ std::string figures_of(const Row& row, const RowChange* change) {
   if (!row.drift) return "";
   std::string warnings;
   for (const std::string& warning : row.warnings) warnings += "; warning: " + markup_text(warning);
+  for (const std::string& note : finding_lines(row, Severity::note))
+    warnings += "; " + markup_text(note);
   return fmt::format(
       "      <system-out>max ULP {}, {} of the bound{}{}{}</system-out>\n",
       format_figure(row.drift->max_ulp), markup_text(format_share(row.drift->bound_used)),

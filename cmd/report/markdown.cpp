@@ -90,6 +90,21 @@ std::vector<Line> failure_lines(const Report& report) {
   return lines;
 }
 
+std::vector<Line> source_lines(const Report& report) {
+  std::vector<Line> lines{{"line", "kind", "finding", "source"}};
+  std::set<std::string> seen;
+  for (const Row& row : report.results.rows) {
+    for (const LineFinding& finding : row.line_findings) {
+      const std::string kind =
+          code(finding.kind) + (finding.severity == Severity::note ? " (note)" : "");
+      if (seen.insert(kind + finding.place.label()).second)
+        lines.push_back(
+            {code(finding.place.label()), kind, code(finding.message), code(finding.place.text())});
+    }
+  }
+  return lines;
+}
+
 std::vector<Line> warning_lines(const Report& report) {
   std::vector<Line> lines{{"case", "warning"}};
   for (const auto rows : cases_of(report.results.rows, Grain::point)) {
@@ -153,6 +168,7 @@ std::string render_markdown(const Report& report) {
 
   comment.add_table("Rows that need attention", failure_lines(report), false);
   if (report.comparison != nullptr) comment.add_table("Changes", change_lines(report), false);
+  comment.add_table("Findings by line", source_lines(report), false);
   comment.add_table("Warnings", warning_lines(report), false);
   comment.add_table("By device", matrix_lines(report.results), true);
   comment.add_table("All rows", row_lines(report), true);

@@ -101,6 +101,13 @@ std::string note_of(const Row& row) {
     notes.push_back(fmt::format("got {:g}, want {:g}: {}", worst.got, worst.want, row.reason));
   }
   if (row.cannot_judge) notes.emplace_back("cannot tell right from wrong");
+  if (row.inspected && row.status != Status::skipped) {
+    const Inspected& seen = *row.inspected;
+    notes.push_back(fmt::format("inspected {} of {} workgroups", seen.workgroups, seen.total));
+    if (seen.subgroup_sizes.size() > 1)
+      notes.back() += fmt::format(" with subgroups of {} to {}", seen.subgroup_sizes.front(),
+                                  seen.subgroup_sizes.back());
+  }
   if (!row.emulate.empty()) notes.push_back("emulating " + joined(row.emulate, ", "));
   if (row.time) notes.push_back(flag_words(*row.time));
   if (row.time && row.time->pack_ns && row.time->unpack_ns) {
@@ -115,6 +122,29 @@ std::string note_of(const Row& row) {
   if (row.drift && row.drift->flushed > 0)
     notes.push_back(fmt::format("{} flushed", row.drift->flushed));
   return joined(notes, "; ");
+}
+
+std::string finding_words(const LineFinding& finding) {
+  return fmt::format("{}: {}{}: {}", finding.place.label(),
+                     finding.severity == Severity::note ? "note on " : "", finding.kind,
+                     finding.message);
+}
+
+std::vector<std::string> finding_lines(const Row& row, Severity severity) {
+  std::vector<std::string> lines;
+  for (const LineFinding& finding : row.line_findings) {
+    if (finding.severity != severity) continue;
+    lines.push_back(finding_words(finding));
+    std::vector<SourcePlace> places{finding.place};
+    if (finding.other && finding.other->label() != finding.place.label())
+      places.push_back(*finding.other);
+    std::ranges::sort(places, {}, &SourcePlace::line);
+    for (const SourcePlace& place : places) {
+      if (severity == Severity::fault && !place.text().empty())
+        lines.push_back(fmt::format("{:>6} | {}", place.line, place.text()));
+    }
+  }
+  return lines;
 }
 
 std::string worst_words(const Row& row) {

@@ -35,6 +35,11 @@ std::string note_of(const Row& row);
 /// "worst at [3]: got 0, want 1, allowed error 0.1"; empty unless elements are wrong.
 std::string worst_words(const Row& row);
 
+/// "sum.comp:12: race: invocation 1 ..."
+std::string finding_words(const LineFinding& finding);
+/// Those words for each of a row's faults or notes, and under them its lines of source.
+std::vector<std::string> finding_lines(const Row& row, Severity severity);
+
 /// "5 rows: 4 pass, 1 fail"
 std::string status_counts(std::span<const Row> rows, const Palette& palette = {});
 /// "3 same, 1 slower, 1 missing"

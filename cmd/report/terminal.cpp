@@ -72,6 +72,8 @@ std::string render_failure(const Row& row, const RerunCommand& rerun, const Pale
                                  plain_text(row.id), plain_text(row.reason));
   if (row.status == Status::fail && !worst_words(row).empty())
     text += "  " + worst_words(row) + '\n';
+  for (const std::string& line : finding_lines(row, Severity::fault))
+    text += "  " + plain_text(line) + '\n';
   return text + fmt::format("  rerun: {}\n\n", plain_text(rerun(row)));
 }
 
@@ -95,6 +97,14 @@ std::string render_warnings(std::span<const Row> rows, const Palette& palette) {
   std::string text;
   for (const std::string& warning : warnings_of(rows))
     text += fmt::format("  {} {}\n", palette.paint("warning:", Tone::warning), plain_text(warning));
+  std::set<std::string> places;
+  for (const Row& row : rows) {
+    for (const LineFinding& finding : row.line_findings) {
+      if (finding.severity == Severity::note &&
+          places.insert(finding.kind + finding.place.label()).second)
+        text += "  " + palette.paint(plain_text(finding_words(finding)), Tone::faint) + '\n';
+    }
+  }
   return text;
 }
 

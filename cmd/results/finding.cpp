@@ -19,6 +19,25 @@ std::string words_for(const Finding& finding) {
       {wrong_step,
        "step '{subject}' is wrong for the inputs that it got, by up to {value:.3g} ULP"},
       {non_finite_step, "step '{subject}' gives a NaN or an infinity that its inputs do not"},
+      {wrong_twin, "the formula is wrong: without any rounding, '{subject}' is {place}"},
+      {at_line, "{subject} at {place}"},
+      {explained_at_line, "{subject} at {place}"},
+      {wrong_formula, "the formula is wrong: without any rounding, '{subject}' is {place}"},
+      {device_strays,
+       "the device is further from the shader's exact result than Vulkan allows, so the driver may "
+       "be at fault"},
+      {device_rounds,
+       "the formula is right, and the device within what Vulkan allows its operations"},
+      {loop_past_limit,
+       "an invocation's loops take {count} iterations, most at {place}, and older lavapipe ends "
+       "them after 65535"},
+      {exact_reference,
+       "the reference is the shader itself, so a wrong formula or a narrow accumulator passes; the "
+       "drift shows what rounding costs"},
+      {unstable_elements,
+       "{count} of {elements} elements are not judged, since rounding or the order of atomics may "
+       "rightly change their path"},
+      {uninspected, "the shader was not inspected to its end: {subject}"},
       {meets_vulkan,
        R"(it is within what Vulkan allows its functions, which "standard": "vulkan" accepts)"},
       {cut_loops,
@@ -81,6 +100,7 @@ std::string describe_mismatches(const Finding& first, std::span<const Finding> f
 }  // namespace
 
 std::string_view Finding::failure_kind() const {
+  if (kind == Kind::at_line) return subject;
   if (source() != Source::bound) return source() == Source::guard ? "guard" : "";
   if (kind == Kind::nan || kind == Kind::infinity || kind == Kind::non_finite_step) return "nan";
   return kind == Kind::unwritten ? "unwritten" : "drift";

@@ -12,8 +12,9 @@
 namespace vkdrift {
 
 /// As known failures name them. "nan" is an infinity too.
-inline constexpr std::array<std::string_view, 4> failure_kinds{"drift", "nan", "unwritten",
-                                                               "guard"};
+inline constexpr auto failure_kinds = std::to_array<std::string_view>(
+    {"drift", "nan", "unwritten", "guard", "race", "out-of-bounds", "uninitialised", "undefined",
+     "divergent-barrier", "endless-loop", "subgroup-size", "overflow", "wrap", "rounding"});
 
 /// Whatever is wrong with a row. Each kind sets only the members that its sentence has.
 struct Finding {
@@ -27,6 +28,8 @@ struct Finding {
     outside_total,
     wrong_step,
     non_finite_step,
+    wrong_twin,
+
     // Of guards
     lost_value,
     changed_input,
@@ -38,7 +41,14 @@ struct Finding {
     stray_texel,
     unwritten_reference,
     straying_reference,
+    // Of the interpreter, with a LineFinding's kind as the subject
+    at_line,
     // Hints, which follow the causes of a failure
+    explained_at_line,
+    wrong_formula,
+    device_strays,
+    device_rounds,
+    loop_past_limit,
     meets_vulkan,
     cut_loops,
     // Warnings
@@ -46,6 +56,9 @@ struct Finding {
     nothing_finite,
     scaled_passes,
     lost_terms_pass,
+    exact_reference,
+    unstable_elements,
+    uninspected,
     stale_expected,
     own_reference,
     unguarded,
@@ -54,7 +67,7 @@ struct Finding {
     timed_emulation,
     constant_input
   };
-  enum class Source : std::uint8_t { bound, guard, hint, warning };
+  enum class Source : std::uint8_t { bound, guard, interpreter, hint, warning };
 
   Kind kind = Kind::outside_bound;
   std::string subject;    ///< a tensor's or a variant's name
@@ -66,7 +79,8 @@ struct Finding {
 
   [[nodiscard]] Source source() const {
     if (kind >= Kind::zeros_pass) return Source::warning;
-    if (kind >= Kind::meets_vulkan) return Source::hint;
+    if (kind >= Kind::explained_at_line) return Source::hint;
+    if (kind == Kind::at_line) return Source::interpreter;
     return kind >= Kind::lost_value ? Source::guard : Source::bound;
   }
 

@@ -12,6 +12,7 @@ inline const auto& stored_names(Stop /*value*/) { return stop_names; }
 inline const auto& stored_names(TimeFlag /*value*/) { return time_flag_names; }
 inline const auto& stored_names(Pace /*value*/) { return pace_names; }
 inline const auto& stored_names(Presence /*value*/) { return presence_names; }
+inline const auto& stored_names(Severity /*value*/) { return severity_names; }
 inline Names stored_names(DType /*value*/) { return names_of(all_formats); }
 
 template <>
@@ -130,6 +131,30 @@ inline void declare(Keys& keys, Costs& costs) {
   keys.optional("shader_hash", costs.shader_hash);
 }
 
+inline void declare(Keys& keys, SourcePlace& place) {
+  keys.always("file", place.file);
+  keys.optional("line", place.line);
+  keys.optional("instruction", place.instruction);
+  keys.optional("excerpt_line", place.excerpt_line);
+  keys.optional("excerpt", place.excerpt);
+}
+
+inline void declare(Keys& keys, LineFinding& finding) {
+  keys.required("kind", finding.kind);
+  keys.required("severity", finding.severity);
+  keys.always("message", finding.message);
+  declare(keys, finding.place);
+  keys.optional("other", finding.other);
+}
+
+inline void declare(Keys& keys, Inspected& inspected) {
+  keys.required("workgroups", inspected.workgroups);
+  keys.required("total", inspected.total);
+  keys.optional("subgroup_sizes", inspected.subgroup_sizes);
+  keys.optional("uninterpreted", inspected.uninterpreted);
+  keys.optional("unstable", inspected.unstable);
+}
+
 inline void declare(Keys& keys, Row& row) {
   keys.required("id", row.id);
   keys.always("suite", row.suite);
@@ -151,6 +176,9 @@ inline void declare(Keys& keys, Row& row) {
   keys.optional("sweep", row.sweep);
   keys.optional("expected_used", row.expected_used);
   keys.optional("drift", row.drift);
+  keys.optional("inspected", row.inspected);
+  row.inspected ? keys.always("findings", row.line_findings)
+                : keys.optional("findings", row.line_findings);
   keys.optional("faults", row.faults);
   keys.optional("warnings", row.warnings);
   keys.optional("cannot_judge", row.cannot_judge);

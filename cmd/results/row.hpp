@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "cmd/results/finding.hpp"
+#include "cmd/results/inspection.hpp"
 #include "cmd/results/timing.hpp"
 #include "kernels/plan/params.hpp"
 #include "kernels/tensor/tensor.hpp"
@@ -138,6 +139,8 @@ struct Row {
   std::optional<Drift> drift;         ///< the worst output's, as is `output_file`
   /// Not stored: files have the sentences for those of guards and for warnings.
   std::vector<Finding> findings;
+  std::vector<LineFinding> line_findings;
+  std::optional<Inspected> inspected;
   std::vector<std::string> faults;
   std::vector<std::string> warnings;
   bool cannot_judge = false;  ///< no bound tells right from wrong here, as a warning explains

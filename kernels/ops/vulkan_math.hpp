@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "kernels/ops/bounds.hpp"
+#include "kernels/shader/accuracy.hpp"
 
 namespace vkdrift {
 
@@ -18,10 +19,10 @@ struct Approximate {
 
 /// Works a formula out with every error that Vulkan's "Precision of Individual Operations" allows.
 /// It is in f64, so that no overflow is excused.
-class VulkanMath {
+class VulkanMath : public VulkanAccuracy {
  public:
   explicit VulkanMath(const Formats& formats)
-      : formats_(formats), is_half_(formats.arithmetic == DType::f16) {}
+      : VulkanAccuracy{formats.arithmetic == DType::f16}, formats_(formats) {}
 
   /// For a result whose right value is `value`; 0 where the formula breaks down.
   [[nodiscard]] double bound(double value, Approximate result) const {
@@ -48,14 +49,13 @@ class VulkanMath {
   }
   [[nodiscard]] Approximate divide(Approximate a, Approximate b) const {
     const double quotient = a.value / b.value;
-    return within(2.5, {quotient, (a.error + std::abs(quotient) * b.error) / std::abs(b.value)});
+    return within(divide_ulps,
+                  {quotient, (a.error + std::abs(quotient) * b.error) / std::abs(b.value)});
   }
-  [[nodiscard]] Approximate inverse_root(double x) const { return within(2, 1 / std::sqrt(x)); }
+  [[nodiscard]] Approximate inverse_root(double x) const {
+    return within(inverse_root_ulps, 1 / std::sqrt(x));
+  }
 
-  /// In ULP. Past the range of f32 the result is 0 or infinite, and gets no more.
-  [[nodiscard]] double exp_ulps(double x) const {
-    return (is_half_ ? 1 : 3) + 2 * std::fmin(std::abs(x), 150);
-  }
   [[nodiscard]] Approximate exp(Approximate x) const {
     return within(exp_ulps(x.value), {std::exp(x.value), std::exp(x.value) * std::expm1(x.error)});
   }
@@ -64,25 +64,23 @@ class VulkanMath {
                   {std::exp2(x.value), std::exp2(x.value) * (std::exp2(x.error) - 1)});
   }
 
-  [[nodiscard]] double log_error_near_one() const { return is_half_ ? 0x1p-7 : 0x1p-21; }
   [[nodiscard]] Approximate log(Approximate x, double base = std::numbers::e) const {
     const Approximate exact(std::log(x.value) / std::log(base), x.error / x.value / std::log(base));
-    if (x.value + x.error < 0.5 || x.value - x.error > 2) return within(3, exact);
+    if (x.value + x.error < 0.5 || x.value - x.error > 2) return within(log_ulps, exact);
     return {exact.value, exact.error + log_error_near_one()};
   }
 
   /// Vulkan promises nothing past ±π. There it gets what reducing the angle by a rounded 2π costs.
   [[nodiscard]] double sine_error(double angle) const {
     const double past = std::abs(angle) > std::numbers::pi ? std::abs(angle) : 0;
-    return (is_half_ ? 0x1p-7 : 0x1p-11) + formats_.rounding_error(2 * past, 1);
+    return sine_error_within_pi() + formats_.rounding_error(2 * past, 1);
   }
   [[nodiscard]] Approximate arctangent(double exact) const {
-    return within(is_half_ ? 5 : 4096, exact);
+    return within(arctangent_ulps(), exact);
   }
 
  private:
   Formats formats_;
-  bool is_half_;
 };
 
 }  // namespace vkdrift

@@ -70,10 +70,14 @@ class OwnPlan {
       shader.specialisation[constant.first] =
           at_place(constant.second.place, [&] { return scope_.number(constant.second.text); });
     }
-    shader.own = at_place(pass.place + ".shader", [&] {
-      return files_.load({pass.shader, shader.defines, pass.include_folders, pass.entry_point,
-                          pass.vulkan_minor_version, pass.preamble});
-    });
+    const auto load = [&](bool has_lines) {
+      return at_place(pass.place + ".shader", [&] {
+        return files_.load({pass.shader, shader.defines, pass.include_folders, pass.entry_point,
+                            pass.vulkan_minor_version, pass.preamble, has_lines});
+      });
+    };
+    shader.own = load(false);
+    shader.own_with_lines = load(true);
     return shader;
   }
 

@@ -35,6 +35,9 @@ struct ShaderId {
   /// For each tensor that arrives as an address, its member's place among those of all blocks.
   std::vector<std::size_t> addresses;
 
+  /// `own` with debug lines, for the interpreter. A device gets it without.
+  std::shared_ptr<const Spirv> own_with_lines;
+
   auto operator<=>(const ShaderId&) const = default;
 };
 

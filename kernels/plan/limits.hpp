@@ -15,6 +15,9 @@ constexpr std::string_view name_of(BackendKind kind) {
   return kind == BackendKind::vulkan ? "vulkan" : "cpu";
 }
 
+/// The device of the Vulkan rows that `inspect` runs.
+constexpr std::string_view interpreter_name = "interpreter";
+
 /// A device's cooperative matrices. One that has none plans with these, and then skips the Plan.
 struct MatrixUnit {
   std::size_t side = 16;
@@ -32,6 +35,7 @@ struct Limits {
   std::size_t work_budget = std::size_t{1} << 31U;
   /// Whether loop_budget may be a hard limit.
   bool cuts_loops_short = true;
+  std::size_t subgroup_size = 32;  ///< for a shader that requires none
   MatrixUnit matrices;
 };
 

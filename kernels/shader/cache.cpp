@@ -31,16 +31,27 @@ std::string key_of(const ShaderId& id) {
 
 }  // namespace
 
-Spirv ShaderCache::load_or_compile(const ShaderId& id) {
-  const std::string key = key_of(id);
+Spirv ShaderCache::load_or_compile(const ShaderId& id, bool has_lines) {
+  const std::string key = key_of(id) + (has_lines ? "\nwith lines" : "");
   if (const std::optional<std::string> bytes = disk_.find(key)) {
     Spirv spirv(bytes->size() / sizeof(std::uint32_t));
     std::memcpy(spirv.data(), bytes->data(), spirv.size() * sizeof(std::uint32_t));
     return spirv;
   }
-  Spirv spirv = compile_shader(id);
+  Spirv spirv = compile_shader(id, has_lines);
   disk_.store(key, {reinterpret_cast<const char*>(spirv.data()), spirv.size() * sizeof(spirv[0])});
   return spirv;
+}
+
+const Spirv& ShaderCache::with_lines(const ShaderId& id) {
+  const ShaderId key{.source = id.source,
+                     .defines = id.defines,
+                     .own = id.own_with_lines ? id.own_with_lines : id.own,
+                     .behaviours = id.behaviours};
+  if (const auto found = lined_.find(key); found != lined_.end()) return found->second;
+  Spirv spirv = key.own ? ungrouped(*key.own) : load_or_compile(id, true);
+  if (id.behaviours.any()) spirv = imitating(spirv, id.behaviours);
+  return lined_[key] = key.own ? std::move(spirv) : with_standard_matrices(spirv);
 }
 
 const CompiledShader& ShaderCache::get(const ShaderId& id) {
@@ -57,7 +68,7 @@ const CompiledShader& ShaderCache::get(const ShaderId& id) {
     shader.spirv = *id.own;
   } else {
     shader.spirv =
-        id.specialisation.empty() ? load_or_compile(id) : get({id.source, id.defines}).spirv;
+        id.specialisation.empty() ? load_or_compile(id, false) : get({id.source, id.defines}).spirv;
   }
   shader.interface = as_bound(reflect(id.own ? shader.spirv : with_standard_matrices(shader.spirv),
                                       id.specialisation, id.entry_point),

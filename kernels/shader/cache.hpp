@@ -23,12 +23,15 @@ class ShaderCache {
   explicit ShaderCache(DiskCache disk = DiskCache::of_user()) : disk_(std::move(disk)) {}
 
   const CompiledShader& get(const ShaderId& id);
+  /// For the interpreter. Its interface is that of get().
+  const Spirv& with_lines(const ShaderId& id);
 
  private:
-  Spirv load_or_compile(const ShaderId& id);
+  Spirv load_or_compile(const ShaderId& id, bool has_lines);
 
   DiskCache disk_;
   std::map<ShaderId, CompiledShader> shaders_;
+  std::map<ShaderId, Spirv> lined_;
 };
 
 }  // namespace vkdrift

@@ -157,6 +157,7 @@ Spirv compile(std::string_view text, const ShaderSource& source, int vulkan_mino
         shaderc_limit_max_compute_work_group_size_z}) {
     options.SetLimit(limit, std::numeric_limits<int>::max());
   }
+  if (source.has_lines) options.SetGenerateDebugInfo();
   options.SetIncluder(std::make_unique<Includer>(source.include_folders));
   for (const auto& [macro, value] : source.defines) options.AddMacroDefinition(macro, value);
 
@@ -177,11 +178,12 @@ Spirv validated(Spirv spirv, const fs::path& file) {
 
 }  // namespace
 
-Spirv compile_shader(const ShaderId& shader) {
+Spirv compile_shader(const ShaderId& shader, bool has_lines) {
   const auto source = shader_sources().find(shader.source);
   if (source == shader_sources().end())
     throw ShaderError(fmt::format("there is no embedded shader {}", shader.source));
-  return compile(source->second, {shader.source, shader.defines}, 1);
+  return compile(source->second,
+                 {.file = shader.source, .defines = shader.defines, .has_lines = has_lines}, 1);
 }
 
 Spirv load_shader(const ShaderSource& source) {

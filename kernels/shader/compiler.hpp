@@ -18,7 +18,7 @@ class ShaderError : public std::runtime_error {
 
 /// Compiles an embedded shader for Vulkan 1.1. The optimiser is left out, so the driver sees the
 /// arithmetic as it was written.
-Spirv compile_shader(const ShaderId& shader);
+Spirv compile_shader(const ShaderId& shader, bool has_lines = false);
 
 /// A user's file, with all that its SPIR-V depends on.
 struct ShaderSource {
@@ -28,6 +28,7 @@ struct ShaderSource {
   std::string entry_point;
   int vulkan_minor_version = -1;   ///< or the lowest from 1 on for which it compiles
   std::filesystem::path preamble;  ///< included after the #version line
+  bool has_lines = false;          ///< and the source text
   auto operator<=>(const ShaderSource&) const = default;
 };
 

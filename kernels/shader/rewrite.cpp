@@ -116,6 +116,10 @@ Spirv with_float_controls(const Spirv& spirv, const std::vector<FloatControl>& c
   return result;
 }
 
+std::string opcode_name(std::uint32_t opcode) {
+  return std::string("Op") + spvOpcodeString(opcode);
+}
+
 std::string disassemble(const Spirv& spirv) {
   std::string text;
   const auto options = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT;

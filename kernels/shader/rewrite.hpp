@@ -21,6 +21,8 @@ Spirv flattened(const Spirv& spirv);
 Spirv optimised(const Spirv& spirv);
 
 std::string disassemble(const Spirv& spirv);
+/// "OpImageGather", for an opcode of a module that has been validated.
+std::string opcode_name(std::uint32_t opcode);
 
 /// A module that shows these behaviours on any device. Its interface stays as it is.
 Spirv imitating(const Spirv& spirv, Behaviours behaviours);

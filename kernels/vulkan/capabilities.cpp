@@ -122,6 +122,7 @@ Limits planning_limits(const Capabilities& device) {
                 .byte_storage = device.features.contains("storageBuffer8BitAccess")};
   if (device.info.type != "cpu") limits.work_budget *= device.info.type == "discrete" ? 128 : 8;
   limits.cuts_loops_short = device.info.type == "cpu";
+  limits.subgroup_size = device.subgroup_size;
   if (device.matrix_side != 0) limits.matrices = {device.matrix_side, device.subgroup_size};
   return limits;
 }

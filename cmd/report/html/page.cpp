@@ -5,6 +5,7 @@
 #include <array>
 #include "cmd/measure/rounds.hpp"
 #include "cmd/report/html/case_plots.hpp"
+#include "cmd/report/html/listings.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/report/phrases.hpp"
 #include "cmd/text/plain_text.hpp"
@@ -53,6 +54,7 @@ class Page {
 
   [[nodiscard]] std::string render() const {
     std::string html = header() + section("Rows that need attention", failures()) +
+                       marked_listings(report_.results.rows) +
                        section("Against the baseline", changes()) + section("By device", matrix());
     html +=
         R"(<div id="tools" hidden><input id="filter" type="search" placeholder="Filter by words, such as: mean f16 fail" aria-label="Filter">)"

@@ -1,0 +1,73 @@
+#include "cmd/inspect/exact.hpp"
+#include "cmd/judge/element.hpp"
+
+namespace vkdrift {
+
+namespace {
+
+class ExactReference final : public Reference {
+ public:
+  ExactReference(const interpreter::Interpretation& run, ViewId view, DType stored)
+      : run_(run), elements_(run.elements(view)), stored_(stored) {}
+
+  void read(std::size_t first, std::span<Expectation> block) const override {
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const interpreter::Element element = elements_[first + i];
+      // No value is right for an element that nothing has set, not even its poison.
+      const bool is_unset = element.marks.unknown != 0 && !element.store;
+      block[i] = {is_unset ? NAN : element.exact, allowed_error(run_, element, stored_)};
+    }
+  }
+
+  [[nodiscard]] std::vector<Alternative> alternatives(std::size_t index) const override {
+    const interpreter::Element element = elements_[index];
+    // Compilers may assume that there is no NaN or infinity. One that rounding made stays wrong.
+    const bool is_free =
+        !std::isfinite(element.exact)
+            ? element.store.has_value()
+            : std::isfinite(element.rounded) && std::isinf(allowed_error(run_, element, stored_));
+    if (!is_free) return {};
+    return {{{0, HUGE_VAL}}, {{NAN}}, {{HUGE_VAL}}, {{-HUGE_VAL}}};
+  }
+
+ private:
+  const interpreter::Interpretation& run_;
+  interpreter::Elements elements_;
+  DType stored_;
+};
+
+}  // namespace
+
+double allowed_error(const interpreter::Interpretation& run, const interpreter::Element& element,
+                     DType stored) {
+  const interpreter::Observations& seen = run.seen();
+  if (seen.has_unstable_store || element.marks.is_unstable) return HUGE_VAL;
+  if (!element.store) return seen.has_unstable_branch ? HUGE_VAL : 0;
+  if (!std::isfinite(element.exact)) return 0;
+  if (element.marks.unknown != 0 || std::isnan(element.reach)) return HUGE_VAL;
+  if (!is_float(stored)) return element.reach;
+  return element.reach + ulp_of(element.exact, stored) * (element.reach > 0 ? 1 : 0.5);
+}
+
+std::size_t count_unstable(const interpreter::Interpretation& run) {
+  std::size_t count = 0;
+  for (ViewId id = 0; id < run.plan().views.size(); ++id) {
+    const View& view = run.plan().views[id];
+    const interpreter::Elements elements = run.elements(id);
+    for (std::size_t i = 0; view.role == Role::output && i < elements.size(); ++i) {
+      const interpreter::Element element = elements[i];
+      count +=
+          std::isfinite(element.rounded) && std::isinf(allowed_error(run, element, view.type.dtype))
+              ? 1
+              : 0;
+    }
+  }
+  return count;
+}
+
+std::unique_ptr<Reference> exact_reference(const interpreter::Interpretation& run,
+                                           const std::string& output, DType stored) {
+  return std::make_unique<ExactReference>(run, run.plan().output(output), stored);
+}
+
+}  // namespace vkdrift

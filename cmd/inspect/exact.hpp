@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kernels/interpreter/interpretation.hpp"
+#include "kernels/tensor/reference.hpp"
+
+namespace vkdrift {
+
+/// An output's twins, each with what Vulkan lets a device stray from it. The Interpretation must
+/// have run whole, and outlive this.
+std::unique_ptr<Reference> exact_reference(const interpreter::Interpretation& run,
+                                           const std::string& output, DType stored);
+
+/// How far from its twin a device may have an element, once it is `stored`. It is infinite for one
+/// that a device may rightly compute in another way.
+double allowed_error(const interpreter::Interpretation& run, const interpreter::Element& element,
+                     DType stored);
+
+/// Those of all outputs for which it is.
+std::size_t count_unstable(const interpreter::Interpretation& run);
+
+}  // namespace vkdrift

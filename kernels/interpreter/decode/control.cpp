@@ -1,0 +1,196 @@
+#include "kernels/interpreter/instructions/families.hpp"
+
+namespace vkdrift::interpreter {
+namespace {
+
+void run_jump(Subgroup& lanes, const Step& step) { lanes.jump(step.given[0]); }
+void run_end(Subgroup& lanes, const Step& /*step*/) { lanes.finish_lanes(); }
+void run_loop_head(Subgroup& lanes, const Step& step) { lanes.count_iteration(step.given[0]); }
+void run_loop_exit(Subgroup& lanes, const Step& step) { lanes.leave_loop(step.given[0]); }
+
+void run_branch(Subgroup& lanes, const Step& step) {
+  const Value* const condition = lanes[step.operands[0]];
+  std::size_t taken = 0;
+  for (const std::size_t lane : lanes.active()) {
+    taken += condition[lane].bits != 0 ? 1 : 0;
+    if (!condition[lane].is_plain())
+      lanes.check_steering(Defect::Kind::undefined_branch, step, lane, condition[lane]);
+  }
+  if (taken == 0 || taken == lanes.active().size())
+    return lanes.jump(step.given[taken == 0 ? 1 : 0]);
+  Mask mask;
+  for (const std::size_t lane : lanes.active()) mask[lane] = condition[lane].bits != 0;
+  lanes.branch(mask, step.given[0], step.given[1]);
+}
+
+struct Counters {
+  std::size_t labels = 0;
+  std::size_t depth = 0;
+};
+
+/// One call of a function, inlined. Blocks that no branch can reach are left out.
+class Call {
+ public:
+  Call(Lowering& code, const Function& function, Counters& counters, Terms results)
+      : code_(code),
+        function_(function),
+        counters_(counters),
+        nesting_(counters.depth, deepest_nesting),
+        results_(std::move(results)),
+        after_(counters.labels++) {}
+
+  void lower() {
+    jump(label_of(function_.structured_order[0]));
+    for (const Id block : function_.structured_order) {
+      if (labels_.contains(block)) lower_block(block);
+    }
+    if (placed_.size() != labels_.size()) refuse_malformed();
+    place(after_);
+  }
+
+ private:
+  std::size_t label_of(Id block) {
+    // Only the heads of loops count iterations, so no other way may lead back.
+    if (placed_.contains(block) && !heads_.contains(block)) refuse_malformed();
+    const auto [entry, is_new] = labels_.try_emplace(block, counters_.labels);
+    counters_.labels += is_new ? 1 : 0;
+    return entry->second;
+  }
+
+  void place(std::size_t label) { code_.add({.given = {label}, .role = Step::Role::label}); }
+  void jump(std::size_t label) {
+    code_.add({.run = run_jump, .given = {label}, .role = Step::Role::jump});
+  }
+  void branch(Term condition, std::size_t label, std::size_t other) {
+    code_.add({.run = run_branch,
+               .operands = {condition.slot},
+               .given = {label, other},
+               .role = Step::Role::branch});
+  }
+
+  void lower_block(Id block) {
+    const std::vector<Statement>& statements = function_.blocks.at(block);
+    place(labels_.at(block));
+    placed_.insert(block);
+    if (loops_by_merge_.contains(block))
+      code_.add(
+          {.run = run_loop_exit, .given = {loops_by_merge_[block]}, .role = Step::Role::effect});
+    for (const Statement& statement : std::span(statements).first(statements.size() - 1)) {
+      code_.enter(statement);
+      if (statement.op() == spv::OpLoopMerge) {
+        start_loop(block);
+      } else if (statement.op() == spv::OpPhi) {
+        const Terms results = code_.new_terms(code_.scalars_of(statement[1]));
+        copy_all(results, incoming(statement));
+        code_.define(results);
+      } else if (statement.op() == spv::OpFunctionCall) {
+        lower_call(statement);
+      } else if (statement.op() != spv::OpSelectionMerge) {
+        code_.lower(statement);
+      }
+    }
+    code_.enter(statements.back());
+    lower_terminator(block);
+  }
+
+  void start_loop(Id head) {
+    std::vector<Site>& loops = code_.program.loops;
+    heads_.insert(head);
+    loops_by_merge_[code_.word(1)] = loops.size();
+    code_.add({.run = run_loop_head, .given = {loops.size()}, .role = Step::Role::effect});
+    loops.push_back(code_.site());
+  }
+
+  void copy_all(const Terms& to, const Terms& from) {
+    for (std::size_t i = 0; i < to.size(); ++i) code_.copy(to[i].slot, from.at(i).slot);
+  }
+
+  /// Predecessors leave a phi's value here, so that a block's phis all change at once.
+  const Terms& incoming(const Statement& phi) {
+    if (!incoming_.contains(phi[2])) incoming_[phi[2]] = code_.new_terms(code_.scalars_of(phi[1]));
+    return incoming_[phi[2]];
+  }
+
+  std::size_t edge(Id from, Id to) {
+    for (const Statement& phi : function_.blocks.at(to)) {
+      if (phi.op() != spv::OpPhi) break;
+      for (std::size_t at = 3; at < phi.size(); at += 2) {
+        if (phi[at + 1] == from) copy_all(incoming(phi), code_.terms_of(phi[at]));
+      }
+    }
+    return label_of(to);
+  }
+
+  void lower_call(const Statement& call) {
+    const Function& callee = code_.module.function(call[3]);
+    for (std::size_t i = 0; i < callee.parameters.size(); ++i)
+      code_.bind(callee.parameters[i], code_.operand(4 + i));
+    const Terms results = code_.new_terms(code_.scalars_of(call[1]));
+    Call(code_, callee, counters_, results).lower();
+    code_.enter(call);
+    code_.define(results);
+  }
+
+  void lower_switch(Id block) {
+    const Term selector = code_.term(1);
+    const std::size_t words = selector.scalar.width == 64 ? 2 : 1;
+    for (std::size_t at = 3; at < code_.statement().size(); at += words + 1) {
+      const std::uint64_t high = words == 2 ? code_.word(at + 1) : 0;
+      const Term literal =
+          code_.constant((high << 32U | code_.word(at)) & mask_of(selector.scalar.width));
+      const Term matches = code_.apply(spv::OpIEqual, boolean, selector, literal);
+      if (code_.known(matches) == 0) continue;
+      const std::size_t target = edge(block, code_.word(at + words));
+      if (code_.known(matches)) return jump(target);
+      const std::size_t next = counters_.labels++;
+      branch(matches, target, next);
+      place(next);
+    }
+    jump(edge(block, code_.word(2)));
+  }
+
+  void lower_terminator(Id block) {
+    switch (code_.op()) {
+      case spv::OpBranch:
+        return jump(edge(block, code_.word(1)));
+      case spv::OpBranchConditional: {
+        if (const auto known = code_.known(code_.term(1)))
+          return jump(edge(block, code_.word(*known != 0 ? 2 : 3)));
+        const std::size_t target = edge(block, code_.word(2));
+        return branch(code_.term(1), target, edge(block, code_.word(3)));
+      }
+      case spv::OpSwitch:
+        return lower_switch(block);
+      case spv::OpReturnValue:
+        copy_all(results_, code_.terms(1));
+        return jump(after_);
+      case spv::OpReturn:
+      case spv::OpUnreachable:
+        return jump(after_);
+      default:
+        throw UnknownInstruction(code_.op());
+    }
+  }
+
+  Lowering& code_;
+  const Function& function_;
+  Counters& counters_;
+  Nesting nesting_;
+  Terms results_;
+  std::size_t after_;
+  std::map<Id, std::size_t> labels_;
+  std::set<Id> placed_;
+  std::set<Id> heads_;
+  std::map<Id, std::size_t> loops_by_merge_;
+  std::map<Id, Terms> incoming_;
+};
+
+}  // namespace
+
+void lower_entry_point(Lowering& code) {
+  Counters counters;
+  Call(code, code.module.function(code.module.entry_point()), counters, {}).lower();
+  code.add({.run = run_end, .role = Step::Role::effect});
+}
+
+}  // namespace vkdrift::interpreter
