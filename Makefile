@@ -5,7 +5,7 @@
 # make deb       build a Debian package in build/
 # make dist      build an archive in build/ that runs wherever it is unpacked
 # make sanitize  run the unit tests under ASan and UBSan, and those of threads under TSan
-# make fuzz      fuzz each reader for FUZZ_SECONDS; FUZZERS="..." picks among config, results, npy
+# make fuzz      fuzz each reader for FUZZ_SECONDS; FUZZERS="..." picks among config, results, npy, spirv
 # make lint      run the linters of C++, scripts and the sample workflow
 # make format    rewrite the sources with clang-format
 # make baseline  record the drift that the tests hold the project to
@@ -105,7 +105,7 @@ sanitize:
 	  VKDRIFT_TEST_DRAWS=$${VKDRIFT_TEST_DRAWS:-10} $(BUILD)/asan/unit-tests $(ARGS)
 
 fuzz:
-	@$(call install_packages,$(PACKAGES) $(SANITIZER_PACKAGES) python3-numpy)
+	@$(call install_packages,$(PACKAGES) $(SANITIZER_PACKAGES) python3-numpy glslang-tools)
 	@$(call build,vkdrift uninstrumented)
 	@$(call build_by_clang,fuzz,$(FUZZERS:%=%-fuzzer))
 	@for name in $(FUZZERS); do sh .make/fuzz.sh $(BUILD) $$name $(FUZZ_SECONDS) || exit; done

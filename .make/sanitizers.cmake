@@ -14,7 +14,7 @@ elseif(MODE STREQUAL "tsan")
 else()
   set(checks -O1 ${memory_checks} -fsanitize=fuzzer)
   list(FILTER sources INCLUDE REGEX
-    "^(cmd/(text|config|results|judge|report)|kernels/(tensor|own|ops))/")
+    "^(cmd/(text|config|results|judge|report)|kernels/(tensor|own|ops|interpreter))/")
   list(FILTER sources EXCLUDE REGEX "cpu.cpp$")
   set(test_sources "")
 endif()

@@ -10,10 +10,11 @@ namespace {
 
 using interpreter::Element;
 using interpreter::Event;
+using interpreter::Perturbation;
 using interpreter::Site;
 
 std::string misses(double value, double right, std::size_t index, const Shape& shape) {
-  return fmt::format("{:.7g} at {}, where {:.7g} is right", value,
+  return fmt::format("{:.7g} at {}, where {:.7g} is right", std::isnan(value) ? NAN : value,
                      format_shape(unravel(index, shape)), right);
 }
 
@@ -114,9 +115,10 @@ class Blamer {
     }
   }
 
-  /// What each line's roundings do to the worst element, with all else exact.
-  [[nodiscard]] std::vector<std::pair<double, Site>> errors_by_line(const Element& element) const {
-    constexpr std::uint64_t affordable_work = 2'000'000'000;
+  /// The worst element's twin with each line perturbed in turn; none if that would take too long.
+  [[nodiscard]] std::map<Site, double> perturbed_twins(const Element& element,
+                                                       Perturbation how) const {
+    constexpr std::uint64_t affordable_work = 1'000'000'000;
     const auto programs = run_.programs();
     interpreter::Options options = run_.options();
     std::set<Site> sites;
@@ -127,35 +129,65 @@ class Blamer {
     } else if (!run_.is_whole() || run_.seen().work * sites.size() > affordable_work) {
       return {};
     }
-    std::vector<std::pair<double, Site>> errors;
+    std::map<Site, double> twins;
     for (const Site site : sites) {
-      options.perturbed = site;
+      options.perturbed = {site, how};
       const auto again = interpreter_.interpret(run_.plan(), workload_.inputs(), options);
       again->run();
       if (again->seen().work * sites.size() > affordable_work) return {};
-      const double error = std::abs(again->elements(view_)[worst_.index].exact - element.exact);
-      errors.emplace_back(std::isfinite(error) ? error : std::abs(element.exact), site);
+      twins[site] = again->elements(view_)[worst_.index].exact;
     }
-    return errors;
+    return twins;
+  }
+
+  /// In percent, the largest first.
+  [[nodiscard]] std::vector<std::pair<double, Site>> shares_of_error(const Element& element) const {
+    constexpr std::size_t most_lines = 3;
+    constexpr double least_share = 10;
+    std::vector<std::pair<double, Site>> shares;
+    double total = 0;
+    for (const auto& [site, twin] : perturbed_twins(element, Perturbation::rounding)) {
+      const double error = std::abs(std::isfinite(twin) ? twin - element.exact : element.exact);
+      if (error > 0) total += shares.emplace_back(error, site).first;
+    }
+    std::ranges::sort(shares, std::greater());
+    for (auto& share : shares) share.first *= 100 / total;
+    while (shares.size() > most_lines || (shares.size() > 1 && shares.back().first < least_share))
+      shares.pop_back();
+    return shares;
+  }
+
+  /// A line that would fail the element even with correctly rounded operands. No line before it can
+  /// mend that.
+  [[nodiscard]] std::optional<Site> fatal_cancellation(const Element& element) const {
+    std::pair<double, std::optional<Site>> worst{1, std::nullopt};
+    for (const auto& [site, twin] : perturbed_twins(element, Perturbation::cancellation)) {
+      if (twin != element.exact && excess(twin, worst_.index) > worst.first)
+        worst = {excess(twin, worst_.index), site};
+    }
+    return worst.second;
   }
 
   void add_rounding() {
-    constexpr std::size_t most_lines = 3;
-    constexpr double least_share = 0.1;
     const Element element = elements_[worst_.index];
-    auto errors = errors_by_line(element);
-    std::ranges::sort(errors, std::greater());
-    double total = 0;
-    for (const auto& entry : errors) total += entry.first;
-    for (std::size_t i = 0; i < std::min(errors.size(), most_lines) && total > 0; ++i) {
-      const auto [error, site] = errors[i];
-      if (i > 0 && error < least_share * total) break;
-      add_line(
-          "rounding", site,
-          fmt::format(
-              "rounding here makes {:.0f}% of the error: '{}' is {}", 100 * error / total, name_,
-              misses(element.rounded, ranges_[worst_.index][0], worst_.index, stored_.shape)));
+    const auto shares = shares_of_error(element);
+    const std::string effect =
+        fmt::format("'{}' is {}", name_,
+                    misses(element.rounded, ranges_[worst_.index][0], worst_.index, stored_.shape));
+    const std::optional<Site> cancellation =
+        shares.empty() ? std::nullopt : fatal_cancellation(element);
+    if (!cancellation) {
+      for (const auto& [share, site] : shares)
+        add_line("rounding", site, fmt::format("it makes {:.0f}% of the error: {}", share, effect));
+      return;
     }
+    const auto sources = transformed(shares, [&](const auto& share) {
+      return fmt::format("{:.0f}% from {}", share.first,
+                         source_place(run_.sites()[share.second]).label());
+    });
+    add_line("rounding", *cancellation,
+             fmt::format("nearly equal values cancel, which leaves their rounding errors ({}): {}",
+                         fmt::join(sources, ", "), effect));
   }
 
   Interpreter& interpreter_;

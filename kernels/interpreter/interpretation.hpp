@@ -16,9 +16,7 @@ struct Options {
   std::size_t subgroup_size = 32;  ///< for the shaders that require none
   /// The passes share its budget.
   Sample sample;
-  /// The line whose rounding errors go into the twins too, which shows its part in a result's
-  /// error.
-  Site perturbed = 0;
+  PerturbedLine perturbed;
 };
 
 /// A Plan in the interpreter, with all that was seen as it ran.

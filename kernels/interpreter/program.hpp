@@ -30,6 +30,22 @@ struct Scalar {
   [[nodiscard]] std::size_t bytes() const { return (width + 7U) / 8U; }
 };
 
+/// What a line adds to its twins, to show its part in a result's error.
+enum class Perturbation : std::uint8_t {
+  none,
+  rounding,     ///< its own errors
+  cancellation  ///< where its operands cancel in f32, the error of rounding them once
+};
+
+struct PerturbedLine {
+  Site site = 0;
+  Perturbation how = Perturbation::none;
+
+  [[nodiscard]] Perturbation at(Site other) const {
+    return other == site ? how : Perturbation::none;
+  }
+};
+
 /// An instruction on scalars.
 struct Step {
   enum class Role : std::uint8_t {
@@ -50,9 +66,10 @@ struct Step {
   Scalar from;  ///< the first operand's
   Site site = 0;
   Role role = Role::pure;
-  bool rounds_toward_zero : 1 = false;
-  bool is_relaxed : 1 = false;    ///< a device may compute it in half
-  bool is_perturbed : 1 = false;  ///< its rounding error goes into the twin too
+  bool rounds_toward_zero = false;
+  bool is_relaxed = false;  ///< a device may compute it in half
+  bool is_precise = false;
+  Perturbation perturbation = Perturbation::none;
 };
 
 /// What a pointer can point into: a binding, a block of arguments, or a shared variable.

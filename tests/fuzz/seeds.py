@@ -46,8 +46,17 @@ def npy(_: str, scratch: Path) -> Iterator[bytes]:
         yield file.read_bytes()
 
 
+def spirv(_: str, scratch: Path) -> Iterator[bytes]:
+    module = scratch / "x.spv"
+    for file, flags in itertools.product(FIXTURES.glob("*/*.comp"), [[], ["-g"], ["-Os"]]):
+        command = ["glslangValidator", "--target-env", "vulkan1.2", "-DFAULT=0", *flags, str(file)]
+        # Some need other macros, or a newer compiler.
+        if subprocess.run([*command, "-o", module], stdout=subprocess.DEVNULL).returncode == 0:
+            yield module.read_bytes()
+
+
 def main() -> None:
-    makers = {"config": configs, "results": results, "npy": npy}
+    makers = {"config": configs, "results": results, "npy": npy, "spirv": spirv}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fuzzer", choices=makers)
     parser.add_argument("corpus", type=Path)

@@ -25,7 +25,7 @@ struct Setting {
   std::map<std::array<std::uint32_t, 2>, Regions> descriptors;  ///< by set and binding
   Regions push_constants;
   std::size_t subgroup_size = 32;
-  Site perturbed = 0;
+  PerturbedLine perturbed;
 };
 
 /// An instruction that the interpreter lacks.

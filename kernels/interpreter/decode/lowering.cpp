@@ -188,7 +188,7 @@ Term Lowering::compute(Step step, Scalar to, Term a, Term b, Term c) {
   step.from = a.scalar;
   if (to.form != Form::plain) {
     program.float_sites.insert(site());
-    step.is_perturbed = setting.perturbed != 0 && site() == setting.perturbed;
+    step.perturbation = setting.perturbed.at(site());
   }
   return {add(step).result, to};
 }
@@ -202,6 +202,7 @@ Term Lowering::apply(const Operation& operation, Scalar to, Term a, Term b, Term
     const auto mode = module.decoration(id, spv::DecorationFPRoundingMode);
     step.rounds_toward_zero =
         mode ? *mode == spv::FPRoundingModeRTZ : module.rounds_toward_zero(to.width);
+    step.is_precise = module.decoration(id, spv::DecorationNoContraction).has_value();
     step.is_relaxed = module.decoration(id, spv::DecorationRelaxedPrecision).has_value();
   }
   if (!known(a) || !known(b) || !known(c) || to.form != Form::plain)

@@ -153,7 +153,7 @@ void lower_product(Lowering& code) {
             .to = code.result_scalar(),
             .from = code.term(3).scalar,
             .role = Step::Role::effect,
-            .is_perturbed = code.site() == code.setting.perturbed};
+            .perturbation = code.setting.perturbed.at(code.site())};
   for (std::size_t i = 0; i < 3; ++i) {
     const Terms from = code.terms(3 + i);
     const Terms to = consecutive(code.operand(3 + i).type);

@@ -21,9 +21,13 @@ Real product_of(const Real& a, const Real& b) {
 
 /// A compiler may regroup, so the rounding may be that of the largest term.
 inline Value sum_of(const Step& step, const Real& a, const Real& b, Marks marks, double operands) {
-  const Real sum{a.rounded + b.rounded, a.exact + b.exact,
-                 b.deviation == 0 ? a.deviation : by_squares(a.deviation, b.deviation),
-                 a.bias + b.bias};
+  Real sum{a.rounded + b.rounded, a.exact + b.exact,
+           b.deviation == 0 ? a.deviation : by_squares(a.deviation, b.deviation), a.bias + b.bias};
+  if (step.is_precise && std::abs(sum.exact) < 0x1p-20 * sum.deviation) [[unlikely]] {
+    // A compensated sum recovers a rounding error so. Its operands are one value, and err as one.
+    sum.deviation = sum.bias = 0;
+    return round_result(step, sum, marks, sum.rounded, operands);
+  }
   const double scale = std::max({std::abs(a.exact), std::abs(b.exact), std::abs(sum.exact)});
   return round_result(step, sum, marks, scale, operands);
 }

@@ -12,8 +12,11 @@ Value round_rarely(const Step& step, Real result, Marks marks, double scale, dou
     if (std::isnan(rounded) && !std::isnan(operands)) marks.raise(Event::nan, step.site);
     if (rounded == result.exact || (std::isnan(rounded) && std::isnan(result.exact)))
       return {bits, marks};
-  } else if (step.is_perturbed) {
+  } else if (step.perturbation == Perturbation::rounding) {
     result.exact += rounded - result.rounded;
+  } else if (step.perturbation == Perturbation::cancellation && form == Form::f32 &&
+             result.deviation > 0 && scale > 16 * std::abs(result.exact)) {
+    result.exact += f32_format.ulp(scale) / 2;
   }
   const bool is_exact = rounded == result.rounded && rounded == result.exact &&
                         result.deviation + result.bias == 0 && form != Form::f64 &&

@@ -21,7 +21,8 @@ inline Value round_result(const Step& step, const Real& result, Marks marks, dou
                           double operands) {
   const auto single = static_cast<float>(result.rounded);
   const bool is_ordinary = step.to.form == Form::f32 && !step.rounds_toward_zero &&
-                           !step.is_relaxed && !step.is_perturbed && std::isnormal(single);
+                           !step.is_relaxed && step.perturbation == Perturbation::none &&
+                           std::isnormal(single);
   if (!is_ordinary) return round_rarely(step, result, marks, scale, operands);
   const std::uint64_t bits = std::bit_cast<std::uint32_t>(single);
   if (single == result.exact && single == result.rounded && result.deviation + result.bias == 0)

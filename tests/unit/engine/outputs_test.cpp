@@ -31,7 +31,8 @@ TEST_CASE_FIXTURE(TwoOutputs, "each output is judged by name, and the worst stan
   CHECK(row.status == Status::fail);
   CHECK_CONTAINS(row.reason, "1 of 64 elements of 'whole' wrong");
   CHECK(required(row.drift).max_abs == 7);
-  REQUIRE(row.findings.size() == 1);
+  REQUIRE(row.findings.size() == 2);
+  CHECK(row.findings[1].kind == Finding::Kind::wrong_formula);
   CHECK(row.findings[0].kind == Finding::Kind::outside_bound);
   CHECK(row.findings[0].subject == "whole");
 
@@ -44,7 +45,8 @@ TEST_CASE_FIXTURE(TwoOutputs, "each output is judged by name, and the worst stan
 
 TEST_CASE_FIXTURE(TwoOutputs, "poison and guards cover every output") {
   const Row row = evaluate("twice[i] = 2 * x[i]; whole[i + 1] = 2;").row;
-  REQUIRE(row.findings.size() == 2);
+  REQUIRE(row.findings.size() == 3);
+  CHECK(row.findings[2].failure_kind() == "out-of-bounds");
   CHECK(row.findings[0].kind == Finding::Kind::unwritten);
   CHECK(row.findings[1].kind == Finding::Kind::stray_write);
   CHECK(row.findings[1].subject == "whole");
