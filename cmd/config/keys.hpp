@@ -142,9 +142,12 @@ inline const Key target_env("target_env", one_of("environment", environments),
                             {"The default is the lowest that the source needs."});
 inline const Key subgroup_size("subgroup_size", expression,
                                {"Required of the device, with full subgroups."});
+inline const Key robust_buffers("robust_buffers", flag,
+                                {"The engine enables robustBufferAccess, so a read past a buffer "
+                                 "is fine if its value is dropped."});
 inline const Object pass("pass", shader, preamble, include_dirs, defines, entry_point, target_env,
-                         subgroup_size, spec_constants, bindings, push_constants, uniforms,
-                         dispatch, invocations);
+                         subgroup_size, robust_buffers, spec_constants, bindings, push_constants,
+                         uniforms, dispatch, invocations);
 
 // Variants.
 inline const Key variant_name("name", text, {.required = "a variant's"});

@@ -100,8 +100,11 @@ class Tracer {
     const bool has_twin = run_twin(pass, local_bindings);
     knows_ideal_ = knows_ideal_ && run_twin(pass, ideal_bindings);
 
-    const auto written =
-        std::ranges::find_if(pass.bindings, [](Binding use) { return use.writes; });
+    auto written = std::ranges::find_if(pass.bindings, [](Binding use) { return use.writes; });
+    // A user's shader may not say which scratch buffers it only reads. Results tend to come last.
+    for (auto later = written; !has_twin && later != pass.bindings.end(); ++later) {
+      if (later->writes && plan_.views[written->view].role != Role::output) written = later;
+    }
     if (written == pass.bindings.end()) return {pass.label};
     const View& view = plan_.views[written->view];
     const Tensor memory = execution_->read_memory(written->view);

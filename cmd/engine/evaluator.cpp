@@ -23,6 +23,13 @@ std::vector<KnownFailure> known_failures_of(const Row& row, const Case& source,
                                             const DeviceInfo& device) {
   std::vector<KnownFailure> matching = source.known_failures;
   std::erase_if(matching, [&](const auto& entry) { return !entry.matches(row, device.driver); });
+  // What was not looked for cannot have been mended.
+  const auto shows_on_device = [](const std::string& kind) {
+    return contains(std::span(failure_kinds).first(device_failure_kinds), kind);
+  };
+  for (KnownFailure& entry : matching)
+    entry.flaky = entry.flaky || (!row.inspected && !entry.kinds.empty() &&
+                                  std::ranges::none_of(entry.kinds, shows_on_device));
   return matching;
 }
 

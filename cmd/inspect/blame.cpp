@@ -31,7 +31,7 @@ class Blamer {
         elements_(run.elements(view_)),
         ranges_(accepted_ranges(workload.standard(output), stored_)) {}
 
-  Blame blame(const Tensor& got, bool seeks_lines) {
+  Blame blame(const Tensor& got, bool is_wrong_in_total, bool seeks_lines) {
     for (std::size_t i = 0; i < elements_.size(); ++i) {
       if (elements_.is_stored(i)) look_at(i, elements_[i], got);
     }
@@ -48,7 +48,7 @@ class Blamer {
            .subject = name_,
            .place = misses(elements_[*wrong_twin_].exact, ranges_[*wrong_twin_][0], *wrong_twin_,
                            stored_.shape)});
-    } else if (blame_.lines.empty() && worst_.excess > 0) {
+    } else if (blame_.lines.empty() && worst_.excess > (is_wrong_in_total ? 0 : 1)) {
       add_rounding();
     }
     return blame_;
@@ -212,8 +212,10 @@ class Blamer {
 }  // namespace
 
 Blame blame_for(Interpreter& interpreter, const interpreter::Interpretation& run,
-                const Workload& workload, const Tensor& got, std::size_t output, bool seeks_lines) {
-  return Blamer(interpreter, run, workload, output).blame(got, seeks_lines);
+                const Workload& workload, const Checked& checked, std::size_t output,
+                bool seeks_lines) {
+  return Blamer(interpreter, run, workload, output)
+      .blame(checked.values[output], checked.outputs[output].drift.total_used > 1, seeks_lines);
 }
 
 std::optional<Finding> wrong_twin(const interpreter::Interpretation& run, const Workload& workload,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmd/engine/workload.hpp"
+#include "cmd/engine/checks.hpp"
 #include "kernels/interpreter/backend.hpp"
 
 namespace vkdrift {
@@ -13,10 +13,11 @@ struct Blame {
   interpreter::Site subgroup_site = 0;  ///< behind that one
 };
 
-/// Why elements are wrong. `got` are the outputs that were judged: a device's or the interpreter's.
+/// Why elements are wrong. `checked` is of a device's outputs, or the interpreter's.
 /// Lines are sought only if asked, since that may run the shader again for each.
 Blame blame_for(Interpreter& interpreter, const interpreter::Interpretation& run,
-                const Workload& workload, const Tensor& got, std::size_t output, bool seeks_lines);
+                const Workload& workload, const Checked& checked, std::size_t output,
+                bool seeks_lines);
 
 /// A sum may be within its bound by far less than a lost term. Its twin has no rounding to hide in.
 std::optional<Finding> wrong_twin(const interpreter::Interpretation& run, const Workload& workload,

@@ -31,7 +31,10 @@ Wording wording_of(const Defect& defect) {
       {outside_array,
        {"out-of-bounds", "{actor} {does} {object} at index {index}, in an array of {length}"}},
       {outside_buffer,
-       {"out-of-bounds", "{actor} {does} element {index} of '{object}', which has {length}"}},
+       {"out-of-bounds",
+        defect.actor.access == interpreter::AccessKind::read
+            ? R"({actor} reads element {index} of '{object}', which has {length}; if the value is dropped and your engine enables robustBufferAccess, say "robust_buffers": true)"
+            : "{actor} {does} element {index} of '{object}', which has {length}"}},
       {outside_image,
        {"out-of-bounds",
         "{actor} {does} the image '{object}' at {index}, along an axis of {length}"}},
@@ -59,10 +62,10 @@ Wording wording_of(const Defect& defect) {
        {"race",
         "{actor} {does} {object}[{index}], which invocation {earlier_invocation} wrote at {other}; "
         "by the specification the barrier between needs a memoryBarrierBuffer() before it"}},
-      {image_read_outside,
+      {read_outside,
        {"out-of-bounds",
-        "{actor} reads the image '{object}' at {index}, along an axis of {length}, and the value "
-        "is not defined"}}};
+        "{actor} reads '{object}' at {index}, along an axis of {length}, and the value is not "
+        "defined"}}};
   return wordings.at(defect.kind);
 }
 
@@ -74,7 +77,7 @@ std::string_view words_for(Cause cause) {
       "a float outside its integer's range, which is converted",
       "an operand for which the result is not defined,",
       "a remainder with a negative operand,",
-      "a texel outside its image, which is read",
+      "what lies outside a tensor, which is read",
       ""};
   return words[static_cast<std::size_t>(cause)];
 }
@@ -125,20 +128,19 @@ std::vector<LineFinding> findings_of(const interpreter::Interpretation& run) {
   const auto& defects = run.seen().defects.all();
   const interpreter::Sites& sites = run.sites();
   std::set<interpreter::Site> racing;
-  std::set<interpreter::Site> used_texels;
+  std::set<interpreter::Site> used_strays;
   for (const auto& [key, defect] : defects) {
     if (defect.kind <= Defect::Kind::workgroup_race) racing.insert({defect.site, defect.other});
-    if (is_of_value(defect) && defect.cause == Cause::outside_image)
-      used_texels.insert(defect.other);
+    if (is_of_value(defect) && defect.cause == Cause::outside) used_strays.insert(defect.other);
   }
 
   std::vector<LineFinding> findings;
   for (const auto& [key, defect] : defects) {
     const bool follows_race = defect.cause == Cause::unset && racing.contains(defect.other);
-    if (is_of_value(defect) && (follows_race || defect.cause == Cause::outside_image)) continue;
-    // Vulkan lets a shader read outside an image, for as long as it drops the value.
-    const bool is_fault = defect.is_fault() || (defect.kind == Defect::Kind::image_read_outside &&
-                                                used_texels.contains(defect.site));
+    if (is_of_value(defect) && (follows_race || defect.cause == Cause::outside)) continue;
+    // A shader may read outside an image or a robust buffer, for as long as it drops the value.
+    const bool is_fault = defect.is_fault() || (defect.kind == Defect::Kind::read_outside &&
+                                                used_strays.contains(defect.site));
     LineFinding& finding = findings.emplace_back(LineFinding{
         std::string(wording_of(defect).kind), is_fault ? Severity::fault : Severity::note,
         source_place(sites[defect.site]), message_of(defect, sites)});

@@ -1,4 +1,6 @@
 #include "cmd/inspect/exact.hpp"
+#include <fmt/core.h>
+#include "cmd/inspect/defects.hpp"
 #include "cmd/judge/element.hpp"
 
 namespace vkdrift {
@@ -42,7 +44,10 @@ double allowed_error(const interpreter::Interpretation& run, const interpreter::
                      DType stored) {
   const interpreter::Observations& seen = run.seen();
   if (seen.has_unstable_store || element.marks.is_unstable) return HUGE_VAL;
-  if (!element.store) return seen.has_unstable_branch ? HUGE_VAL : 0;
+  const bool is_stored =
+      element.store && (run.sites()[element.store->site].is_own || !run.has_own());
+  if (!is_stored && seen.has_unstable_branch) return HUGE_VAL;
+  if (!element.store) return 0;
   if (!std::isfinite(element.exact)) return 0;
   if (element.marks.unknown != 0 || std::isnan(element.reach)) return HUGE_VAL;
   if (!is_float(stored)) return element.reach;
@@ -56,13 +61,31 @@ std::size_t count_unstable(const interpreter::Interpretation& run) {
     const interpreter::Elements elements = run.elements(id);
     for (std::size_t i = 0; view.role == Role::output && i < elements.size(); ++i) {
       const interpreter::Element element = elements[i];
-      count +=
-          std::isfinite(element.rounded) && std::isinf(allowed_error(run, element, view.type.dtype))
-              ? 1
-              : 0;
+      const bool is_free = std::isfinite(element.rounded)
+                               ? std::isinf(allowed_error(run, element, view.type.dtype))
+                               : !std::isfinite(element.exact) && element.store;
+      count += is_free && element.marks.unknown == 0 ? 1 : 0;
     }
   }
   return count;
+}
+
+std::optional<LineFinding> note_on_nan(const interpreter::Interpretation& run) {
+  for (ViewId id = 0; id < run.plan().views.size(); ++id) {
+    const View& view = run.plan().views[id];
+    const interpreter::Elements elements = run.elements(id);
+    for (std::size_t i = 0; view.role == Role::output && i < elements.size(); ++i) {
+      const interpreter::Element element = elements[i];
+      if (std::isfinite(element.exact) || element.marks.event < interpreter::Event::nan) continue;
+      const bool is_nan = element.marks.event == interpreter::Event::nan;
+      return LineFinding{
+          is_nan ? "nan" : "overflow", Severity::note,
+          source_place(run.sites()[element.marks.event_site]),
+          fmt::format("{} is made here even without rounding, and reaches element {} of '{}'",
+                      is_nan ? "a NaN" : "an infinity", i, view.name)};
+    }
+  }
+  return std::nullopt;
 }
 
 std::unique_ptr<Reference> exact_reference(const interpreter::Interpretation& run,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cmd/results/inspection.hpp"
 #include "kernels/interpreter/interpretation.hpp"
 #include "kernels/tensor/reference.hpp"
 
@@ -15,7 +16,10 @@ std::unique_ptr<Reference> exact_reference(const interpreter::Interpretation& ru
 double allowed_error(const interpreter::Interpretation& run, const interpreter::Element& element,
                      DType stored);
 
-/// Those of all outputs for which it is.
+/// Those of all outputs for which it is, or whose twins are not finite.
 std::size_t count_unstable(const interpreter::Interpretation& run);
+
+/// The first NaN or infinity that the formula itself makes, which no exact reference can fail.
+std::optional<LineFinding> note_on_nan(const interpreter::Interpretation& run);
 
 }  // namespace vkdrift

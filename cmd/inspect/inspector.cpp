@@ -85,7 +85,7 @@ void Inspector::blame_outputs(const Interpretation& run, const Workload& workloa
       if (!twin) continue;
       if (is_first) blame_.findings.push_back(*twin);
     } else if (is_first) {
-      blame_ = blame_for(interpreter_, run, workload, checked.values[i], i, !has_faults_);
+      blame_ = blame_for(interpreter_, run, workload, checked, i, !has_faults_);
     }
     if (is_first && depends_on_subgroup_size(run))
       subgroup_place_ = source_place(
@@ -120,7 +120,10 @@ void Inspector::examine(const Interpretation& run, const Workload& workload,
                         const Checked& checked) {
   examine(run);
   if (!run.coverage().obstacle.empty()) return;
-  if (workload.is_exact()) inspected_.unstable = std::max(inspected_.unstable, count_unstable(run));
+  is_exact_ = workload.is_exact();
+  if (is_exact_) inspected_.unstable = std::max(inspected_.unstable, count_unstable(run));
+  if (const auto note = is_exact_ ? note_on_nan(run) : std::nullopt)
+    add(*note, run.options().subgroup_size);
   blame_outputs(run, workload, checked);
 }
 
@@ -140,8 +143,7 @@ void Inspector::try_other_sizes(const Interpretation& run, const Workload& workl
       continue;
     bool is_right = std::ranges::none_of(findings_of(*other), is_fault);
     for (std::size_t i = 0; is_right && i < checked.values.size(); ++i)
-      is_right =
-          !blame_for(interpreter_, *other, workload, checked.values[i], i, false).has_wrong_element;
+      is_right = !blame_for(interpreter_, *other, workload, checked, i, false).has_wrong_element;
     if (is_right) return right_sizes_.push_back(size);
   }
 }
@@ -149,9 +151,12 @@ void Inspector::try_other_sizes(const Interpretation& run, const Workload& workl
 void Inspector::report(Row& row, bool device_cuts_loops) {
   if (subgroup_place_ && !wrong_sizes_.empty() && !right_sizes_.empty()) {
     blame_.findings.clear();
-    blame_.lines = {{"subgroup-size", Severity::fault, *subgroup_place_,
-                     fmt::format("the result is wrong with subgroups of {}, and right with {}",
-                                 listed(wrong_sizes_), listed(right_sizes_))}};
+    blame_.lines = {
+        {"subgroup-size", Severity::fault, *subgroup_place_,
+         fmt::format(fmt::runtime(
+                         is_exact_ ? "the result with subgroups of {} differs from that with {}"
+                                   : "the result is wrong with subgroups of {}, and right with {}"),
+                     listed(wrong_sizes_), listed(right_sizes_))}};
     if (std::ranges::all_of(row.findings,
                             [](const Finding& one) { return one.failure_kind().empty(); }))
       row.findings.push_back({.kind = Finding::Kind::at_line,
@@ -159,15 +164,19 @@ void Inspector::report(Row& row, bool device_cuts_loops) {
                               .place = subgroup_place_->label()});
   }
   std::ranges::stable_partition(seen_, is_fault, &Seen::finding);
+  std::map<std::string, std::vector<std::string>> places;
   for (Seen& one : seen_) {
     if (one.sizes.size() < sizes_.size())
       one.finding.message += ", with subgroups of " + listed(one.sizes);
-    if (is_fault(one.finding))
-      row.findings.push_back({.kind = Finding::Kind::at_line,
-                              .subject = one.finding.kind,
-                              .place = places_of(one.finding)});
+    if (is_fault(one.finding)) places[one.finding.kind].push_back(places_of(one.finding));
     row.line_findings.push_back(one.finding);
   }
+  for (const auto& [kind, all] : places)
+    row.findings.push_back({.kind = Finding::Kind::at_line,
+                            .subject = kind,
+                            .place = all.size() == 1
+                                         ? all[0]
+                                         : fmt::format("{}, and {} more", all[0], all.size() - 1)});
   for (const LineFinding& line : blame_.lines)
     row.findings.push_back({.kind = Finding::Kind::explained_at_line,
                             .subject = line.kind,

@@ -57,6 +57,7 @@ class Inspector {
   std::vector<std::size_t> right_sizes_;
   std::optional<SourcePlace> subgroup_place_;
   bool has_faults_ = false;  ///< at the last size
+  bool is_exact_ = false;
   Blame blame_;
   std::optional<Finding> long_loop_;
 };

@@ -35,8 +35,8 @@ std::string words_for(const Finding& finding) {
        "the reference is the shader itself, so a wrong formula or a narrow accumulator passes; the "
        "drift shows what rounding costs"},
       {unstable_elements,
-       "{count} of {elements} elements are not judged, since rounding or the order of atomics may "
-       "rightly change their path"},
+       "{count} of {elements} elements are not judged: they are not finite, or rounding or the "
+       "order of atomics may rightly change their path"},
       {uninspected, "the shader was not inspected to its end: {subject}"},
       {meets_vulkan,
        R"(it is within what Vulkan allows its functions, which "standard": "vulkan" accepts)"},

@@ -16,6 +16,9 @@ inline constexpr auto failure_kinds = std::to_array<std::string_view>(
     {"drift", "nan", "unwritten", "guard", "race", "out-of-bounds", "uninitialised", "undefined",
      "divergent-barrier", "endless-loop", "subgroup-size", "overflow", "wrap", "rounding"});
 
+/// Only the interpreter finds those after these.
+constexpr std::size_t device_failure_kinds = 4;
+
 /// Whatever is wrong with a row. Each kind sets only the members that its sentence has.
 struct Finding {
   enum class Kind : std::uint8_t {

@@ -13,12 +13,15 @@ void bind_tensors(const Plan& plan, const Pass& pass, const ShaderInterface& int
     const Allocation& allocation = plan.allocations[view.allocation];
     const std::size_t size =
         allocation.image ? allocation.image->byte_size() : resource.rounded(allocation.size);
-    setting.program.regions.push_back({.name = view.name,
-                                       .buffer = &memory.reaching(view.allocation, size),
-                                       .size = size,
-                                       .element_size = size_of(view.type.dtype),
-                                       .image = allocation.image,
-                                       .is_meant_for_writing = pass.bindings[slot].writes});
+    setting.program.regions.push_back(
+        {.name = view.name,
+         .buffer = &memory.reaching(view.allocation, size),
+         .size = size,
+         .element_size = size_of(view.type.dtype),
+         .image = allocation.image,
+         .is_meant_for_writing = pass.bindings[slot].writes,
+         .is_robust = resource.kind != ResourceKind::address &&
+                      std::get<Dispatch>(pass.work).has_robust_buffers});
     if (resource.kind != ResourceKind::address && resource.index == 0)
       setting.descriptors[{resource.set, resource.number}] = {slot, resource.count};
   }

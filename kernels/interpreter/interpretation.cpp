@@ -150,9 +150,12 @@ void Interpretation::note_undefined_outputs() {
       // A pass of ours that unpacks the output is not where to look.
       const bool has_own_store =
           !sites_[element.store->site].is_own && seen_.undefined_stores.contains(marks.origin);
-      const Site store = has_own_store ? seen_.undefined_stores[marks.origin] : element.store->site;
+      Site reached = has_own_store ? seen_.undefined_stores[marks.origin] : element.store->site;
+      if (seen_.undefined_choices.contains(marks.origin))
+        reached = seen_.undefined_choices[marks.origin];
       if (has_own_ && !sites_[marks.origin].is_own) continue;
-      if (Defect* defect = seen_.defects.add(Defect::Kind::undefined_output, store, marks.origin)) {
+      if (Defect* defect =
+              seen_.defects.add(Defect::Kind::undefined_output, reached, marks.origin)) {
         defect->object = plan().views[id].name;
         defect->index = static_cast<std::int64_t>(i);
         defect->cause = marks.cause;

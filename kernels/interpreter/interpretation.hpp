@@ -45,6 +45,7 @@ class Interpretation final : public Execution {
   [[nodiscard]] const Coverage& coverage() const { return coverage_; }
   /// Whether every workgroup of every pass so far has run.
   [[nodiscard]] bool is_whole() const { return is_whole_; }
+  [[nodiscard]] bool has_own() const { return has_own_; }
   [[nodiscard]] std::vector<const Program*> programs() const;
   [[nodiscard]] Elements elements(ViewId id) const {
     return {plan().views[id], (*memory_)[plan().views[id].allocation]};

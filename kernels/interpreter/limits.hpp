@@ -25,6 +25,6 @@ constexpr std::size_t most_shadowed = std::size_t{1} << 25U;
 /// For one workgroup, as Observations counts it.
 constexpr std::uint64_t most_work = std::uint64_t{1} << 30U;
 /// A loop that has gone round this often when the work runs out is taken to be endless.
-constexpr std::uint64_t endless_iterations = 1U << 14U;
+constexpr std::uint64_t endless_iterations = 1U << 16U;
 
 }  // namespace vkdrift::interpreter

@@ -44,7 +44,7 @@ struct Defect {
     // These fail nothing.
     same_stores,
     unfenced,
-    image_read_outside
+    read_outside
   };
 
   Kind kind = Kind::race;
@@ -98,6 +98,8 @@ struct Observations {
   bool has_unstable_store = false;
   /// By where an undefined value arose, the line of a user's shader that stored it to a buffer.
   std::map<Site, Site> undefined_stores;
+  /// Likewise, the first branch that chose a value by it.
+  std::map<Site, Site> undefined_choices;
 
   void merge(Observations& later) {
     defects.merge(later.defects);
@@ -107,6 +109,7 @@ struct Observations {
     has_unstable_branch = has_unstable_branch || later.has_unstable_branch;
     has_unstable_store = has_unstable_store || later.has_unstable_store;
     for (const auto& [origin, store] : later.undefined_stores) undefined_stores[origin] = store;
+    undefined_choices.merge(later.undefined_choices);
   }
 };
 

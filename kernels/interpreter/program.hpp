@@ -81,6 +81,7 @@ struct Region {
   std::optional<Image> image;
   bool is_argument = false;
   bool is_meant_for_writing = false;
+  bool is_robust = false;  ///< a read outside it does no harm
 
   // What decoding finds.
   bool is_written = false;

@@ -29,25 +29,25 @@ constexpr std::array access_kinds{AccessKind::read, AccessKind::write, AccessKin
 RaceDetector::RaceDetector(const Program& program, Defects& defects)
     : defects_(defects),
       lane_bits_(std::countr_zero(program.lanes)),
-      subgroup_barriers_(ceil_div(program.invocations(), program.lanes)),
+
       invocations_(program.invocations()) {}
 
 void RaceDetector::start(std::uint32_t workgroup) {
   workgroup_ = workgroup;
-  clock_ = barrier_ = 1;
+  clock_ = last_barrier_ = last_shared_barrier_ = 1;
   buffer_barrier_ = acquired_ = 0;
-  has_released_all_ = has_fences_ = false;
-  std::ranges::fill(subgroup_barriers_, 0);
+  has_released_all_ = has_fences_ = has_shared_fence_ = false;
+
   std::ranges::fill(invocations_, Invocation{});
   writers_.clear();
 }
 
 bool RaceDetector::is_ordered(const Access& earlier, const Access& now) const {
   if (earlier.clock < barrier_ || earlier.invocation == now.invocation) return true;
-  if (subgroup_of(earlier) == subgroup_of(now) &&
-      earlier.clock < subgroup_barriers_[subgroup_of(now)])
-    return true;
   const Invocation& sender = invocations_[earlier.invocation];
+  if (subgroup_of(earlier) == subgroup_of(now) &&
+      earlier.clock < std::min(sender.met, invocations_[now.invocation].met))
+    return true;
   return earlier.clock < sender.released &&
          sender.released_at < invocations_[now.invocation].acquired;
 }
@@ -93,7 +93,7 @@ void RaceDetector::check_read(Cell& cell, const Access& now, Location at) {
 
 void RaceDetector::write(Cell& cell, std::uint16_t invocation, Site site, Location at,
                          const Value& value) {
-  const Access now{clock_, invocation, site};
+  const Access now = begin(invocation, site, at);
   note_buffer_access(cell, AccessKind::write, now, at);
   const bool is_unordered = !is_ordered(cell.write, now);
   const bool repeats = is_unordered && cell.value.bits == value.bits;
@@ -116,7 +116,7 @@ void RaceDetector::write(Cell& cell, std::uint16_t invocation, Site site, Locati
 
 void RaceDetector::atomic(Cell& cell, std::uint16_t invocation, Site site, Location at,
                           bool writes) {
-  const Access now{clock_, invocation, site};
+  const Access now = begin(invocation, site, at);
   note_buffer_access(cell, AccessKind::atomic, now, at);
   if (!is_ordered(cell.write, now))
     report(Defect::Kind::race, cell.write, AccessKind::write, now, AccessKind::atomic, at);
@@ -126,22 +126,25 @@ void RaceDetector::atomic(Cell& cell, std::uint16_t invocation, Site site, Locat
   remember(cell.atomics, now);
 }
 
-void RaceDetector::workgroup_barrier() {
-  barrier_ = ++clock_;
+void RaceDetector::workgroup_barrier(bool covers_shared) {
+  last_barrier_ = ++clock_;
+  if (std::exchange(has_shared_fence_, false) || covers_shared) last_shared_barrier_ = clock_;
   has_released_all_ = false;
   for (Invocation& one : invocations_) {
-    one.fence_before_barrier = one.buffer_fence;
+    one.fence_before_barrier = one.device_fence;
     acquired_ = std::max(acquired_, one.acquired);
   }
 }
 
-void RaceDetector::fence(std::uint16_t invocation, bool covers_buffers) {
+void RaceDetector::fence(std::uint16_t invocation, Fence what) {
   Invocation& one = invocations_[invocation];
   one.fence = ++clock_;
-  if (!covers_buffers) return;
+  has_shared_fence_ = has_shared_fence_ || what.covers_shared;
+  if (what.covers_buffers) one.buffer_fence = clock_;
+  if (!what.covers_buffers || !what.reaches_other_workgroups) return;
   has_fences_ = true;
-  one.buffer_fence = clock_;
-  one.barrier_before_fence = barrier_;
+  one.device_fence = clock_;
+  one.barrier_before_fence = last_barrier_;
 }
 
 void RaceDetector::release(std::uint16_t invocation) {
@@ -162,7 +165,7 @@ void RaceDetector::note_releases(Touched& touched) const {
     const Access& last = last_of(touched.cell, kind);
     const Invocation& one = invocations_[last.invocation];
     touched.is_released[place_of(kind)] =
-        last.clock < std::max(buffer_barrier_, std::min(one.released, one.buffer_fence));
+        last.clock < std::max(buffer_barrier_, std::min(one.released, one.device_fence));
   }
 }
 
@@ -174,11 +177,13 @@ void commit(const Touched& touched, const Region& region, std::uint32_t workgrou
       entry.history.pass == pass ? entry.history : History{entry.history.visits, {}, {}, pass};
   const auto check = [&](AccessKind now, AccessKind earlier) {
     const std::size_t place = place_of(earlier);
-    const bool conflicts = now != earlier || now == AccessKind::write;
+    const bool conflicts = now != earlier || now == AccessKind::write ||
+                           (now == AccessKind::atomic && cell.has_narrow_atomic);
     if (!conflicts || !before.has[place] ||
         (before.is_released[place] && !cell.is_early[place_of(now)]))
       return;
-    const bool repeats = now == earlier && entry.value.bits == cell.value.bits;
+    const bool repeats =
+        now == earlier && now == AccessKind::write && entry.value.bits == cell.value.bits;
     const Visit& visit = before.visits[place];
     Defect* defect = defects.add(repeats ? Defect::Kind::same_stores : Defect::Kind::workgroup_race,
                                  last_of(cell, now).site, visit.site);

@@ -27,6 +27,7 @@ struct Cell {
   std::array<Access, 2> atomics;
   bool has_several_writers = false;  ///< of the same bits, with no barrier between
   bool is_changed_atomically = false;
+  bool has_narrow_atomic = false;  ///< one whose scope is no more than its workgroup
   /// By AccessKind, whether one came before any atomic that could order it after other workgroups.
   std::array<bool, 3> is_early{};
   /// Whether a read saw what was there before the workgroup.
@@ -39,6 +40,13 @@ struct Touched {
   std::uint32_t region = 0;
   std::uint32_t index = 0;  ///< of the granule
   std::array<bool, 3> is_released{};
+};
+
+/// The memory that a fence or a barrier covers, and for whom.
+struct Fence {
+  bool covers_shared = false;
+  bool covers_buffers = false;
+  bool reaches_other_workgroups = false;
 };
 
 /// Hears of the accesses and the barriers of one workgroup at a time.
@@ -54,7 +62,7 @@ class RaceDetector {
   void start(std::uint32_t workgroup);
 
   void read(Cell& cell, std::uint16_t invocation, Site site, Location at) {
-    const Access now{clock_, invocation, site};
+    const Access now = begin(invocation, site, at);
     // Most reads are of shared memory that was written before the last barrier.
     if (at.region.buffer != nullptr || cell.write.clock >= barrier_ || cell.is_changed_atomically)
       check_read(cell, now, at);
@@ -64,11 +72,15 @@ class RaceDetector {
   void write(Cell& cell, std::uint16_t invocation, Site site, Location at, const Value& value);
   void atomic(Cell& cell, std::uint16_t invocation, Site site, Location at, bool writes);
 
-  void workgroup_barrier();
-  void subgroup_barrier(std::size_t subgroup) { subgroup_barriers_[subgroup] = ++clock_; }
-  void fence(std::uint16_t invocation, bool covers_buffers);
-  /// Around an atomic: it passes on what a fence came after, and learns of what others passed on.
+  /// One that names memory, but not shared memory, orders that only beside a fence.
+  void workgroup_barrier(bool covers_shared);
+  /// For each invocation that is at a subgroup's barrier, after one tick().
+  void meet(std::uint16_t invocation) { invocations_[invocation].met = clock_; }
+  void tick() { ++clock_; }
+  void fence(std::uint16_t invocation, Fence what);
+  /// An atomic passes on what a fence came after.
   void release(std::uint16_t invocation);
+  /// An invocation learns of that only once it steers by an atomic's result.
   void acquire(std::uint16_t invocation) { invocations_[invocation].acquired = ++clock_; }
 
   /// At the workgroup's end.
@@ -79,6 +91,8 @@ class RaceDetector {
   struct Invocation {
     std::uint32_t fence = 0;
     std::uint32_t buffer_fence = 0;
+    std::uint32_t device_fence = 0;
+    std::uint32_t met = 0;
     std::uint32_t fence_before_barrier = 0;
     std::uint32_t barrier_before_fence = 0;
     std::uint32_t released = 0;  ///< its accesses before this
@@ -86,6 +100,10 @@ class RaceDetector {
     std::uint32_t acquired = 0;
   };
 
+  Access begin(std::uint16_t invocation, Site site, Location at) {
+    barrier_ = at.region.buffer != nullptr ? last_barrier_ : last_shared_barrier_;
+    return {clock_, invocation, site};
+  }
   [[nodiscard]] std::size_t subgroup_of(const Access& access) const {
     return access.invocation >> lane_bits_;
   }
@@ -108,12 +126,15 @@ class RaceDetector {
   std::size_t lane_bits_;
   std::uint32_t workgroup_ = 0;
   std::uint32_t clock_ = 1;
-  std::uint32_t barrier_ = 1;
+  std::uint32_t last_barrier_ = 1;
+  std::uint32_t last_shared_barrier_ = 1;
+  std::uint32_t barrier_ = 1;  ///< the one of those two that counts for the access at hand
   std::uint32_t buffer_barrier_ = 0;
   std::uint32_t acquired_ = 0;  ///< by any invocation, before the last barrier
   bool has_released_all_ = false;
   bool has_fences_ = false;
-  std::vector<std::uint32_t> subgroup_barriers_;
+  bool has_shared_fence_ = false;  ///< since the last barrier
+
   std::vector<Invocation> invocations_;
   std::unordered_map<const Cell*, std::bitset<most_invocations>> writers_;
 };

@@ -28,7 +28,7 @@ class Sites {
   Site add(const Place& place) {
     const std::tuple key(place.file, place.line, place.instruction);
     if (const auto found = numbers_.find(key); found != numbers_.end()) return found->second;
-    if (places_.size() > UINT16_MAX) return 0;
+    if (places_.size() == most_sites) return 0;
     places_.push_back(place);
     return numbers_[key] = static_cast<Site>(places_.size() - 1);
   }

@@ -105,6 +105,7 @@ void Subgroup::check_steering(Defect::Kind kind, const Step& step, std::size_t l
   if (marks.unknown != 0 && marks.cause != Cause::reported) {
     if (Defect* defect = report(kind, step, lane, marks.origin)) defect->cause = marks.cause;
   }
+  if (marks.is_from_atomic) owner_.races.acquire(invocation(lane));
   if (!marks.is_unstable) return;
   unstable.set(lane);
   owner_.seen.has_unstable_branch = true;

@@ -29,7 +29,8 @@ void Marks::add(Marks other) {
   unknown |= other.unknown;
   raise(other.event, other.event_site);
   // Sites are numbered as the code runs, so the greater is the later.
-  subgroup_site = std::max(subgroup_site, other.subgroup_site);
+  subgroup_site = std::max<Site>(+subgroup_site, +other.subgroup_site);
+  is_from_atomic = is_from_atomic || other.is_from_atomic;
   is_unstable = is_unstable || other.is_unstable;
   is_restarted = is_restarted || other.is_restarted;
 }
@@ -57,6 +58,18 @@ std::uint8_t unknown_bytes(std::uint64_t bits) {
   return bytes;
 }
 
+std::uint64_t unknown_bits(const Value& value) {
+  const Marks marks = value.marks;
+  return marks.unknown != 0 && marks.form == Form::range ? value.ends()[0]
+                                                         : unknown_bits(marks.unknown);
+}
+
+Value with_unknown_bits(std::uint64_t bits, Marks marks, std::uint64_t unknown) {
+  marks.form = Form::range;
+  marks.unknown = unknown_bytes(unknown);
+  return {bits, marks, std::bit_cast<Twin>(Ends{unknown, 0})};
+}
+
 double decode_other(std::uint64_t bits, Form form) {
   if (form == Form::f64) return std::bit_cast<double>(bits);
   if (form == Form::bf16) return decode(bits << 16U, Form::f32);
@@ -75,7 +88,9 @@ std::uint64_t encode_other(double value, Form form) {
 
 Ends ends_of(const Value& value) {
   const Form form = value.marks.form;
-  if (form == Form::plain || form == Form::stray) return {value.bits, value.bits};
+  if (form == Form::plain || form == Form::stray ||
+      (form == Form::range && value.marks.unknown != 0))
+    return {value.bits, value.bits};
   if (form == Form::range) return value.ends();
   if (form == Form::halves) {
     const Ends low = ends_of(part_of(value, 0, 16));
@@ -89,7 +104,7 @@ Ends ends_of(const Value& value) {
 }
 
 Value with_ends(std::uint64_t bits, Marks marks, Ends ends) {
-  marks.form = ends == Ends{bits, bits} ? Form::plain : Form::range;
+  marks.form = ends == Ends{bits, bits} || marks.unknown != 0 ? Form::plain : Form::range;
   marks.is_restarted = marks.is_restarted || marks.form == Form::range;
   return {bits, marks, std::bit_cast<Twin>(ends)};
 }
@@ -107,7 +122,7 @@ Real restarted(const Value& value, Form form) {
 Value part_of(const Value& whole, std::size_t shift, std::size_t width) {
   const auto cut = [&](std::uint64_t bits) { return bits >> shift & mask_of(width); };
   Marks marks = whole.marks;
-  if (marks.unknown != 0) marks.set_unknown(unknown_bytes(cut(unknown_bits(marks.unknown))));
+  if (marks.unknown != 0) marks.set_unknown(unknown_bytes(cut(unknown_bits(whole))));
   if (marks.form == Form::plain) return {cut(whole.bits), marks};
   if (marks.form == Form::halves && width == 16) {
     const HalfTwin twin = std::bit_cast<HalfTwins>(whole.twin)[shift == 0 ? 0 : 1];

@@ -10,6 +10,7 @@ namespace vkdrift::interpreter {
 
 /// A line of source, or an instruction where a module has no lines. 0 is nowhere.
 using Site = std::uint16_t;
+constexpr std::size_t most_sites = 1U << 15U;
 
 /// What a Value holds beside its bits.
 enum class Form : std::uint8_t {
@@ -19,8 +20,9 @@ enum class Form : std::uint8_t {
   bf16,
   f64,
   halves,  ///< the twins of two packed halves
-  range,   ///< what integer arithmetic made of either end of a float's allowed error
-  stray    ///< the index and the length of the array that an address has left
+  range,   ///< what integer arithmetic made of either end of a float's allowed error; or, of an
+  ///< integer that is partly defined, the bits that are not
+  stray  ///< the index and the length of the array that an address has left
 };
 
 /// Why a value is not defined.
@@ -31,7 +33,7 @@ enum class Cause : std::uint8_t {
   conversion,
   domain,
   remainder,
-  outside_image,
+  outside,  ///< an image, or a buffer with robust access
   reported  ///< it came from an access that is a fault already
 };
 
@@ -52,7 +54,9 @@ struct alignas(8) Marks {
   Cause cause : 3;
   Site origin;  ///< of what is not defined; nowhere until an instruction has used it
   Site event_site;
-  Site subgroup_site;
+
+  Site subgroup_site : 15;
+  bool is_from_atomic : 1;  ///< steering by it orders an invocation after that atomic
 
   [[nodiscard]] std::uint64_t word() const {
     std::uint64_t bits = 0;
@@ -122,6 +126,10 @@ constexpr std::int64_t sign_extended(std::uint64_t bits, std::size_t width) {
 /// Between Marks::unknown and a mask of bits.
 std::uint64_t unknown_bits(std::uint8_t bytes);
 std::uint8_t unknown_bytes(std::uint64_t bits);
+
+std::uint64_t unknown_bits(const Value& value);
+/// Of an integer. `unknown` is not 0.
+Value with_unknown_bits(std::uint64_t bits, Marks marks, std::uint64_t unknown);
 
 Marks marks_from_slowly(Site site, Marks a, Marks b, Marks c);
 

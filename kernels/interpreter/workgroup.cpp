@@ -44,6 +44,7 @@ Cell& Workgroup::touch(const Region& region, std::size_t granule) {
 void Workgroup::start() {
   seen = {};
   touched_.clear();
+  lost_swaps.clear();
   std::ranges::fill(table_, 0);
   races.start(index_);
   for (const Region& region : program_.regions) {
@@ -75,7 +76,7 @@ void Workgroup::pass_barrier() {
     }
     if (!absent) absent = subgroup.invocation(lane);
   }
-  races.workgroup_barrier();
+  races.workgroup_barrier(earliest == nullptr || earliest->given[0] != 0);
   if (earliest == nullptr || arrived == program_.invocations()) return;
   if (Defect* defect = seen.defects.add(Defect::Kind::divergent_barrier, earliest->site)) {
     defect->actor = {index_, absent.value_or(0)};
@@ -115,7 +116,15 @@ Outcome Workgroup::run(std::uint32_t index, const ShouldStop& should_stop) {
     if (subgroup.all_iterations().iterations > seen.most_iterations.iterations)
       seen.most_iterations = subgroup.all_iterations();
   }
-  for (Touched& one : touched_) races.note_releases(one);
+  for (Touched& one : touched_) {
+    races.note_releases(one);
+    // Down another branch, it might have stored again.
+    const std::size_t writer = one.cell.write.invocation;
+    if (one.cell.write.clock != 0 &&
+        subgroups_[writer / program_.lanes].unstable[writer % program_.lanes])
+      one.cell.value.marks.is_unstable = true;
+  }
+  seen.has_unstable_store = seen.has_unstable_store || !lost_swaps.empty();
   return {std::move(seen), std::move(touched_), !any_is(paused)};
 }
 

@@ -37,6 +37,9 @@ class Workgroup {
 
   Observations seen;
   RaceDetector races;
+  /// By invocation and address, where a compare-and-swap has failed and not yet been retried. If it
+  /// never is, the result depends on who came first.
+  std::set<std::pair<std::uint16_t, std::uint64_t>> lost_swaps;
 
  private:
   Cell& touch(const Region& region, std::size_t granule);

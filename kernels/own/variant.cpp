@@ -129,7 +129,7 @@ class OwnPlan {
   }
 
   void add_pass(const OwnPass& pass) {
-    Dispatch dispatch{.shader = shader_of(pass)};
+    Dispatch dispatch{.shader = shader_of(pass), .has_robust_buffers = pass.has_robust_buffers};
     ShaderId& shader = dispatch.shader;
     const ShaderInterface declared = at_place(pass.place, [&] {
       return reflect(*shader.own, shader.specialisation, shader.entry_point);

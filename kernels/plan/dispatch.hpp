@@ -61,6 +61,7 @@ struct Dispatch {
   ShaderId shader;
   Arguments arguments;
   std::array<std::size_t, 3> workgroups{1, 1, 1};
+  bool has_robust_buffers = false;  ///< in the engine that a user's shader comes from
 };
 
 }  // namespace vkdrift

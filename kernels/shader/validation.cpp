@@ -85,6 +85,11 @@ std::string beyond_validator(const Spirv& spirv) {
 
 std::string why_invalid(const Spirv& spirv) {
   std::string why = complaint(spirv, true);
+  // Naga's modules break these recent rules on layouts and on atomics' semantics, and drivers take
+  // them.
+  const bool is_tolerated = why.find("None-10684") != std::string::npos ||
+                            why.find("MemorySemantics-10871") != std::string::npos;
+  if (is_tolerated && Validator(SPV_ENV_UNIVERSAL_1_6).Validate(spirv)) why.clear();
   if (!why.empty() && has_whole_instructions(spirv) && !beyond_validator(spirv).empty())
     why.clear();
   return why;

@@ -32,14 +32,14 @@ TEST_CASE("the embedded suite passes anywhere, and shows the three comparisons o
   }
 }
 
-TEST_CASE("the conformance cases pass") {
+TEST_CASE("the conformance cases pass, in the interpreter too") {
   const std::string folder = environment("VKDRIFT_TEST_CASES", "../shared/cases") + "/conformance";
   if (!std::filesystem::exists(folder)) {
     MESSAGE("not run: there is no ", folder);
     return;
   }
   const Finished run =
-      Workspace().shell(fmt::format("cd '{}' && vkdrift run . --no-timing{}",
+      Workspace().shell(fmt::format("cd '{}' && vkdrift run . --no-timing{} && vkdrift inspect .",
                                     std::filesystem::absolute(folder).string(), validation_flag()));
   CHECK(run.exit_code == 0);
   CHECK(run.err == "");

@@ -40,8 +40,9 @@ TEST_CASE_FIXTURE(Inspecting,
 print(result["ruleId"], result["level"], *[(at["physicalLocation"]["artifactLocation"]["uri"], at["physicalLocation"]["region"]["startLine"]) for at in result["locations"] + result["relatedLocations"]])')")
             .out == "race error ('mine.comp', 9) ('mine.comp', 8)\n");
 
-  CHECK_CONTAINS(shell("rm mine.comp; vkdrift report r.json --html page.html").out,
-                 "rerun: vkdrift inspect c.json");
+  CHECK_CONTAINS(
+      shell("rm mine.comp; vkdrift report r.json --html page.html; vkdrift report r.json").out,
+      "rerun: vkdrift inspect c.json");
   const std::string page = read_file(path() / "page.html");
   CHECK_CONTAINS(
       page,

@@ -1,3 +1,4 @@
+#include "kernels/interpreter/instructions/accesses.hpp"
 #include "kernels/interpreter/instructions/families.hpp"
 
 namespace vkdrift::interpreter {
@@ -8,13 +9,21 @@ void run_end(Subgroup& lanes, const Step& /*step*/) { lanes.finish_lanes(); }
 void run_loop_head(Subgroup& lanes, const Step& step) { lanes.count_iteration(step.given[0]); }
 void run_loop_exit(Subgroup& lanes, const Step& step) { lanes.leave_loop(step.given[0]); }
 
+template <bool OnlyChooses>
 void run_branch(Subgroup& lanes, const Step& step) {
   const Value* const condition = lanes[step.operands[0]];
   std::size_t taken = 0;
   for (const std::size_t lane : lanes.active()) {
     taken += condition[lane].bits != 0 ? 1 : 0;
-    if (!condition[lane].is_plain())
-      lanes.check_steering(Defect::Kind::undefined_branch, step, lane, condition[lane]);
+    if (condition[lane].is_plain()) continue;
+    Value steering = condition[lane];
+    if (OnlyChooses) {
+      steering.marks.use_at(step.site);
+      if (steering.marks.unknown != 0)
+        lanes.workgroup().seen.undefined_choices.try_emplace(steering.marks.origin, step.site);
+      steering.marks = Marks{.is_from_atomic = static_cast<bool>(steering.marks.is_from_atomic)};
+    }
+    lanes.check_steering(Defect::Kind::undefined_branch, step, lane, steering);
   }
   if (taken == 0 || taken == lanes.active().size())
     return lanes.jump(step.given[taken == 0 ? 1 : 0]);
@@ -22,6 +31,23 @@ void run_branch(Subgroup& lanes, const Step& step) {
   for (const std::size_t lane : lanes.active()) mask[lane] = condition[lane].bits != 0;
   lanes.branch(mask, step.given[0], step.given[1]);
 }
+
+/// A variable that a branch has chosen depends on its condition.
+Value chosen_by(const Step& step, const Value& value, const Value& condition, const Value&) {
+  if (condition.is_plain()) return value;
+  Value marked = value;
+  Marks marks = marks_from(step.site, condition);
+  marks.event = Event::none;
+  if (marks.unknown != 0) marked.marks.form = Form::plain;
+  marked.marks.add(marks);
+  return marked;
+}
+
+/// An `if` or a `?:`, from its branch on.
+struct Selection {
+  std::size_t branch = 0;
+  std::size_t slots = 0;  ///< that were there before it
+};
 
 struct Counters {
   std::size_t labels = 0;
@@ -62,7 +88,7 @@ class Call {
     code_.add({.run = run_jump, .given = {label}, .role = Step::Role::jump});
   }
   void branch(Term condition, std::size_t label, std::size_t other) {
-    code_.add({.run = run_branch,
+    code_.add({.run = run_branch<false>,
                .operands = {condition.slot},
                .given = {label, other},
                .role = Step::Role::branch});
@@ -72,9 +98,11 @@ class Call {
     const std::vector<Statement>& statements = function_.blocks.at(block);
     place(labels_.at(block));
     placed_.insert(block);
+    if (selections_.contains(block)) close_selection(block);
     if (loops_by_merge_.contains(block))
       code_.add(
           {.run = run_loop_exit, .given = {loops_by_merge_[block]}, .role = Step::Role::effect});
+    Id merge = 0;
     for (const Statement& statement : std::span(statements).first(statements.size() - 1)) {
       code_.enter(statement);
       if (statement.op() == spv::OpLoopMerge) {
@@ -85,12 +113,56 @@ class Call {
         code_.define(results);
       } else if (statement.op() == spv::OpFunctionCall) {
         lower_call(statement);
-      } else if (statement.op() != spv::OpSelectionMerge) {
+      } else if (statement.op() == spv::OpSelectionMerge) {
+        merge = statement[1];
+      } else {
         code_.lower(statement);
       }
     }
     code_.enter(statements.back());
     lower_terminator(block);
+    const std::vector<Step>& steps = code_.program.steps;
+    if (merge != 0 && code_.op() == spv::OpBranchConditional &&
+        steps.back().role == Step::Role::branch)
+      selections_[merge] = {steps.size() - 1, code_.program.slots};
+  }
+
+  /// The variables that a selection sets, if it does nothing else and all its ways end here.
+  [[nodiscard]] std::optional<std::set<Slot>> only_assigned(const Selection& selection) const {
+    constexpr std::size_t most_looked_at = 1000;
+    const auto steps = std::span(code_.program.steps).subspan(selection.branch);
+    if (steps.size() > most_looked_at) return std::nullopt;
+    std::set<Slot> assigned;
+    std::set<std::uint64_t> open;
+    for (const Step& step : steps) {
+      if (step.role == Step::Role::effect && step.run != run_load && step.run != run_local_load)
+        return std::nullopt;
+      if (step.role == Step::Role::label) open.erase(step.given[0]);
+      if (step.role >= Step::Role::jump)
+        open.insert({step.given[0], step.given[step.role == Step::Role::branch ? 1 : 0]});
+      if (step.result != 0 && step.result < selection.slots) assigned.insert(step.result);
+    }
+    return open.empty() ? std::optional(assigned) : std::nullopt;
+  }
+
+  /// Right kernels compute on padding and then drop it, so a branch that only chooses values passes
+  /// its condition's marks on, as a select does.
+  void close_selection(Id merge) {
+    std::optional<std::set<Slot>> assigned = only_assigned(selections_[merge]);
+    if (!assigned) return;
+    for (const Statement& phi : function_.blocks.at(merge)) {
+      if (phi.op() != spv::OpPhi) break;
+      for (const Term term : incoming(phi)) assigned->insert(term.slot);
+    }
+    Step& start = code_.program.steps[selections_[merge].branch];
+    start.run = run_branch<true>;
+    const Step branch = start;
+    for (const Slot slot : *assigned)
+      code_
+          .add({.run = lanewise<chosen_by>.run,
+                .result = slot,
+                .operands = {slot, branch.operands[0]}})
+          .site = branch.site;
   }
 
   void start_loop(Id head) {
@@ -183,6 +255,7 @@ class Call {
   std::set<Id> heads_;
   std::map<Id, std::size_t> loops_by_merge_;
   std::map<Id, Terms> incoming_;
+  std::map<Id, Selection> selections_;  ///< by their merge blocks
 };
 
 }  // namespace

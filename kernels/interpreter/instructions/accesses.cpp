@@ -41,6 +41,8 @@ class Port {
   void store(Value value, bool is_atomic) {
     if (lanes_.unstable[lane_]) value.marks.is_unstable = true;
     if (!addresses_[lane_].is_plain()) value = through(addresses_[lane_], value);
+    // A later pass has other atomics.
+    if (region_->buffer != nullptr) value.marks.is_from_atomic = false;
     if (value.marks.unknown != 0) {
       value.marks.use_at(step_.site);
       if (region_->buffer != nullptr && workgroup_.program().is_own)
@@ -49,11 +51,23 @@ class Port {
     store_granules(value, offset_, size_, is_atomic);
   }
 
+  /// The first granule of a region that is written.
+  [[nodiscard]] Cell* cell() const {
+    return region_->is_written ? &workgroup_.cell(*region_, offset_ / region_->granule) : nullptr;
+  }
+
+  /// Without telling the race detector.
+  [[nodiscard]] Value peek() const {
+    if (!region_->is_written) return region_->buffer->load(offset_, size_);
+    const std::size_t granule = region_->granule;
+    return join_granules(offset_ / granule, size_ / granule, granule,
+                         [&](std::size_t index) { return workgroup_.cell(*region_, index).value; });
+  }
+
   /// What a load gives after aim() has failed.
   [[nodiscard]] Value nothing() const {
     Value value;
-    const bool is_safe = region_ != nullptr && region_->image && kind_ == AccessKind::read;
-    value.marks.undefine(is_safe ? Cause::outside_image : Cause::reported, step_.site);
+    value.marks.undefine(may_read_outside() ? Cause::outside : Cause::reported, step_.site);
     return value;
   }
 
@@ -61,11 +75,17 @@ class Port {
   static Value through(const Value& address, Value value) {
     value.marks.raise(address.marks.event, address.marks.event_site);
     value.marks.is_unstable = value.marks.is_unstable || address.marks.is_unstable;
-    value.marks.subgroup_site = std::max(value.marks.subgroup_site, address.marks.subgroup_site);
+    value.marks.subgroup_site =
+        std::max<Site>(+value.marks.subgroup_site, +address.marks.subgroup_site);
     return value;
   }
 
  private:
+  [[nodiscard]] bool may_read_outside() const {
+    return region_ != nullptr && (region_->image || region_->is_robust) &&
+           kind_ == AccessKind::read;
+  }
+
   Value load_tracked(bool is_atomic, bool writes) {
     const std::size_t granule = region_->granule;
     const auto one = [&](std::size_t index) -> const Value& {
@@ -116,8 +136,8 @@ class Port {
 
   [[nodiscard]] Kind kind_of_miss(const Value& address) const {
     if (region_ == nullptr) return Kind::wild_address;
-    if (region_->image)
-      return kind_ == AccessKind::read ? Kind::image_read_outside : Kind::outside_image;
+    if (may_read_outside()) return Kind::read_outside;
+    if (region_->image) return Kind::outside_image;
     if (address.marks.form == Form::stray && address.ends()[1] != 0) return Kind::outside_array;
     if (address.marks.form == Form::stray || offset_ >= region_->size ||
         offset_ + size_ > region_->size)
@@ -183,13 +203,59 @@ std::optional<Value> replacement(const Step& step, const Value& old, Value value
   return value;
 }
 
+/// Returns what it found.
+Value change_atomically(Subgroup& lanes, const Step& step, std::size_t lane, Port& port) {
+  const auto kind = static_cast<AtomicKind>(step.given[1]);
+  Workgroup& workgroup = lanes.workgroup();
+  Value old = port.load(true);
+  std::optional<Value> value =
+      replacement(step, old, lanes[step.operands[1]][lane], lanes[step.operands[2]][lane]);
+  if (kind == AtomicKind::compare_exchange) {
+    const std::pair swap(lanes.invocation(lane),
+                         lanes[step.operands[0]][lane].bits + step.given[0]);
+    if (value) workgroup.lost_swaps.erase(swap);
+    if (!value) workgroup.lost_swaps.insert(swap);
+  }
+  if (value) {
+    if (kind == AtomicKind::exchange && port.cell()->is_changed_atomically &&
+        old.bits != value->bits)
+      value->marks.is_unstable = true;
+
+    port.store(*value, true);
+    workgroup.races.release(lanes.invocation(lane));
+  }
+  // What it finds depends on the order of invocations. A compare-and-swap loop undoes that.
+  if (kind == AtomicKind::exchange || kind == AtomicKind::combine) old.marks.is_unstable = true;
+  old.marks.is_from_atomic = true;
+  return old;
+}
+
+void run_atomics(Subgroup& lanes, const Step& step, bool is_narrow) {
+  const bool only_loads = static_cast<AtomicKind>(step.given[1]) == AtomicKind::load;
+  Port port(lanes, step, step.to.bytes(), only_loads ? AccessKind::read : AccessKind::atomic);
+  for (const std::size_t lane : lanes.active()) {
+    const bool fits = port.aim(lane);
+    if (fits && is_narrow && !only_loads) port.cell()->has_narrow_atomic = true;
+    lanes[step.result][lane] = fits ? change_atomically(lanes, step, lane, port) : port.nothing();
+  }
+}
+
 }  // namespace
 
 void run_load(Subgroup& lanes, const Step& step) {
   Port port(lanes, step, step.to.bytes(), AccessKind::read);
   Value* const results = lanes[step.result];
-  for (const std::size_t lane : lanes.active())
-    results[lane] = port.aim(lane) ? port.load(step.given[1] != 0) : port.nothing();
+  const auto kind = static_cast<LoadKind>(step.given[1]);
+  for (const std::size_t lane : lanes.active()) {
+    if (!port.aim(lane)) {
+      results[lane] = port.nothing();
+    } else if (kind >= LoadKind::if_true &&
+               (lanes[step.operands[1]][lane].bits != 0) != (kind == LoadKind::if_true)) {
+      results[lane] = port.peek();
+    } else {
+      results[lane] = port.load(kind == LoadKind::first_guess);
+    }
+  }
 }
 
 void run_store(Subgroup& lanes, const Step& step) {
@@ -199,28 +265,8 @@ void run_store(Subgroup& lanes, const Step& step) {
   }
 }
 
-void run_atomic(Subgroup& lanes, const Step& step) {
-  const auto kind = static_cast<AtomicKind>(step.given[1]);
-  Port port(lanes, step, step.to.bytes(),
-            kind == AtomicKind::load ? AccessKind::read : AccessKind::atomic);
-  RaceDetector& races = lanes.workgroup().races;
-  for (const std::size_t lane : lanes.active()) {
-    if (!port.aim(lane)) {
-      lanes[step.result][lane] = port.nothing();
-      continue;
-    }
-    Value old = port.load(true);
-    if (const auto value =
-            replacement(step, old, lanes[step.operands[1]][lane], lanes[step.operands[2]][lane])) {
-      port.store(*value, true);
-      races.release(lanes.invocation(lane));
-    }
-    races.acquire(lanes.invocation(lane));
-    // What it finds depends on the order of invocations. A compare-and-swap loop undoes that.
-    if (kind == AtomicKind::exchange || kind == AtomicKind::combine) old.marks.is_unstable = true;
-    lanes[step.result][lane] = old;
-  }
-}
+void run_atomic(Subgroup& lanes, const Step& step) { run_atomics(lanes, step, false); }
+void run_narrow_atomic(Subgroup& lanes, const Step& step) { run_atomics(lanes, step, true); }
 
 void run_local_load(Subgroup& lanes, const Step& step) {
   for (const std::size_t lane : lanes.active()) {

@@ -23,7 +23,14 @@ void lower_constant_expression(Lowering& code) {
       !is_one_of(op, {spv::OpVectorShuffle, spv::OpCompositeExtract, spv::OpCompositeInsert,
                       spv::OpQuantizeToF16, static_cast<spv::Op>(4460)}))
     throw UnknownInstruction(op);
-  code.lower({words, outer.number, outer.file, outer.line});
+  const Statement inner{words, outer.number, outer.file, outer.line};
+  if (operation_for(op) == nullptr) {
+    code.lower(inner);
+  } else {
+    // Without the check of a divisor, since both sides of a constant `?:` are worked out.
+    code.enter(inner);
+    code.define_elementwise(*operation_for(op), 3);
+  }
   code.enter(outer);
 }
 

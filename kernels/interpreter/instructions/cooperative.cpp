@@ -2,7 +2,8 @@
 #include "kernels/interpreter/instructions/rounding.hpp"
 #include "kernels/interpreter/workgroup.hpp"
 
-// SPV_KHR_cooperative_matrix. The elements of a matrix are dealt to the lanes, row after row.
+// SPV_KHR_cooperative_matrix. A matrix's elements are dealt out row after row, from the last lane
+// to the first, so that a shader cannot count on the obvious order.
 
 namespace vkdrift::interpreter {
 namespace {
@@ -54,7 +55,9 @@ class Product {
   }
 
  private:
-  Value& element(Slot first, std::size_t index) { return lanes_[first][index]; }
+  Value& element(Slot first, std::size_t index) {
+    return lanes_[first][index ^ (lanes_.size() - 1)];
+  }
 
   [[nodiscard]] double integer(const Value& value, std::size_t width, std::uint64_t sign) const {
     return (step_.given[1] & sign) != 0 ? static_cast<double>(sign_extended(value.bits, width))
@@ -174,7 +177,9 @@ std::vector<Pointer> element_pointers(Lowering& code, const Type& matrix, Pointe
   if (start.first != 0) refuse_malformed();
   const bool is_by_rows = code.number(layout) == 0;
   const auto [rows, columns] = matrix.rows_and_columns;
-  const Term lane = built_in(code, spv::BuiltInSubgroupLocalInvocationId);
+  const Term lane =
+      code.apply(spv::OpBitwiseXor, built_in(code, spv::BuiltInSubgroupLocalInvocationId),
+                 code.constant(code.setting.subgroup_size - 1));
   const Term stride = code.apply(spv::OpUConvert, uint32, code.term(layout + 1));
   std::vector<Pointer> pointers;
   for (std::size_t i = 0; i < matrix.length; ++i) {

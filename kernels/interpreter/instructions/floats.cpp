@@ -99,6 +99,11 @@ Value float_extreme(const Step& step, const Value& a, const Value& b, const Valu
     marks.raise(Event::nan_operand, step.site);
   }
   const bool takes_b = Sign * y.rounded > Sign * x.rounded || std::isnan(x.rounded);
+  // An infinity that loses is how a search starts.
+  if (const Marks kept = (takes_b ? b : a).marks; !std::isunordered(x.rounded, y.rounded)) {
+    marks.event = kept.event;
+    marks.event_site = kept.event_site;
+  }
   Real chosen = takes_b ? y : x;
   const Real& other = takes_b ? x : y;
   if (Sign * other.exact + other.reach() > Sign * chosen.exact - chosen.reach()) {
@@ -119,7 +124,9 @@ Value float_comparison(const Step& step, const Value& a, const Value& b, const V
   Marks marks = marks_from(step.site, a, b);
   marks.is_restarted = false;
   // What was computed alike errs alike.
-  const bool are_one = a.bits == b.bits && x.exact == y.exact && x.deviation == y.deviation;
+  const bool is_retry_test = marks.is_from_atomic && Compare()(0, 1) == Compare()(1, 0);
+  const bool are_one =
+      is_retry_test || (a.bits == b.bits && x.exact == y.exact && x.deviation == y.deviation);
   const double reach = x.reach() + y.reach();
   if (!are_one && reach != 0 && !(std::abs(x.exact - y.exact) > reach) &&
       std::isfinite(x.rounded) && std::isfinite(y.rounded))

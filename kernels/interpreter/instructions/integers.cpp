@@ -103,24 +103,22 @@ Result reversed(const Integers& x) {
 }
 Result highest_bit(Bits bits) { return static_cast<int>(std::bit_width(bits)) - 1; }
 
-std::uint8_t unknown_after(Spread spread, Compute compute, const Integers& x, const Value& a,
-                           const Value& b, const Value& c) {
-  const Bits of_a = unknown_bits(a.marks.unknown);
-  const Bits of_b = unknown_bits(b.marks.unknown);
+Bits unknown_after(Spread spread, Compute compute, const Integers& x, const Value& a,
+                   const Value& b, const Value& c) {
+  const Bits of_a = unknown_bits(a) & mask_of(x.width);
+  const Bits of_b = unknown_bits(b) & mask_of(x.width);
   switch (spread) {
-    case Spread::unless_zero:
-      return (x.a | of_a) == 0 || (x.b | of_b) == 0 ? 0 : all_bytes;
     case Spread::conjunction:
-      return unknown_bytes((of_a | of_b) & (x.a | of_a) & (x.b | of_b) & mask_of(x.width));
+      return (of_a | of_b) & (x.a | of_a) & (x.b | of_b);
     case Spread::disjunction:
-      return unknown_bytes((of_a | of_b) & (~x.a | of_a) & (~x.b | of_b) & mask_of(x.width));
+      return (of_a | of_b) & (~x.a | of_a) & (~x.b | of_b);
     case Spread::in_place:
-      return unknown_bytes(of_a | of_b);
+      return of_a | of_b;
     case Spread::with_bits:
-      if (of_b != 0 || c.marks.unknown != 0) return all_bytes;
-      return unknown_bytes(compute({of_a & mask_of(x.width), x.b, x.c, x.width, false}).bits);
+      return of_b != 0 || c.marks.unknown != 0 ? ~Bits{0}
+                                               : compute({of_a, x.b, x.c, x.width, false}).bits;
     default:
-      return all_bytes;
+      return ~Bits{0};
   }
 }
 
@@ -131,6 +129,41 @@ bool is_settled(Spread spread, const Value& operand, std::size_t width) {
   return operand.bits == 0 && (spread == Spread::conjunction || spread == Spread::unless_zero);
 }
 
+/// For operands that came from the bits of floats, which a device may have a little otherwise.
+Value over_ranges(const Step& step, Compute compute, Spread spread, const Integers& x,
+                  const std::array<Ends, 3>& ends, Marks marks) {
+  const Bits mask = mask_of(step.to.width);
+  const Bits bits = compute(x).bits & mask;
+  const auto with = [&](Bits a, Bits b, Bits c) {
+    return compute({a, b, c, x.width, x.is_signed}).bits & mask;
+  };
+  // Two values may err in opposite ways, unless they are one.
+  const std::size_t opposite = spread == Spread::order && ends[0] != ends[1] ? 1 : 0;
+  const Ends results{with(ends[0][0], ends[1][opposite], ends[2][0]),
+                     with(ends[0][1], ends[1][1 - opposite], ends[2][1])};
+  marks.is_restarted = step.to.width > 1;
+  if (step.to.width == 1) {
+    marks.is_unstable = marks.is_unstable || results != Ends{bits, bits};
+    return {bits, marks};
+  }
+  // The ends say nothing of what lies between them in a hash, or in a remainder.
+  const auto [low, high] = std::minmax(ends[0][0], ends[0][1]);
+  const bool is_narrow = high - low < (Bits{1} << (x.width - 1)) && low <= x.a && x.a <= high;
+  for (const Bits a :
+       {std::max(x.a, low + 1) - 1, std::min(x.a + 1, high), low + (high - low) / 3}) {
+    const Bits between = with(a, x.b, x.c);
+    const Bits from = with(low, x.b, x.c);
+    const Bits to = with(high, x.b, x.c);
+    if (is_narrow && (between < std::min(from, to) || between > std::max(from, to)))
+      marks.is_unstable = true;
+  }
+  const double product = static_cast<double>(x.signed_a()) * static_cast<double>(x.signed_b());
+  if (spread == Spread::unless_zero && results[0] != results[1] &&
+      std::abs(product) > static_cast<double>(mask))
+    marks.is_unstable = true;
+  return with_ends(bits, marks, results);
+}
+
 Value marked_integer(const Step& step, Compute compute, Spread spread, const Value& a,
                      const Value& b, const Value& c) {
   const Integers x{a.bits, b.bits, c.bits, step.from.width, step.to.is_signed};
@@ -139,27 +172,22 @@ Value marked_integer(const Step& step, Compute compute, Spread spread, const Val
   const Bits bits = result.bits & mask;
   if (is_settled(spread, a, x.width) || is_settled(spread, b, x.width)) return {bits};
   Marks marks = marks_from(step.site, a, b, c);
-  if (marks.unknown != 0)
-    marks.set_unknown(unknown_after(spread, compute, x, a, b, c) & unknown_bytes(mask));
   if (result.flaw == Flaw::wrap) marks.raise(Event::wrap, step.site);
-  if (result.flaw > Flaw::wrap)
+  if (result.flaw > Flaw::wrap) {
     marks.undefine(result.flaw == Flaw::shift ? Cause::shift : Cause::remainder, step.site);
-  if (a.marks.form == Form::plain && b.marks.form == Form::plain && c.marks.form == Form::plain)
     return {bits, marks};
-
-  const std::array ends{ends_of(a), ends_of(b), ends_of(c)};
-  // Two values may err in opposite ways, unless they are one.
-  const std::size_t opposite = spread == Spread::order && ends[0] != ends[1] ? 1 : 0;
-  const auto at_end = [&](std::size_t end) {
-    return compute({ends[0][end], ends[1][end ^ opposite], ends[2][end], x.width, x.is_signed})
-               .bits &
-           mask;
-  };
-  const Ends results{at_end(0), at_end(1)};
-  marks.is_restarted = step.to.width > 1;
-  if (step.to.width > 1) return with_ends(bits, marks, results);
-  marks.is_unstable = marks.is_unstable || results != Ends{bits, bits};
-  return {bits, marks};
+  }
+  if (marks.unknown != 0) {
+    const Bits unknown = unknown_after(spread, compute, x, a, b, c) & mask;
+    if (unknown != 0) return with_unknown_bits(bits, marks, unknown);
+    marks.set_unknown(0);
+  }
+  // A compare-and-swap loop compares a value with its own bits.
+  const bool is_retry_test = spread == Spread::equality && marks.is_from_atomic;
+  if (is_retry_test ||
+      (a.marks.form == Form::plain && b.marks.form == Form::plain && c.marks.form == Form::plain))
+    return {bits, marks};
+  return over_ranges(step, compute, spread, x, {ends_of(a), ends_of(b), ends_of(c)}, marks);
 }
 
 template <Compute Function, Spread How>
@@ -238,6 +266,17 @@ void lower_division(Lowering& code) {
               .role = Step::Role::effect});
   }
   code.define_elementwise(*integer_operation(code.op()), 3);
+}
+
+/// A large constant is a hash's, which wraps on purpose.
+bool wraps_on_purpose(Lowering& code) {
+  return is_one_of(code.op(), {spv::OpIAdd, spv::OpIMul}) &&
+         std::ranges::any_of(std::array{3, 4}, [&](std::size_t at) {
+           const Term term = code.term(at);
+           const std::int64_t value =
+               sign_extended(code.known(term).value_or(0), term.scalar.width);
+           return value >= 1 << 24 || value <= -(1 << 24);
+         });
 }
 
 /// Those that give two words.
@@ -381,6 +420,10 @@ bool lower_integer(Lowering& code) {
     lower_extended(code);
   } else if (op >= OpSDot && op <= OpSUDotAccSat) {
     lower_integer_dot(code);
+  } else if (wraps_on_purpose(code)) {
+    code.define_elementwise(op == OpIAdd ? integer<bitwise<std::plus<>>>
+                                         : integer<bitwise<std::multiplies<>>, Spread::unless_zero>,
+                            3);
   } else if (op == OpBitFieldInsert) {
     lower_field_insert(code);
   } else {

@@ -143,6 +143,21 @@ void lower_array_length(Lowering& code) {
                             array.address)});
 }
 
+void restrict_loads_to_chosen(Lowering& code) {
+  const Terms condition = code.terms(3);
+  std::vector<Step>& steps = code.program.steps;
+  for (const LoadKind kind : {LoadKind::if_true, LoadKind::if_false}) {
+    const Term side = code.term(kind == LoadKind::if_true ? 4 : 5);
+    for (Step& step : std::span(steps).last(std::min<std::size_t>(steps.size(), 2))) {
+      if (step.run != run_load || step.result != side.slot || condition.size() != 1 ||
+          condition[0].slot > side.slot || !code.known({step.operands[0]}))
+        continue;
+      step.operands[1] = condition[0].slot;
+      step.given[1] = static_cast<std::uint64_t>(kind);
+    }
+  }
+}
+
 /// Whether a local variable's scalar is known now. If not, the variable is reached by index.
 bool is_static(Lowering& code, const Pointer& pointer) {
   if (pointer.address.slot == 0 && pointer.offset < pointer.extent) return true;
@@ -251,6 +266,9 @@ bool lower_memory(Lowering& code) {
     case spv::OpArrayLength:
       lower_array_length(code);
       break;
+    case spv::OpSelect:
+      restrict_loads_to_chosen(code);
+      return false;
     default:
       return false;
   }

@@ -6,34 +6,52 @@
 namespace vkdrift::interpreter {
 namespace {
 
-void run_fence(Subgroup& lanes, const Step& step) {
-  for (const std::size_t lane : lanes.active())
-    lanes.workgroup().races.fence(lanes.invocation(lane), step.given[0] != 0);
+bool is_within_workgroup(std::uint64_t scope) {
+  return scope >= spv::ScopeWorkgroup && scope <= spv::ScopeInvocation;
 }
 
+/// given[0] has the semantics, and given[1] the scope.
+void run_fence(Subgroup& lanes, const Step& step) {
+  const std::uint64_t buffers =
+      spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
+  const Fence fence{.covers_shared = (step.given[0] & spv::MemorySemanticsWorkgroupMemoryMask) != 0,
+                    .covers_buffers = (step.given[0] & buffers) != 0,
+                    .reaches_other_workgroups = !is_within_workgroup(step.given[1])};
+  for (const std::size_t lane : lanes.active())
+    lanes.workgroup().races.fence(lanes.invocation(lane), fence);
+}
+
+/// With given[0], it orders shared memory.
 void run_workgroup_barrier(Subgroup& lanes, const Step& /*step*/) {
   lanes.state = Subgroup::State::at_barrier;
 }
 
 void run_subgroup_barrier(Subgroup& lanes, const Step& /*step*/) {
-  lanes.workgroup().races.subgroup_barrier(lanes.index());
+  lanes.workgroup().races.tick();
+  for (const std::size_t lane : lanes.active())
+    lanes.workgroup().races.meet(lanes.invocation(lane));
 }
 
-void add_fence(Lowering& code, std::uint64_t semantics) {
+/// From the word of the scope, which the semantics follow.
+void add_fence(Lowering& code, std::size_t at) {
   const std::uint64_t releases = spv::MemorySemanticsReleaseMask |
-                                     spv::MemorySemanticsAcquireReleaseMask |
-                                     spv::MemorySemanticsSequentiallyConsistentMask;
-  const std::uint64_t buffers =
-      spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
-  if ((semantics & releases) != 0)
-    code.add({.run = run_fence, .given = {semantics & buffers}, .role = Step::Role::effect});
+                                 spv::MemorySemanticsAcquireReleaseMask |
+                                 spv::MemorySemanticsSequentiallyConsistentMask;
+  if ((code.number(at + 1) & releases) != 0)
+    code.add({.run = run_fence,
+              .given = {code.number(at + 1), code.number(at)},
+              .role = Step::Role::effect});
 }
 
 void lower_barrier(Lowering& code) {
-  add_fence(code, code.number(3));
+  add_fence(code, 2);
   const bool is_of_subgroup = code.number(1) == spv::ScopeSubgroup;
   if (is_of_subgroup) code.use_subgroups();
+  // Old compilers gave barrier() no semantics.
+  const bool covers_shared =
+      code.number(3) == 0 || (code.number(3) & spv::MemorySemanticsWorkgroupMemoryMask) != 0;
   code.add({.run = is_of_subgroup ? run_subgroup_barrier : run_workgroup_barrier,
+            .given = {covers_shared ? 1U : 0U},
             .role = Step::Role::effect});
   code.last_loads.clear();
 }
@@ -85,22 +103,24 @@ void lower_atomic(Lowering& code) {
   const Pointer pointer = code.pointer(first);
   if (pointer.first != 0) refuse_malformed();
   const Atomic atomic = atomic_in(code);
-  add_fence(code, code.number(first + 2));
+  add_fence(code, first + 1);
   if (pointer.regions.count == 0 || code.program.regions[pointer.regions.first].buffer != nullptr)
     code.program.has_buffer_atomics = true;
   if (atomic.kind == AtomicKind::compare_exchange &&
       code.last_loads.contains(pointer.regions.first))
-    code.program.steps.at(code.last_loads[pointer.regions.first]).given[1] = 1;
+    code.program.steps.at(code.last_loads[pointer.regions.first]).given[1] =
+        static_cast<std::uint64_t>(LoadKind::first_guess);
 
   const Operation* combine = combination_of(code.op());
   Terms results;
   for (const Scalar scalar : code.scalars_of(pointer.pointee)) {
     note_access(code, pointer.regions, scalar, atomic.kind != AtomicKind::load);
-    const Step step{.run = run_atomic,
-                    .apply = combine != nullptr ? combine->apply : nullptr,
-                    .given = {pointer.offset + results.size() * scalar.bytes(),
-                              static_cast<std::uint64_t>(atomic.kind)},
-                    .role = Step::Role::effect};
+    const Step step{
+        .run = is_within_workgroup(code.number(first + 1)) ? run_narrow_atomic : run_atomic,
+        .apply = combine != nullptr ? combine->apply : nullptr,
+        .given = {pointer.offset + results.size() * scalar.bytes(),
+                  static_cast<std::uint64_t>(atomic.kind)},
+        .role = Step::Role::effect};
     // The step's own arithmetic takes its width from the first operand.
     results.push_back(code.compute(step, scalar, pointer.address.as(scalar),
                                    atomic.values.at(results.size()), atomic.comparator));
@@ -115,7 +135,7 @@ bool lower_synchronisation(Lowering& code) {
   if (op == spv::OpControlBarrier) {
     lower_barrier(code);
   } else if (op == spv::OpMemoryBarrier) {
-    add_fence(code, code.number(2));
+    add_fence(code, 1);
   } else if (combination_of(op) != nullptr ||
              (op >= spv::OpAtomicLoad && op <= spv::OpAtomicCompareExchange)) {
     lower_atomic(code);

@@ -20,6 +20,17 @@ TEST_CASE_FIXTURE(Inspecting, "only barriers and atomics order the invocations o
   check_finds(
       "", "if (t < 16) v[t].xy = vec2(1); barrier(); if (t < 16) v[t].z = 1; y[i] = v[t / 4].xy.y;",
       "shared vec4 v[16];");
+  check_finds("fault race", "s[t] = x[i]; if (t % 2 == 0) subgroupBarrier(); y[i] = s[t ^ 1];",
+              one_array);
+  check_finds("fault race", "s[t] = x[i]; memoryBarrierShared(); atomicAdd(n, 1); y[i] = s[t / 2];",
+              "shared float s[64]; shared int n;");
+  check_finds("", "if (t == 0) total = x[i]; y[i] = t == 0 ? total : 0.0;", "shared float total;");
+  const std::string memory_model =
+      "#extension GL_KHR_memory_scope_semantics : enable\nshared float s[64];";
+  check_finds("fault race",
+              "s[t] = x[i]; controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, "
+              "gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease); y[i] = s[t ^ 1];",
+              memory_model);
   const std::string reverse =
       "y[i] = x[i]; {} barrier(); float v = y[i ^ 63]; {} barrier(); y[i] = v;";
   check_finds("note race", fmt::format(fmt::runtime(reverse), "", ""));
@@ -36,8 +47,12 @@ TEST_CASE_FIXTURE(Inspecting,
       "y[i] = x[i]; {} barrier(); if (t == 0) is_last = atomicAdd(n, 1) == 3; barrier();"
       "if (is_last && t == 0) y[0] = y[1] + y[65] + y[129] + y[193];";
   check_finds("", fmt::format(fmt::runtime(last_sums), "memoryBarrierBuffer();"), counter);
-  CHECK_CONTAINS(kinds_in(inspect(fmt::format(fmt::runtime(last_sums), ""), counter)),
-                 "fault race");
+  for (const char* too_weak : {"", "groupMemoryBarrier();"})
+    CHECK_CONTAINS(kinds_in(inspect(fmt::format(fmt::runtime(last_sums), too_weak), counter)),
+                   "fault race");
+  check_finds("fault race",
+              "y[i] = x[i]; memoryBarrierBuffer(); atomicAdd(n, 1); if (i == 255) y[i] = y[0];",
+              counter);
   check_finds("fault race, note race", "y[i] = x[i]; if (t == 0) n += 1;", counter);
   check_finds("note race", "y[i] = x[i]; if (t == 0) n = 1;", counter);
   check_finds("",
@@ -49,6 +64,9 @@ TEST_CASE_FIXTURE(Inspecting,
 TEST_CASE_FIXTURE(Inspecting,
                   "an access outside any array is a fault, though its value is dropped") {
   check_finds("fault out-of-bounds", "float v = x[i + 1]; y[i] = i < 255 ? v : 0;");
+  keys = R"("robust_buffers": true)";
+  check_finds("note out-of-bounds", "float v = x[i + 1]; y[i] = i < 255 ? v : 0;");
+  check_finds("fault out-of-bounds", "y[i] = x[i + 1];");
   check_finds("fault out-of-bounds", "float a[2] = float[](1, 2); y[i] = a[t % 3];");
   check_finds("fault out-of-bounds", "if (t == 0) g[0][int(x[0]) + 3] = 1; y[i] = 1;",
               "shared float g[2][4];");
@@ -66,6 +84,13 @@ TEST_CASE_FIXTURE(
   check_finds("fault undefined", "uint v = 7 / t; y[i] = 1;");
   check_finds("fault uninitialised", "uint k; y[i] = x[k];");
   check_finds("fault uninitialised", "y[i] = 1; if (s[t] > 0) y[i] = 2;", one_array);
+  check_finds("", "float v = s[t]; v = v > 0 ? v : 0.1 * v; y[i] = t > 64 ? v : 1;", one_array);
+  const Row chosen = inspect("float v = 1;\nif (s[t] > 0) v = 2;\ny[i] = v;", one_array);
+  CHECK_CONTAINS(chosen.line_findings.at(0).place.text(), "if (s[t] > 0)");
+  check_finds("",
+              "uint w; for (int k = 0; k < 32; k += 4) w = bitfieldInsert(w, t, k, 4); y[i] = w;");
+  check_finds("", "y[i] = share;",
+              "layout(constant_id = 0) const uint n = 0; const uint share = n == 0 ? 0 : 128 / n;");
   check_finds("fault uninitialised", "y[i] += x[i];");
   check_finds("",
               "vec2 v; v.x = x[i]; uint w = packHalf2x16(v); y[i] = unpackHalf2x16(w).x + float(w "

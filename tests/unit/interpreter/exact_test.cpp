@@ -80,6 +80,16 @@ TEST_CASE_FIXTURE(Inspecting,
   CHECK(required(row.inspected).unstable == 4);
 }
 
+TEST_CASE_FIXTURE(Inspecting,
+                  "a hash of a function's bits, and a NaN of the formula itself, are not judged") {
+  const Row hashed = run("y[i] = floatBitsToUint(exp(x[i])) * 2654435761u >> 24;");
+  check_passes(hashed);
+  CHECK(required(hashed.inspected).unstable == 256);
+  const Row negative = run("y[i] = sqrt(t == 0 ? -x[i] : x[i]);");
+  CHECK(kinds_in(negative) == "note nan");
+  CHECK(required(negative.inspected).unstable == 4);
+}
+
 TEST_CASE_FIXTURE(Inspecting, "an exact reference excuses half precision, but not an overflow") {
   const std::string halves = "#extension GL_EXT_shader_explicit_arithmetic_types : enable";
   const std::string sum =
@@ -97,7 +107,7 @@ TEST_CASE_FIXTURE(OwnShader, "a twin shows a lost term that rounding would hide"
       "if (i > 0) return; float s = 0; for (uint k = FAULT; k < 20000; ++k) s += x[k]; y[0] = s;");
   const auto row_with = [&](int fault, Inspection inspection) {
     const std::string members =
-        R"("op": "sum", "inputs": {"x": {"dtype": "f32", "shape": [20000], "random": {"low": 1, "high": 2}, "set": [{"index": [0], "value": 0.05}]}})";
+        R"("op": "sum", "inputs": {"x": {"dtype": "f32", "shape": [20000], "random": {"low": 1, "high": 2}, "overrides": [{"index": [0], "value": 0.05}]}})";
     return evaluate_file(write_config(fmt::format(R"("defines": {{"FAULT": {}}})", fault), members),
                          {}, {.inspection = inspection})
         .at(0)

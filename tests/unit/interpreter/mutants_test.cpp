@@ -106,11 +106,11 @@ TEST_CASE(
       R"("op": "sum", "variants": ["tree", "subgroup"], "attrs": {"axis": [1]}, "inputs": {"x": )" +
           floats({1, 2000}) + "}",
       R"("op": "sum", "variants": ["tree"], "attrs": {"axis": [0]}, "inputs": {"x": )" +
-          floats({64, 64}) + "}",
+          floats({2048, 64}) + "}",
       R"("op": "layer_norm", "inputs": {"x": )" + floats({1, 300}) + "}",
       R"("op": "softmax", "inputs": {"x": )" + floats({1, 300}) + "}",
       fmt::format(
-          R"("op": "scatter_nd", "variants": ["private"], "attrs": {{"shape": [4]}}, "inputs": {{"indices": {}, "updates": {}}})",
+          R"("op": "scatter_nd", "variants": ["private"], "attrs": {{"shape": [1024]}}, "inputs": {{"indices": {}, "updates": {}}})",
           tensor_json("i32", {600, 1}, R"("random": {"low": 0, "high": 4})"), floats({600}))};
   Interpreter interpreter(pool());
   std::map<std::string, bool> is_found;
@@ -119,12 +119,17 @@ TEST_CASE(
     for (const Trial& trial : expand_trials(loaded, {.backends = {"vulkan"}}))
       try_mutants(trial, interpreter, is_found);
   }
+  // The first two end in the padding of a row. The others have room for subgroups of one lane.
+  const std::set<std::string> harmless{
+      "matmul/cooperative.comp tiles", "matmul/prefetch.comp a_tile",
+      "normalise/layer_norm.comp partials[]", "normalise/softmax.comp partials[]"};
+  INFO(fmt::format(
+      "{}", fmt::join(transformed(is_found, [](const auto& entry) { return entry.first; }), ", ")));
   const auto barriers =
       std::ranges::count_if(is_found, [](const auto& entry) { return contains(entry.first, ":"); });
   CHECK(barriers == count_in_sources("arrier();"));
   CHECK(is_found.size() - barriers >= count_in_sources("\nshared "));
 
-  const std::set<std::string> harmless{};
   for (const auto& entry : is_found)
     CHECK_MESSAGE(entry.second == !harmless.contains(entry.first), entry.first);
 }
