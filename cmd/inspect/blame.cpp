@@ -74,7 +74,8 @@ class Blamer {
     if (own > worst_.excess) worst_ = {own, index};
     if (own > 1 && has_wrong_twin && !element.marks.is_restarted && !wrong_twin_)
       wrong_twin_ = index;
-    if (is_wrong_on_device && own <= 1) {
+    if (is_wrong_on_device && own <= 1 &&
+        std::isfinite(allowed_error(run_, element, stored_.dtype))) {
       has_wrong_device_ = true;
       device_strays_ = device_strays_ || !(std::abs(got.get(index) - element.exact) <=
                                            allowed_error(run_, element, stored_.dtype));

@@ -47,8 +47,15 @@ class Buffer {
 
   /// `size` is whole granules.
   [[nodiscard]] Value load(std::size_t offset, std::size_t size) const {
-    if (!pages_.empty() || !unset.empty() || is_adopted) return load_marked(offset, size);
-    return {bits_at(offset, size)};
+    return is_plain() ? Value{bits_at(offset, size)} : load_marked(offset, size);
+  }
+  /// Whether it has nothing but its bytes.
+  [[nodiscard]] bool is_plain() const { return pages_.empty() && unset.empty() && !is_adopted; }
+  [[nodiscard]] std::uint64_t bits_at(std::size_t offset, std::size_t size) const {
+    // A copy of a fixed size is one instruction, and the bytes have room behind them.
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &bytes[offset], sizeof(bits));
+    return bits & mask_of(8 * size);
   }
 
   /// Null for a granule in a page that no pass has touched.
@@ -66,12 +73,6 @@ class Buffer {
   static constexpr std::size_t page_size = 64;
   using Page = std::array<Entry, page_size>;
 
-  [[nodiscard]] std::uint64_t bits_at(std::size_t offset, std::size_t size) const {
-    // A copy of a fixed size is one instruction, and the bytes have room behind them.
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[offset], sizeof(bits));
-    return bits & mask_of(8 * size);
-  }
   [[nodiscard]] Value bare(std::size_t index) const;
   [[nodiscard]] Value load_marked(std::size_t offset, std::size_t size) const;
 

@@ -88,6 +88,11 @@ struct Region {
   std::size_t granule = 8;  ///< the bytes of the narrowest access
   std::size_t first_cell = 0;
   bool starts_as_zero = false;
+
+  /// Whether an access is inside it, and of whole granules.
+  [[nodiscard]] bool holds(std::size_t offset, std::size_t bytes) const {
+    return offset < size && offset + bytes <= size && ((offset | bytes) & (granule - 1)) == 0;
+  }
 };
 
 // An address holds its region's number above an offset that may be negative.

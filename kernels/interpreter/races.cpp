@@ -155,9 +155,13 @@ void RaceDetector::release(std::uint16_t invocation) {
   };
   Invocation& own = invocations_[invocation];
   pass_on(own, own.fence);
+  own.released_to_device = own.device_fence;
   buffer_barrier_ = std::max(buffer_barrier_, own.barrier_before_fence);
   if (!has_fences_ || std::exchange(has_released_all_, true)) return;
-  for (Invocation& one : invocations_) pass_on(one, one.fence_before_barrier);
+  for (Invocation& one : invocations_) {
+    pass_on(one, one.fence_before_barrier);
+    one.released_to_device = std::max(one.released_to_device, one.fence_before_barrier);
+  }
 }
 
 void RaceDetector::note_releases(Touched& touched) const {
@@ -165,7 +169,7 @@ void RaceDetector::note_releases(Touched& touched) const {
     const Access& last = last_of(touched.cell, kind);
     const Invocation& one = invocations_[last.invocation];
     touched.is_released[place_of(kind)] =
-        last.clock < std::max(buffer_barrier_, std::min(one.released, one.device_fence));
+        last.clock < std::max(buffer_barrier_, one.released_to_device);
   }
 }
 

@@ -97,6 +97,7 @@ class RaceDetector {
     std::uint32_t barrier_before_fence = 0;
     std::uint32_t released = 0;  ///< its accesses before this
     std::uint32_t released_at = 0;
+    std::uint32_t released_to_device = 0;
     std::uint32_t acquired = 0;
   };
 

@@ -81,16 +81,27 @@ class Subgroup {
   Loop busiest_;
 };
 
-template <Apply Function>
-void for_each_lane(Subgroup& lanes, const Step& given) {
+/// The common case of an Apply, or false. It writes in place, which is twice as fast as returning a
+/// Value that was put together on the stack. The result may be an operand.
+using Shortcut = bool (*)(const Step& step, const Value& a, const Value& b, const Value& c,
+                          Value& result);
+
+inline bool no_shortcut(const Step&, const Value&, const Value&, const Value&, Value&) {
+  return false;
+}
+
+template <Shortcut Quick>
+[[gnu::flatten]] void for_each_lane(Subgroup& lanes, const Step& given) {
   // In a local, which no store can change.
   const Step step = given;
   Value* const result = lanes[step.result];
   const Value* const a = lanes[step.operands[0]];
   const Value* const b = lanes[step.operands[1]];
   const Value* const c = lanes[step.operands[2]];
-  for (const std::size_t lane : lanes.active())
-    result[lane] = Function(step, a[lane], b[lane], c[lane]);
+  for (const std::size_t lane : lanes.active()) {
+    if (!Quick(step, a[lane], b[lane], c[lane], result[lane]))
+      result[lane] = given.apply(given, a[lane], b[lane], c[lane]);
+  }
 }
 
 /// A step that has no effect but its result, for a subgroup and for one lane.
@@ -99,7 +110,7 @@ struct Operation {
   Apply apply;
 };
 
-template <Apply Function>
-constexpr Operation lanewise{for_each_lane<Function>, Function};
+template <Apply Function, Shortcut Quick = no_shortcut>
+constexpr Operation lanewise{for_each_lane<Quick>, Function};
 
 }  // namespace vkdrift::interpreter

@@ -109,6 +109,10 @@ struct Value {
   Twin twin;
 
   [[nodiscard]] bool is_plain() const { return marks.word() == 0; }
+  void set_plain(std::uint64_t given) {
+    bits = given;
+    marks = Marks{};
+  }
   /// For the forms `range` and `stray`.
   [[nodiscard]] Ends ends() const { return std::bit_cast<Ends>(twin); }
   /// Whether a device may have other bits.

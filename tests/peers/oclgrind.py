@@ -30,20 +30,20 @@ def variants(name: str, n: int, dispatch: list[int]) -> list[dict[str, Any]]:
 
 
 def buffer(count: int) -> str:
-    return f"<size={4 * count} fill=1.5 float>"
+    return f"<size={4 * count} fill=1.5 float>\n"
 
 
 def matmul(rows: int, n: int = 128) -> Problem:
     case = {"op": "matmul", "inputs": {"a": tensor(rows, n), "b": tensor(n, n)},
             "variants": variants("matmul", n, [n // 16, rows // 16])}
-    return Problem(case, f"{n} {rows} 1 16 16 1 {buffer(rows * n)} {buffer(n * n)} "
+    return Problem(case, f"{n} {rows} 1 16 16 1\n{buffer(rows * n)} {buffer(n * n)} "
                          f"{buffer(rows * n)} <size=4 uint> {n}")
 
 
 def reduction(rows: int, n: int = 4096) -> Problem:
     case = {"op": "sum", "inputs": {"x": tensor(rows, n)}, "attrs": {"axis": [1]},
             "variants": variants("sum", n, [rows])}
-    return Problem(case, f"{256 * rows} 1 1 256 1 1 {buffer(rows * n)} {buffer(rows)} "
+    return Problem(case, f"{256 * rows} 1 1 256 1 1\n{buffer(rows * n)} {buffer(rows)} "
                          f"<size=4 uint> {n}")
 
 
@@ -56,7 +56,7 @@ def compare(program: str, name: str, problem: Callable[[int], Problem], folder: 
         config.write_text(json.dumps({"version": 1, "cases": [case]}))
         ours.append(cost_of(program, "inspect", str(config)))
     simulation = folder / f"{name}.sim"
-    simulation.write_text(f"{KERNELS / name}.cl {name} {problem(rows).simulation}\n")
+    simulation.write_text(f"{KERNELS / name}.cl\n{name}\n{problem(rows).simulation}\n")
     theirs = cost_of("oclgrind-kernel", "--data-races", "--uninitialized", "--num-threads",
                      str(len(os.sched_getaffinity(0))), str(simulation))
     print(f"{name}: vkdrift {ours[0]}; Oclgrind {theirs}; "

@@ -160,6 +160,7 @@ class Call {
     for (const Slot slot : *assigned)
       code_
           .add({.run = lanewise<chosen_by>.run,
+                .apply = chosen_by,
                 .result = slot,
                 .operands = {slot, branch.operands[0]}})
           .site = branch.site;

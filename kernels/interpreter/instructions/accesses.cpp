@@ -24,9 +24,7 @@ class Port {
     const std::size_t number = region_at(address.bits);
     region_ = number < regions_.size() ? &regions_[number] : nullptr;
     offset_ = offset_at(address.bits) + step_.given[0];
-    const bool fits = region_ != nullptr && offset_ < region_->size &&
-                      offset_ + size_ <= region_->size &&
-                      ((offset_ | size_) & (region_->granule - 1)) == 0 &&
+    const bool fits = region_ != nullptr && region_->holds(offset_, size_) &&
                       (kind_ == AccessKind::read || region_->is_written);
     return (fits && address.is_plain()) || aim_marked(address, fits);
   }
@@ -189,6 +187,24 @@ std::optional<Slot> local_slot(Subgroup& lanes, const Step& step, std::size_t la
   return std::nullopt;
 }
 
+/// The two commonest loads, for a lane whose address is plain and fits: of an input, and of one
+/// granule of shared memory. False for any other.
+inline bool load_plainly(Subgroup& lanes, const Step& step, std::size_t lane, const Region& region,
+                         std::size_t offset, Value& out) {
+  const std::size_t size = step.to.bytes();
+  if (region.buffer != nullptr) {
+    if (region.is_written || !region.buffer->is_plain()) return false;
+    out.set_plain(region.buffer->bits_at(offset, size));
+    return true;
+  }
+  if (size != region.granule) return false;
+  Cell& cell = lanes.workgroup().cell(region, offset >> std::countr_zero(size));
+  if (cell.value.marks.unknown != 0) return false;
+  lanes.workgroup().races.read(cell, lanes.invocation(lane), step.site, {region, offset});
+  out = cell.value;
+  return true;
+}
+
 /// What an atomic leaves, unless it leaves what was there.
 std::optional<Value> replacement(const Step& step, const Value& old, Value value,
                                  const Value& comparator) {
@@ -246,7 +262,16 @@ void run_load(Subgroup& lanes, const Step& step) {
   Port port(lanes, step, step.to.bytes(), AccessKind::read);
   Value* const results = lanes[step.result];
   const auto kind = static_cast<LoadKind>(step.given[1]);
+  const Value* const addresses = lanes[step.operands[0]];
+  const std::span<const Region> regions = lanes.workgroup().program().regions;
+  const std::size_t size = step.to.bytes();
   for (const std::size_t lane : lanes.active()) {
+    const std::size_t number = region_at(addresses[lane].bits);
+    const std::size_t offset = offset_at(addresses[lane].bits) + step.given[0];
+    if (kind == LoadKind::plain && addresses[lane].is_plain() && number < regions.size() &&
+        regions[number].holds(offset, size) &&
+        load_plainly(lanes, step, lane, regions[number], offset, results[lane]))
+      continue;
     if (!port.aim(lane)) {
       results[lane] = port.nothing();
     } else if (kind >= LoadKind::if_true &&

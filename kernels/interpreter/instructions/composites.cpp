@@ -27,9 +27,15 @@ Value marked_selection(const Step& step, const Value& condition, Value chosen, c
 }
 
 Value select(const Step& step, const Value& condition, const Value& a, const Value& b) {
-  const bool first = condition.bits != 0;
-  if (condition.is_plain()) return first ? a : b;
-  return marked_selection(step, condition, first ? a : b, first ? b : a);
+  return marked_selection(step, condition, condition.bits != 0 ? a : b,
+                          condition.bits != 0 ? b : a);
+}
+
+bool select_plainly(const Step&, const Value& condition, const Value& a, const Value& b,
+                    Value& out) {
+  if (!condition.is_plain()) return false;
+  out = condition.bits != 0 ? a : b;
+  return true;
 }
 
 Value part(const Step& step, const Value& whole, const Value&, const Value&) {
@@ -144,7 +150,7 @@ std::optional<Terms> composite_result(Lowering& code) {
 
 }  // namespace
 
-const Operation selection = lanewise<select>;
+const Operation selection = lanewise<select, select_plainly>;
 
 Terms recut(Lowering& code, const Terms& terms, Scalar to) {
   const std::uint8_t width = terms.at(0).scalar.width;

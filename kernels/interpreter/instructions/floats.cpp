@@ -19,25 +19,66 @@ Real product_of(const Real& a, const Real& b) {
   return product;
 }
 
-/// A compiler may regroup, so the rounding may be that of the largest term.
-inline Value sum_of(const Step& step, const Real& a, const Real& b, Marks marks, double operands) {
-  Real sum{a.rounded + b.rounded, a.exact + b.exact,
-           b.deviation == 0 ? a.deviation : by_squares(a.deviation, b.deviation), a.bias + b.bias};
-  if (step.is_precise && std::abs(sum.exact) < 0x1p-20 * sum.deviation) [[unlikely]] {
-    // A compensated sum recovers a rounding error so. Its operands are one value, and err as one.
-    sum.deviation = sum.bias = 0;
-    return round_result(step, sum, marks, sum.rounded, operands);
-  }
-  const double scale = std::max({std::abs(a.exact), std::abs(b.exact), std::abs(sum.exact)});
-  return round_result(step, sum, marks, scale, operands);
+struct Sum {
+  Real real;
+  double scale;
+};
+
+Sum added(const Step& step, const Real& a, const Real& b) {
+  const Real sum{a.rounded + b.rounded, a.exact + b.exact,
+                 b.deviation == 0 ? a.deviation : by_squares(a.deviation, b.deviation),
+                 a.bias + b.bias};
+  // A compensated sum recovers a rounding error so. Its operands are one value, and err as one.
+  if (step.is_precise && std::abs(sum.exact) < 0x1p-20 * sum.deviation)
+    return {{sum.rounded, sum.exact}, sum.rounded};
+  // A compiler may regroup, so the rounding may be that of the largest term.
+  return {sum, std::max({std::abs(a.exact), std::abs(b.exact), std::abs(sum.exact)})};
+}
+
+Value sum_of(const Step& step, const Real& a, const Real& b, Marks marks, double operands) {
+  const Sum sum = added(step, a, b);
+  return round_result(step, sum.real, marks, sum.scale, operands);
+}
+
+Real times_sign(int sign, const Real& x) {
+  return {sign * x.rounded, sign * x.exact, x.deviation, x.bias};
+}
+
+/// Fused here, though a device may round the product.
+Real inner_product_of(const Step& step, const Real& a, const Real& b) {
+  Real product = product_of(a, b);
+  if (decode(encode(product.rounded, step.to.form), step.to.form) != product.rounded)
+    product.deviation = by_squares(product.deviation, device_format(step).ulp(product.exact) / 2);
+  return product;
+}
+
+template <int Sign>
+bool ordinary_sum(const Step& step, const Value& a, const Value& b, const Value& c, Value& out) {
+  if (!is_ordinary(step, a, b, c)) return false;
+  const Sum sum = added(step, ordinary_real(a), times_sign(Sign, ordinary_real(b)));
+  return round_ordinarily(sum.real, sum.scale, out);
+}
+
+bool ordinary_product(const Step& step, const Value& a, const Value& b, const Value& c,
+                      Value& out) {
+  if (!is_ordinary(step, a, b, c)) return false;
+  const Real product = product_of(ordinary_real(a), ordinary_real(b));
+  return round_ordinarily(product, product.exact, out);
+}
+
+bool ordinary_fused(const Step& step, const Value& a, const Value& b, const Value& c, Value& out) {
+  if (!is_ordinary(step, a, b, c)) return false;
+  const Sum sum =
+      added(step, inner_product_of(step, ordinary_real(a), ordinary_real(b)), ordinary_real(c));
+  return round_ordinarily(sum.real, sum.scale, out);
 }
 
 template <int Sign>
 Value float_sum(const Step& step, const Value& a, const Value& b, const Value&) {
   const Real x = real_of(a, step.to.form);
   const Real y = real_of(b, step.to.form);
-  return sum_of(step, x, {Sign * y.rounded, Sign * y.exact, y.deviation, y.bias},
-                marks_from(step.site, a, b), std::abs(x.rounded) + std::abs(y.rounded));
+  return sum_of(step, x, times_sign(Sign, y), marks_from(step.site, a, b),
+                std::abs(x.rounded) + std::abs(y.rounded));
 }
 
 Value float_product(const Step& step, const Value& a, const Value& b, const Value&) {
@@ -48,15 +89,11 @@ Value float_product(const Step& step, const Value& a, const Value& b, const Valu
                       std::abs(x.rounded) + std::abs(y.rounded));
 }
 
-/// Fused here, though a device may round the product.
 Value fused(const Step& step, const Value& a, const Value& b, const Value& c) {
   const Real x = real_of(a, step.to.form);
   const Real y = real_of(b, step.to.form);
   const Real z = real_of(c, step.to.form);
-  Real product = product_of(x, y);
-  if (decode(encode(product.rounded, step.to.form), step.to.form) != product.rounded)
-    product.deviation = by_squares(product.deviation, device_format(step).ulp(product.exact) / 2);
-  return sum_of(step, product, z, marks_from(step.site, a, b, c),
+  return sum_of(step, inner_product_of(step, x, y), z, marks_from(step.site, a, b, c),
                 std::abs(x.rounded) + std::abs(y.rounded) + std::abs(z.rounded));
 }
 
@@ -212,10 +249,10 @@ const Operation binary_exponent = lanewise<stepped<exponent_of>>;
 const Operation* float_operation(spv::Op op) {
   using enum spv::Op;
   static const std::map<spv::Op, Operation> table{
-      {OpFAdd, lanewise<float_sum<1>>},
-      {OpFSub, lanewise<float_sum<-1>>},
-      {OpFMul, lanewise<float_product>},
-      {OpVectorTimesScalar, lanewise<float_product>},
+      {OpFAdd, lanewise<float_sum<1>, ordinary_sum<1>>},
+      {OpFSub, lanewise<float_sum<-1>, ordinary_sum<-1>>},
+      {OpFMul, lanewise<float_product, ordinary_product>},
+      {OpVectorTimesScalar, lanewise<float_product, ordinary_product>},
       {OpFDiv, lanewise<float_quotient>},
       {OpFNegate, lanewise<with_other_sign<true>>},
       {OpFOrdEqual, comparison<std::equal_to<>, false>},
@@ -242,7 +279,7 @@ const Operation* float_operation(spv::Op op) {
 
 const Operation* float_operation(GLSLstd450 function) {
   static const std::map<GLSLstd450, Operation> table{
-      {GLSLstd450Fma, lanewise<fused>},
+      {GLSLstd450Fma, lanewise<fused, ordinary_fused>},
       {GLSLstd450FAbs, lanewise<with_other_sign<false>>},
       {GLSLstd450FMin, lanewise<float_extreme<-1, false>>},
       {GLSLstd450FMax, lanewise<float_extreme<1, false>>},

@@ -15,8 +15,9 @@ struct Integers {
 
   [[nodiscard]] std::int64_t signed_a() const { return sign_extended(a, width); }
   [[nodiscard]] std::int64_t signed_b() const { return sign_extended(b, width); }
-  [[nodiscard]] Wide widened(Bits bits) const {
-    return is_signed ? static_cast<Wide>(sign_extended(bits, width)) : bits;
+  template <typename Word>
+  [[nodiscard]] Word widened(Bits bits) const {
+    return is_signed ? static_cast<Word>(sign_extended(bits, width)) : bits;
   }
 };
 
@@ -46,18 +47,24 @@ enum class Spread : std::uint8_t {
   order
 };
 
-Result wrapping(const Integers& x, Wide exact) {
-  const Bits bits = static_cast<Bits>(exact) & mask_of(x.width);
-  return {bits, x.widened(bits) == exact ? Flaw::none : Flaw::wrap};
+/// Up to 32 bits, the exact result fits a word, and is quicker there.
+template <typename Combine>
+Result wrapping(const Integers& x) {
+  const Bits bits = Combine()(x.a, x.b) & mask_of(x.width);
+  const auto fits = [&](auto word) {
+    using Word = decltype(word);
+    return x.widened<Word>(bits) == Combine()(x.widened<Word>(x.a), x.widened<Word>(x.b));
+  };
+  return {bits, (x.width <= 32 ? fits(Bits{}) : fits(Wide{})) ? Flaw::none : Flaw::wrap};
 }
 
 Result add(const Integers& x) {
   // To add the complement is how compilers subtract.
   if (!x.is_signed && x.signed_b() < 0) return x.a + x.b;
-  return wrapping(x, x.widened(x.a) + x.widened(x.b));
+  return wrapping<std::plus<>>(x);
 }
-Result subtract(const Integers& x) { return wrapping(x, x.widened(x.a) - x.widened(x.b)); }
-Result multiply(const Integers& x) { return wrapping(x, x.widened(x.a) * x.widened(x.b)); }
+Result subtract(const Integers& x) { return wrapping<std::minus<>>(x); }
+Result multiply(const Integers& x) { return wrapping<std::multiplies<>>(x); }
 Result negate(const Integers& x) { return 0 - x.a; }
 Result unsigned_high(const Integers& x) { return static_cast<Bits>(Wide{x.a} * x.b >> x.width); }
 Result signed_high(const Integers& x) {
@@ -192,15 +199,20 @@ Value marked_integer(const Step& step, Compute compute, Spread spread, const Val
 
 template <Compute Function, Spread How>
 Value integer_step(const Step& step, const Value& a, const Value& b, const Value& c) {
+  return marked_integer(step, Function, How, a, b, c);
+}
+
+template <Compute Function>
+bool plain_integer(const Step& step, const Value& a, const Value& b, const Value& c, Value& out) {
   const Result result = Function({a.bits, b.bits, c.bits, step.from.width, step.to.is_signed});
   if ((a.marks.word() | b.marks.word() | c.marks.word()) != 0 || result.flaw != Flaw::none)
-      [[unlikely]]
-    return marked_integer(step, Function, How, a, b, c);
-  return {result.bits & mask_of(step.to.width)};
+    return false;
+  out.set_plain(result.bits & mask_of(step.to.width));
+  return true;
 }
 
 template <Compute Function, Spread How = Spread::everywhere>
-constexpr Operation integer = lanewise<integer_step<Function, How>>;
+constexpr Operation integer = lanewise<integer_step<Function, How>, plain_integer<Function>>;
 
 template <typename Compare, bool IsSigned>
 Result compare(const Integers& x) {
@@ -231,8 +243,7 @@ Result highest_signed_bit(const Integers& x) {
 
 template <bool IsSigned>
 Result saturating_sum(const Integers& x) {
-  const Integers typed{x.a, x.b, 0, x.width, IsSigned};
-  const Result sum = wrapping(typed, typed.widened(x.a) + typed.widened(x.b));
+  const Result sum = wrapping<std::plus<>>({x.a, x.b, 0, x.width, IsSigned});
   if (sum.flaw == Flaw::none) return sum;
   if (!IsSigned) return mask_of(x.width);
   return x.signed_a() < 0 ? ~mask_of(x.width - 1) : mask_of(x.width - 1);

@@ -6,26 +6,43 @@
 namespace vkdrift::interpreter {
 namespace {
 
+struct Stepped {
+  std::uint64_t count;
+  std::uint64_t bits;
+  bool strays;
+};
+
 /// given[0] is the stride, and given[1] the length or 0.
-Value step_on(const Step& step, const Value& index, const Value& address, const Value&) {
+Stepped stepped_on(const Step& step, const Value& index, const Value& address) {
   const bool is_signed = step.from.is_signed || step.from.width >= 32;
   const auto count = is_signed
                          ? static_cast<std::uint64_t>(sign_extended(index.bits, step.from.width))
                          : index.bits;
   const auto [stride, length] = step.given;
   const std::uint64_t bits = address.bits + count * stride;
-  const bool strays = length != 0 ? count >= length
-                                  : (count + (1ULL << 32U)) >> 33U != 0 ||
-                                        region_at(bits) != region_at(address.bits);
-  if (!strays && index.is_plain() && address.is_plain()) return {bits};
+  return {count, bits,
+          length != 0
+              ? count >= length
+              : (count + (1ULL << 32U)) >> 33U != 0 || region_at(bits) != region_at(address.bits)};
+}
 
+bool step_plainly(const Step& step, const Value& index, const Value& address, const Value&,
+                  Value& out) {
+  const Stepped next = stepped_on(step, index, address);
+  if (next.strays || (index.marks.word() | address.marks.word()) != 0) return false;
+  out.set_plain(next.bits);
+  return true;
+}
+
+Value step_on(const Step& step, const Value& index, const Value& address, const Value&) {
+  const auto [count, bits, strays] = stepped_on(step, index, address);
   Marks marks = marks_from(step.site, index, address);
   marks.is_unstable = marks.is_unstable || ends_of(index) != Ends{index.bits, index.bits};
   if (address.marks.form != Form::stray && !strays) return {bits, marks};
   marks.form = Form::stray;
-  return {
-      address.bits, marks,
-      address.marks.form == Form::stray ? address.twin : std::bit_cast<Twin>(Ends{count, length})};
+  return {address.bits, marks,
+          address.marks.form == Form::stray ? address.twin
+                                            : std::bit_cast<Twin>(Ends{count, step.given[1]})};
 }
 
 void run_array_length(Subgroup& lanes, const Step& step) {
@@ -183,7 +200,7 @@ std::optional<Value> argument_at(const Lowering& code, const Pointer& pointer, s
 }  // namespace
 
 Term indexed(Lowering& code, Term address, Term index, std::uint64_t stride, std::uint64_t length) {
-  return code.apply(lanewise<step_on>, uint64, index, address, {}, {stride, length});
+  return code.apply(lanewise<step_on, step_plainly>, uint64, index, address, {}, {stride, length});
 }
 
 void note_access(Lowering& code, Regions regions, Scalar scalar, bool writes) {

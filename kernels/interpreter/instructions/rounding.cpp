@@ -2,7 +2,7 @@
 
 namespace vkdrift::interpreter {
 
-Value round_rarely(const Step& step, Real result, Marks marks, double scale, double operands) {
+Value round_result(const Step& step, Real result, Marks marks, double scale, double operands) {
   const Form form = step.to.form;
   std::uint64_t bits = encode(result.rounded, form);
   if (step.rounds_toward_zero && std::abs(decode(bits, form)) > std::abs(result.rounded)) --bits;

@@ -105,7 +105,7 @@ TEST_CASE(
           R"("precision": ["f16-storage"], "variants": [{"name": "cooperative", "params": {"tile_m": 32, "tile_n": 32, "tile_k": 16, "matrices_m": 1, "matrices_n": 2}}])"),
       R"("op": "sum", "variants": ["tree", "subgroup"], "attrs": {"axis": [1]}, "inputs": {"x": )" +
           floats({1, 2000}) + "}",
-      R"("op": "sum", "variants": ["tree"], "attrs": {"axis": [0]}, "inputs": {"x": )" +
+      R"("op": "sum", "variants": ["subgroup"], "attrs": {"axis": [0]}, "inputs": {"x": )" +
           floats({2048, 64}) + "}",
       R"("op": "layer_norm", "inputs": {"x": )" + floats({1, 300}) + "}",
       R"("op": "softmax", "inputs": {"x": )" + floats({1, 300}) + "}",
