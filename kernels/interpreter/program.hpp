@@ -69,6 +69,7 @@ struct Step {
   bool rounds_toward_zero = false;
   bool is_relaxed = false;  ///< a device may compute it in half
   bool is_precise = false;
+  bool is_unordered = false;  ///< it is one of several that a device may take in any order
   Perturbation perturbation = Perturbation::none;
 };
 

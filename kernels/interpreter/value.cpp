@@ -44,6 +44,15 @@ Marks marks_from_slowly(Site site, Marks a, Marks b, Marks c) {
   return a;
 }
 
+Value chosen_by(const Value& condition, Value value, Site site) {
+  if (condition.is_plain()) return value;
+  Marks marks = marks_from(site, condition);
+  marks.event = Event::none;
+  if (marks.unknown != 0) value.marks.form = Form::plain;
+  value.marks.add(marks);
+  return value;
+}
+
 std::uint64_t unknown_bits(std::uint8_t bytes) {
   std::uint64_t bits = (bytes & 0x10U) != 0 ? ~mask_of(32) : 0;
   for (std::size_t byte = 0; byte < 4; ++byte)

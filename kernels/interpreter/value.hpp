@@ -143,6 +143,9 @@ inline Marks marks_from(Site site, const Value& a, const Value& b = {}, const Va
   return marks_from_slowly(site, a.marks, b.marks, c.marks);
 }
 
+/// A value that a branch has chosen depends on its condition.
+Value chosen_by(const Value& condition, Value value, Site site);
+
 /// The bits that a device may have, at either end of the allowed error.
 Ends ends_of(const Value& value);
 Value with_ends(std::uint64_t bits, Marks marks, Ends ends);

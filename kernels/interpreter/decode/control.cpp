@@ -9,7 +9,10 @@ void run_end(Subgroup& lanes, const Step& /*step*/) { lanes.finish_lanes(); }
 void run_loop_head(Subgroup& lanes, const Step& step) { lanes.count_iteration(step.given[0]); }
 void run_loop_exit(Subgroup& lanes, const Step& step) { lanes.leave_loop(step.given[0]); }
 
-template <bool OnlyChooses>
+/// What lies behind a branch.
+enum class Behind : std::uint8_t { anything, variables, arrays };
+
+template <Behind What>
 void run_branch(Subgroup& lanes, const Step& step) {
   const Value* const condition = lanes[step.operands[0]];
   std::size_t taken = 0;
@@ -17,11 +20,13 @@ void run_branch(Subgroup& lanes, const Step& step) {
     taken += condition[lane].bits != 0 ? 1 : 0;
     if (condition[lane].is_plain()) continue;
     Value steering = condition[lane];
-    if (OnlyChooses) {
+    if (What != Behind::anything) {
       steering.marks.use_at(step.site);
       if (steering.marks.unknown != 0)
         lanes.workgroup().seen.undefined_choices.try_emplace(steering.marks.origin, step.site);
-      steering.marks = Marks{.is_from_atomic = static_cast<bool>(steering.marks.is_from_atomic)};
+      steering.marks.set_unknown(0);
+      // Which elements the other way would have set is not known.
+      if (What == Behind::variables) steering.marks.is_unstable = false;
     }
     lanes.check_steering(Defect::Kind::undefined_branch, step, lane, steering);
   }
@@ -32,15 +37,14 @@ void run_branch(Subgroup& lanes, const Step& step) {
   lanes.branch(mask, step.given[0], step.given[1]);
 }
 
-/// A variable that a branch has chosen depends on its condition.
-Value chosen_by(const Step& step, const Value& value, const Value& condition, const Value&) {
-  if (condition.is_plain()) return value;
-  Value marked = value;
-  Marks marks = marks_from(step.site, condition);
-  marks.event = Event::none;
-  if (marks.unknown != 0) marked.marks.form = Form::plain;
-  marked.marks.add(marks);
-  return marked;
+Value choose(const Step& step, const Value& value, const Value& condition, const Value&) {
+  return chosen_by(condition, value, step.site);
+}
+
+bool only_computes(const Step& step) {
+  return step.role != Step::Role::effect ||
+         is_one_of<Run>(step.run,
+                        {run_load, run_local_load, run_local_store, run_loop_head, run_loop_exit});
 }
 
 /// An `if` or a `?:`, from its branch on.
@@ -88,7 +92,7 @@ class Call {
     code_.add({.run = run_jump, .given = {label}, .role = Step::Role::jump});
   }
   void branch(Term condition, std::size_t label, std::size_t other) {
-    code_.add({.run = run_branch<false>,
+    code_.add({.run = run_branch<Behind::anything>,
                .operands = {condition.slot},
                .given = {label, other},
                .role = Step::Role::branch});
@@ -133,16 +137,17 @@ class Call {
     const auto steps = std::span(code_.program.steps).subspan(selection.branch);
     if (steps.size() > most_looked_at) return std::nullopt;
     std::set<Slot> assigned;
-    std::set<std::uint64_t> open;
+    std::set<std::uint64_t> labels;
+    std::set<std::uint64_t> targets;
     for (const Step& step : steps) {
-      if (step.role == Step::Role::effect && step.run != run_load && step.run != run_local_load)
-        return std::nullopt;
-      if (step.role == Step::Role::label) open.erase(step.given[0]);
+      if (!only_computes(step)) return std::nullopt;
+      if (step.role == Step::Role::label) labels.insert(step.given[0]);
       if (step.role >= Step::Role::jump)
-        open.insert({step.given[0], step.given[step.role == Step::Role::branch ? 1 : 0]});
-      if (step.result != 0 && step.result < selection.slots) assigned.insert(step.result);
+        targets.insert({step.given[0], step.given[step.role == Step::Role::branch ? 1 : 0]});
+      if (step.result != 0 && step.result < selection.slots && step.run != run_local_store)
+        assigned.insert(step.result);
     }
-    return open.empty() ? std::optional(assigned) : std::nullopt;
+    return std::ranges::includes(labels, targets) ? std::optional(assigned) : std::nullopt;
   }
 
   /// Right kernels compute on padding and then drop it, so a branch that only chooses values passes
@@ -154,13 +159,18 @@ class Call {
       if (phi.op() != spv::OpPhi) break;
       for (const Term term : incoming(phi)) assigned->insert(term.slot);
     }
-    Step& start = code_.program.steps[selections_[merge].branch];
-    start.run = run_branch<true>;
-    const Step branch = start;
+    const auto steps = std::span(code_.program.steps).subspan(selections_[merge].branch);
+    const Step branch = steps[0];
+    steps[0].run = run_branch<Behind::variables>;
+    for (Step& step : steps) {
+      if (step.run != run_local_store) continue;
+      steps[0].run = run_branch<Behind::arrays>;
+      if (step.operands[2] == 0) step.operands[2] = branch.operands[0];
+    }
     for (const Slot slot : *assigned)
       code_
-          .add({.run = lanewise<chosen_by>.run,
-                .apply = chosen_by,
+          .add({.run = lanewise<choose>.run,
+                .apply = choose,
                 .result = slot,
                 .operands = {slot, branch.operands[0]}})
           .site = branch.site;

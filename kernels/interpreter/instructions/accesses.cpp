@@ -279,6 +279,7 @@ void run_load(Subgroup& lanes, const Step& step) {
       results[lane] = port.peek();
     } else {
       results[lane] = port.load(kind == LoadKind::first_guess);
+      if (kind == LoadKind::first_guess) results[lane].marks.is_from_atomic = true;
     }
   }
 }
@@ -306,7 +307,8 @@ void run_local_load(Subgroup& lanes, const Step& step) {
 void run_local_store(Subgroup& lanes, const Step& step) {
   for (const std::size_t lane : lanes.active()) {
     if (const std::optional<Slot> place = local_slot(lanes, step, lane, AccessKind::write))
-      lanes[step.result + *place][lane] = lanes[step.operands[1]][lane];
+      lanes[step.result + *place][lane] =
+          chosen_by(lanes[step.operands[2]][lane], lanes[step.operands[1]][lane], step.site);
   }
 }
 

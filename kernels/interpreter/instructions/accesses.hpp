@@ -28,6 +28,7 @@ void run_narrow_atomic(Subgroup& lanes, const Step& step);
 // a store, is its first slot. given[1] has its extent, with its name above that.
 
 void run_local_load(Subgroup& lanes, const Step& step);
+/// The third operand is the condition of a branch that has chosen it.
 void run_local_store(Subgroup& lanes, const Step& step);
 
 }  // namespace vkdrift::interpreter

@@ -75,8 +75,12 @@ bool ordinary_fused(const Step& step, const Value& a, const Value& b, const Valu
 
 template <int Sign>
 Value float_sum(const Step& step, const Value& a, const Value& b, const Value&) {
-  const Real x = real_of(a, step.to.form);
+  Real x = real_of(a, step.to.form);
   const Real y = real_of(b, step.to.form);
+  // What is exact in our order need not be in another.
+  if ((step.is_unordered || a.marks.is_from_atomic || b.marks.is_from_atomic) && x.rounded != 0 &&
+      y.rounded != 0)
+    x.deviation = std::max(x.deviation, device_format(step).ulp(x.exact) / 4);
   return sum_of(step, x, times_sign(Sign, y), marks_from(step.site, a, b),
                 std::abs(x.rounded) + std::abs(y.rounded));
 }

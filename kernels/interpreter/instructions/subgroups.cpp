@@ -150,9 +150,11 @@ class Collective {
       throw UnknownInstruction(code_.op());
     const std::uint64_t size =
         cluster != 0 ? std::min(cluster, 2 * largest_subgroup) : code_.setting.subgroup_size;
-    return code_.compute(
-        {.run = run_fold, .apply = found->operation->apply, .given = {size << 8U | operation}},
-        term.scalar, term, code_.constant(found->identity));
+    return code_.compute({.run = run_fold,
+                          .apply = found->operation->apply,
+                          .given = {size << 8U | operation},
+                          .is_unordered = true},
+                         term.scalar, term, code_.constant(found->identity));
   }
 
   Terms arithmetic() {

@@ -120,7 +120,8 @@ void lower_atomic(Lowering& code) {
         .apply = combine != nullptr ? combine->apply : nullptr,
         .given = {pointer.offset + results.size() * scalar.bytes(),
                   static_cast<std::uint64_t>(atomic.kind)},
-        .role = Step::Role::effect};
+        .role = Step::Role::effect,
+        .is_unordered = true};
     // The step's own arithmetic takes its width from the first operand.
     results.push_back(code.compute(step, scalar, pointer.address.as(scalar),
                                    atomic.values.at(results.size()), atomic.comparator));

@@ -85,6 +85,10 @@ TEST_CASE_FIXTURE(
   check_finds("fault uninitialised", "uint k; y[i] = x[k];");
   check_finds("fault uninitialised", "y[i] = 1; if (s[t] > 0) y[i] = 2;", one_array);
   check_finds("", "float v = s[t]; v = v > 0 ? v : 0.1 * v; y[i] = t > 64 ? v : 1;", one_array);
+  const std::string scales =
+      "float a[2] = float[](1, 2); if (s[t] <= 0) for (uint k = 1; k < 2; ++k) a[k] *= 2;";
+  check_finds("", scales + "y[i] = a[0];", one_array);
+  check_finds("fault uninitialised", scales + "y[i] = a[1];", one_array);
   const Row chosen = inspect("float v = 1;\nif (s[t] > 0) v = 2;\ny[i] = v;", one_array);
   CHECK_CONTAINS(chosen.line_findings.at(0).place.text(), "if (s[t] > 0)");
   check_finds("",

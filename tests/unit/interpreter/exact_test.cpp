@@ -90,6 +90,16 @@ TEST_CASE_FIXTURE(Inspecting,
   CHECK(required(negative.inspected).unstable == 4);
 }
 
+TEST_CASE_FIXTURE(Inspecting,
+                  "a sum that is exact in the interpreter's order may round in a device's") {
+  input = R"("fill": 1)";
+  const auto bound_of = [&](std::string_view body) {
+    return required(required(run(body).drift).worst).bound;
+  };
+  CHECK(bound_of("y[i] = x[i] + x[i];") < f32_format.ulp(2));
+  CHECK(bound_of("y[i] = subgroupAdd(t % 4 < 2 ? x[i] : -x[i]) + 2;") > 3 * f32_format.ulp(2));
+}
+
 TEST_CASE_FIXTURE(Inspecting, "an exact reference excuses half precision, but not an overflow") {
   const std::string halves = "#extension GL_EXT_shader_explicit_arithmetic_types : enable";
   const std::string sum =
