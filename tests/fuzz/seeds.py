@@ -48,8 +48,8 @@ def npy(_: str, scratch: Path) -> Iterator[bytes]:
 
 def spirv(_: str, scratch: Path) -> Iterator[bytes]:
     module = scratch / "x.spv"
-    for file, flags in itertools.product(FIXTURES.glob("*/*.comp"), [[], ["-g"], ["-Os"]]):
-        command = ["glslangValidator", "--target-env", "vulkan1.2", "-DFAULT=0", *flags, str(file)]
+    for file, flag in itertools.product(FIXTURES.glob("*/*.comp"), ["-g0", "-g", "-Os"]):
+        command = ["glslangValidator", "--target-env", "vulkan1.2", "-DFAULT=0", flag, str(file)]
         # Some need other macros, or a newer compiler.
         if subprocess.run([*command, "-o", module], stdout=subprocess.DEVNULL).returncode == 0:
             yield module.read_bytes()
