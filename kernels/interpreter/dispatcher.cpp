@@ -93,7 +93,8 @@ class Dispatcher {
   }
 
   [[nodiscard]] bool is_out_of_work(std::uint64_t work, const Loop& longest) const {
-    const bool may_be_endless = sample_.suspects_loops && 4 * longest.iterations >= endless_iterations;
+    const bool may_be_endless =
+        sample_.suspects_loops && 4 * longest.iterations >= endless_iterations;
     return work > (sample_.budget && !may_be_endless ? most_work / 4 : most_work);
   }
 
