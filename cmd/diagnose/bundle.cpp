@@ -6,9 +6,11 @@
 #include <nlohmann/json.hpp>
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/engine/workload.hpp"
+#include "cmd/inspect/exact.hpp"
 #include "cmd/outcome.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
+#include "kernels/interpreter/backend.hpp"
 #include "kernels/tensor/npy.hpp"
 
 namespace vkdrift {
@@ -16,8 +18,19 @@ namespace vkdrift {
 Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
                    const std::string& row_config) {
   const Plan plan = std::get<Plan>(plan_for(trial, backend.limits()));
-  const Workload workload(std::make_shared<StoredInputs>(trial, pool, plan.conversions), pool,
-                          &backend);
+  const auto inputs = std::make_shared<StoredInputs>(trial, pool, plan.conversions);
+  Interpreter interpreter(pool);
+  std::unique_ptr<interpreter::Interpretation> run;
+  Workload::MakeReference exact;
+  if (trial.source->is_exact) {
+    run = interpreter.interpret(plan, inputs->tensors,
+                                {.subgroup_size = backend.limits().subgroup_size});
+    run->run();
+    if (!run->is_whole())
+      throw std::runtime_error("there is no exact reference: " + run->coverage().obstacle);
+    exact = std::bind_front(exact_reference, std::cref(*run));
+  }
+  const Workload workload(inputs, pool, &backend, exact);
   Bundle bundle = replay_files(plan, workload);
   for (const auto& [path, text] : replayer_files())
     bundle[std::filesystem::path(path).filename()] = text;
@@ -46,7 +59,7 @@ Seen on {}; {}; Vulkan {}.
 
 `make run` needs a C++17 compiler, Vulkan's header and its loader. It prints `got` and `want`, and
 fails while they differ. `make run DEVICE=1` picks another device. It checks the output's values, and
-not what a shader writes outside its buffers.
+not what a shader writes outside its buffers, nor a race that this device hides.
 
 | file | contents |
 |---|---|

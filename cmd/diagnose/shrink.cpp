@@ -19,17 +19,21 @@ using Json = nlohmann::ordered_json;
 constexpr std::size_t most_values_one_by_one = 64;
 
 /// What a smaller row must still show: the kind of its fault, and whether a wrong value is 0.
-using Symptom = std::optional<std::pair<Finding::Kind, bool>>;
+using Symptom = std::optional<std::pair<Finding::Kind, std::string>>;
 
 Symptom symptom_of(const Row& row) {
   using enum Finding::Kind;
   if (!is_wrong(row) || !row.drift) return std::nullopt;
   const auto guard = std::ranges::find(row.findings, Finding::Source::guard, &Finding::source);
-  if (guard != row.findings.end()) return {{guard->kind, false}};
+  if (guard != row.findings.end()) return {{guard->kind, ""}};
+  std::string inspected;
+  for (const Finding& finding : row.findings)
+    inspected += finding.kind == at_line ? finding.subject : "";
+  if (!inspected.empty()) return {{at_line, inspected}};
   for (const Finding::Kind kind : {unwritten, nan, infinity}) {
-    if (std::ranges::count(row.findings, kind, &Finding::kind) > 0) return {{kind, false}};
+    if (std::ranges::count(row.findings, kind, &Finding::kind) > 0) return {{kind, ""}};
   }
-  return {{outside_bound, row.drift->worst && row.drift->worst->got == 0}};
+  return {{outside_bound, row.drift->worst && row.drift->worst->got == 0 ? "zero" : ""}};
 }
 
 class Shrinker {

@@ -86,6 +86,13 @@ TEST_CASE_FIXTURE(Workspace,
   CHECK(shell("sed -i 's/if (s > 4)//' sum.comp && vkdrift inspect sum.json").exit_code == 0);
 }
 
+TEST_CASE_FIXTURE(Inspecting, "a bundle carries the exact reference") {
+  write_case("y[i] = exp(x[i]);");
+  const Finished finished =
+      shell("vkdrift repro c.json --output bundle && make -s -C bundle CXXFLAGS=-O0 run");
+  CHECK_MESSAGE(finished.exit_code == 0, finished.out, finished.err);
+}
+
 TEST_CASE_FIXTURE(Workspace, "explain has exact values for a user's shader") {
   const Finished finished =
       shell("vkdrift explain $PROJECT/tests/fixtures/faults/variance-cancels.json");

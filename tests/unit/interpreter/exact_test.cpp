@@ -136,7 +136,7 @@ TEST_CASE("under an exact reference, no built-in variant's output passes once it
       expand_trials(cases, {.backends = {"vulkan"}, .precisions = {"f32"}});
   Interpreter interpreter(pool());
   std::size_t spoiled = 0;
-  for (std::size_t i = 0; i < trials.size(); i += 100 / draws(100)) {
+  for (std::size_t i = 0; i < trials.size(); i += ceil_div(100, draws(100))) {
     const Trial& trial = trials[i];
     const Plan plan = plan_of(trial, interpreter.limits());
     const auto inputs = std::make_shared<StoredInputs>(trial, pool(), plan.conversions);
