@@ -20,7 +20,7 @@ if(MODE STREQUAL "tidy")
 endif()
 
 # The replayer is embedded as text, and built by whoever gets a bundle.
-list(FILTER sources EXCLUDE REGEX "^cmd/(main.cpp|diagnose/replayer/)")
+list(FILTER sources EXCLUDE REGEX "^cmd/(main.cpp|diagnose/replayer/|capture/layer/)")
 
 if(NOT MODE STREQUAL "release")
   include(.make/sanitizers.cmake)
@@ -40,7 +40,7 @@ add_custom_target(version BYPRODUCTS generated/version.cpp VERBATIM
 
 # Of an inline function's copies the linker keeps the first, so the kernels lead and the tests are last.
 add_part(kernels .make/kernels.hpp "interpreter/decode|own|platform|shader|vulkan")
-add_part(cmd .make/core.hpp "cli|commands|config|diagnose|inspect|report")
+add_part(cmd .make/core.hpp "capture|cli|commands|config|diagnose|inspect|report")
 
 add_library(generated OBJECT ${embedded} ${PROJECT_BINARY_DIR}/generated/version.cpp)
 set_target_properties(generated PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
@@ -50,6 +50,8 @@ list(APPEND objects $<TARGET_OBJECTS:generated>)
 
 add_library(main OBJECT cmd/main.cpp)
 add_executable(vkdrift ${objects} $<TARGET_OBJECTS:main>)
+include(.make/layer.cmake)
+add_dependencies(vkdrift capture-layer)
 # The sanitizers take from this what they do not instrument.
 add_library(uninstrumented STATIC EXCLUDE_FROM_ALL ${objects})
 

@@ -42,7 +42,7 @@ SANITIZER_PACKAGES = $(foreach name,clang-% llvm-% libclang-rt-%-dev,$(CLANG_TID
 CXX_FILES = $(shell find kernels cmd tests -name '*.[ch]pp')
 INSTALLED := bin/vkdrift lib/vkdrift share/vkdrift share/doc/vkdrift share/man/man1/vkdrift.1 \
   share/bash-completion/completions/vkdrift share/zsh/site-functions/_vkdrift \
-  share/fish/vendor_completions.d/vkdrift.fish
+  share/fish/vendor_completions.d/vkdrift.fish share/vulkan/explicit_layer.d/VkLayer_vkdrift_capture.json
 
 quoted = '$(subst ','\'',$1)'
 install_packages = $(if $(filter no,$(INSTALL_PACKAGES)),true,sh .make/install-packages.sh $1)

@@ -2,6 +2,8 @@
 # Starts vkdrift with the libraries of this archive, wherever it was unpacked.
 own=$(dirname "$(readlink -f "$0")")/../lib/vkdrift
 known=$(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null)
+# A program that is captured gets the user's own.
+export VKDRIFT_OUTER_LIBRARY_PATH="${LD_LIBRARY_PATH-}"
 LD_LIBRARY_PATH=$own${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 for spare in "$own"/spare/*; do
   case $known in

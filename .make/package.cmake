@@ -3,6 +3,8 @@
 set(CMAKE_INSTALL_MESSAGE NEVER)
 install(TARGETS vkdrift DESTINATION bin)
 install(FILES ${private_libraries} DESTINATION lib/vkdrift)
+install(TARGETS capture-layer DESTINATION lib/vkdrift)
+install(FILES ${PROJECT_BINARY_DIR}/${layer_manifest} DESTINATION share/vulkan/explicit_layer.d)
 # As in the checkout, so that the manual's links and commands hold.
 install(FILES README.md DESTINATION share/doc/vkdrift)
 install(DIRECTORY docs configs results DESTINATION share/doc/vkdrift)

@@ -57,8 +57,9 @@ void check_names(const Interface& interface, const Words& arguments) {
   Flags flags = command->flags_by_name();
   std::erase_if(flags, std::mem_fn(&Flag::is_positional));
   for (const std::string& argument : arguments) {
+    if (argument == "--") return;
     const std::string name = argument.substr(0, argument.find('='));
-    if (name.starts_with("--") && name != "--" && std::ranges::count(flags, name, &Flag::name) == 0)
+    if (name.starts_with("--") && std::ranges::count(flags, name, &Flag::name) == 0)
       throw UsageError(unknown_name("flag", name, names_of(flags)));
   }
 }

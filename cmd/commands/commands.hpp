@@ -8,6 +8,7 @@ namespace vkdrift {
 
 Command run_command(const Invocation& invocation);
 Command inspect_command(const Invocation& invocation);
+Command capture_command();
 Command compare_command(const Invocation& invocation);
 Command report_command(const Invocation& invocation);
 Command merge_command(const Invocation& invocation);
@@ -26,6 +27,7 @@ Command generate_command();
 inline Interface all_commands(const Invocation& invocation) {
   return {run_command(invocation),
           inspect_command(invocation),
+          capture_command(),
           compare_command(invocation),
           report_command(invocation),
           merge_command(invocation),

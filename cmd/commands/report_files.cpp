@@ -72,6 +72,8 @@ Flags report_flags(ReportFiles& files) {
 
 void remove_earlier_reports(const Words& arguments) {
   if (contains(arguments, "--help") || contains(arguments, "-h")) return;
+  // The flags of a program are its own.
+  if (!arguments.empty() && arguments[0] == "capture") return;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::size_t equals = arguments[i].find('=');
     const auto* format =

@@ -2,6 +2,7 @@
 #include <iostream>
 #include <random>
 #include "cmd/commands/commands.hpp"
+#include "cmd/commands/new_folder.hpp"
 #include "cmd/commands/suspects.hpp"
 #include "cmd/config/tuned_config.hpp"
 #include "cmd/diagnose/explain.hpp"
@@ -14,31 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Absolute, and without a separator at its end.
-fs::path resolved(const fs::path& folder) {
-  return fs::weakly_canonical(fs::absolute(folder) / "x").parent_path();
-}
-
-void check_bundle_folder(const fs::path& folder) {
-  std::error_code ignored;
-  if (fs::exists(folder, ignored) &&
-      !(fs::is_directory(folder, ignored) && fs::is_empty(folder, ignored)))
-    throw UsageError(fmt::format("{} exists and is not an empty folder; name another, or remove it",
-                                 folder.string()));
-  // The bundle is drafted beside the first folder that is missing.
-  fs::path first = resolved(folder);
-  while (!fs::exists(first.parent_path(), ignored)) first = first.parent_path();
-  try {
-    check_writable(first.string() + ".part");
-  } catch (const std::system_error& error) {
-    throw UsageError(
-        fmt::format("cannot create the folder {}: {}", folder.string(), error.code().message()));
-  }
-}
-
 /// The folder appears whole or not at all.
 void write_bundle(const Bundle& bundle, const fs::path& folder) {
-  const fs::path target = resolved(folder);
+  const fs::path target = resolved_folder(folder);
   const fs::path draft = target.string() + ".part" + std::to_string(std::random_device()());
   try {
     fs::create_directories(draft);
@@ -52,7 +31,7 @@ void write_bundle(const Bundle& bundle, const fs::path& folder) {
 }
 
 ExitCode bundle_row(const DiagnoseOptions& options) {
-  check_bundle_folder(options.output);
+  check_new_folder(options.output);
   Suspects suspects(options.rows);
   std::erase_if(suspects.trials,
                 [](const Trial& trial) { return trial.backend != BackendKind::vulkan; });

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <iostream>
+#include "cmd/capture/config.hpp"
 #include "cmd/config/loader.hpp"
 #include "cmd/results/output_folder.hpp"
 #include "cmd/version.hpp"
@@ -15,7 +16,11 @@ std::vector<Case> load_cases(const RunOptions& options) {
   ThreadPool pool;
   ConfigLoader loader(options.selection.seed, pool);
   if (options.configs.empty()) loader.add_embedded_suite();
-  for (const std::string& path : options.configs) loader.add_path(path);
+  for (const std::string& path : options.configs) {
+    if (capture::has_only_records(path))
+      std::cerr << "vkdrift: " << capture::write_config(path).words(path) << '\n';
+    loader.add_path(path);
+  }
   for (const std::string& file : options.known_failure_files) loader.add_known_failures(file);
   std::vector<Case> cases = loader.finish();
   for (const std::string& note : loader.notes()) std::cerr << "vkdrift: note: " << note << '\n';
@@ -30,6 +35,8 @@ std::set<std::string> files_read(const RunOptions& options, const std::vector<Ca
     inputs.insert(source.shader_files.begin(), source.shader_files.end());
     for (const auto& input : source.inputs) inputs.insert(input.second.file());
     for (const auto& expected : source.expected) inputs.insert(expected.second.file());
+    for (const auto& result : source.captured.value_or(Captured()).outputs)
+      inputs.insert(result.second.file());
   }
   inputs.insert({options.baseline_file, options.selection.profile_file});
   return inputs;

@@ -25,6 +25,18 @@ struct VariantChoice {
   Params params;
 };
 
+/// A dispatch that a program ran, and what it got.
+struct Captured {
+  static constexpr std::string_view variant_name = "captured";
+
+  std::size_t dispatch = 0;
+  std::size_t count = 1;
+  std::string device;
+  std::size_t subgroup_size = 0;
+  std::map<std::string, TensorSource, std::less<>> outputs;
+  VariantChoice original;  ///< to which the case's other variants are held
+};
+
 /// A checked case, with the config's defaults applied. Its tensors are made only when it runs.
 struct Case {
   std::string config;  ///< the path as it was given; empty for the embedded suite
@@ -40,6 +52,7 @@ struct Case {
   std::vector<std::string> input_order;    ///< of a chain, as the config gives them
   std::optional<VariantChoice> reference;  ///< for a user's op
   bool is_exact = false;                   ///< each shader is its own reference
+  std::optional<Captured> captured;
   std::vector<VariantChoice> variants;
   std::vector<BackendKind> backends;
   std::vector<Precision> precisions;

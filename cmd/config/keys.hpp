@@ -119,8 +119,13 @@ inline const Key strides("strides", typed("array", "number", "string").read_by(p
 inline const Key offset("offset", expression, {"In elements."});
 inline const Key padding("padding", element,
                          {"What gaps and spare lanes hold, in place of poison."});
+inline const Key prior(
+    "prior", string,
+    {"The input that it holds beforehand. Restoring it is timed only if the shader reads it."});
+inline const Key window("bytes", list_of(expression).read_by(parse_expressions),
+                        {"The start and the size of all that this binding sees, as any type."});
 inline const Object binding("binding", bound_tensor, dtype, layout, packs, strides, offset, padding,
-                            init);
+                            init, prior, window);
 inline const Form descriptor = either(typed("string", "null"), binding);
 
 inline const Key shader("shader", string,
@@ -130,8 +135,9 @@ inline const Key preamble("preamble", string, {"A file that is included after th
 inline const Key include_dirs("include_dirs", one_or_more(string));
 inline const Key defines("defines", map_of(expression).read_by(parse_named_expressions));
 inline const Key spec_constants("spec_constants", defines.form);
-inline const Key bindings("bindings", list_of(one_or_more(descriptor)),
-                          {"By binding number. A list fills an array of descriptors."});
+inline const Key bindings(
+    "bindings", either(list_of(one_or_more(descriptor)), map_of(one_or_more(descriptor))),
+    {"In order, or by \"binding\" or \"set.binding\". A list fills an array of descriptors."});
 inline const Key push_constants("push_constants", typed("object"));
 inline const Key uniforms("uniforms", typed("object"));
 inline const Key dispatch("dispatch", one_or_more(expression), {"Workgroups."});
@@ -201,6 +207,22 @@ inline const Key sweep("sweep", map_of(one_or_more(typed("integer"))),
 inline const Object settings("defaults", description, attrs, variants, backends, precision, emulate,
                              tolerance, standard, known_failures, sweep);
 
+// Captures.
+inline const Form positive =
+    integer.read_by([](const Node& node) { return node.integer(1, INT64_MAX); });
+inline const Key position("dispatch", positive,
+                          {.required = "its place among the program's, from 1"});
+inline const Key count("count", positive, {"How often the program ran it."});
+inline const Key captured_on("device", text);
+inline const Key lanes_there("subgroup_size", positive);
+inline const Key results("outputs", map_of(tensor), {.required = "the program's own results"});
+inline const Object capture("captured", position, count, captured_on, lanes_there, results);
+inline const Key captured("captured", capture,
+                          {"What a program did, as vkdrift capture writes it."});
+inline const Key omitted_name("name", text, {.required = "the pipeline's"});
+inline const Object omission("omission", omitted_name, count, why);
+inline const Key not_captured("not_captured", list_of(omission));
+
 // Cases.
 inline const Key case_name("name", label.with("minLength", 1),
                            {.required = "unique in the config"});
@@ -219,7 +241,7 @@ inline const Key reference(
     {"\"exact\" for the shader itself, in f64; or a variant of an op of your own."});
 inline const Key steps("steps", one_or_more(step), {"A chain, in place of op."});
 inline const Object one_case("case", case_name, op, inputs, expected, output, outputs, reference,
-                             steps, settings, exactly_one({op, steps}), by_op,
+                             captured, steps, settings, exactly_one({op, steps}), by_op,
                              either(rule("properties", {{op.name, step_op.form.schema}}),
                                     needing(expected), needing(reference)));
 
@@ -229,12 +251,13 @@ inline const Key suite("name", label, {"The suite's name in row ids. The default
 inline const Key defaults("defaults", settings);
 inline const Key cases("cases", list_of(one_case).with("minItems", 1),
                        {.required = "a list of cases"});
-inline const Object config("", version, suite, description, defaults, cases, Key("$schema", text));
+inline const Object config("", version, suite, description, defaults, cases, not_captured,
+                           Key("$schema", text));
 
 /// The objects that the schema refers to.
-inline const std::array definitions{&stream, &series,        &replacement, &type, &tensor,
-                                    &limits, &known_failure, &binding,     &pass, &built_in,
-                                    &buffer, &own_variant,   &one_variant, &step, &settings,
-                                    &result, &pack,          &one_case};
+inline const std::array definitions{&stream, &series,        &replacement, &type,     &tensor,
+                                    &limits, &known_failure, &binding,     &pass,     &built_in,
+                                    &buffer, &own_variant,   &one_variant, &step,     &settings,
+                                    &result, &pack,          &capture,     &omission, &one_case};
 
 }  // namespace vkdrift::key

@@ -99,6 +99,9 @@ void ConfigLoader::add_config(const std::shared_ptr<Document>& document, const f
   mistakes.attempt([&] { origin.suite = key::suite(root, origin.suite); });
   mistakes.attempt([&] { key::description(root); });
 
+  if (const auto omissions = key::not_captured(root))
+    mistakes.attempt([&] { append(notes_, parse_omissions(*omissions)); });
+
   const Node list = key::cases.in(root);
   const std::vector<Node> nodes = list.list();
   std::optional<Node> defaults = key::defaults(root);

@@ -143,6 +143,8 @@ class CaseParser {
       }
     }
     if (const auto reference = key::reference(node_)) parse_reference(*reference, case_);
+    if (const auto captured = key::captured(node_))
+      case_.captured = parse_captured(*captured, case_, context_.files);
   }
 
   /// What can be said of the variants without a problem for them to solve.

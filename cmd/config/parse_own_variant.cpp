@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "cmd/config/keys.hpp"
 #include "kernels/own/scope.hpp"
 
@@ -31,12 +33,17 @@ class OwnParser {
   }
 
  private:
-  /// The op's inputs and outputs in order, and the scratch buffers so far.
-  [[nodiscard]] Names tensor_names() const {
+  [[nodiscard]] Names names_of_inputs() const {
     Names names = names_of(source_.input_order);
     for (const InputSpec& input : source_.op->inputs) {
       if (source_.inputs.contains(input.name) && !source_.chain) names.push_back(input.name);
     }
+    return names;
+  }
+
+  /// The op's inputs and outputs in order, and the scratch buffers so far.
+  [[nodiscard]] Names tensor_names() const {
+    Names names = names_of_inputs();
     for (const OutputSpec& output : source_.op->outputs) names.emplace_back(output.name);
     for (const auto& scratch : own_.scratch) names.emplace_back(scratch.first);
     return names;
@@ -129,16 +136,38 @@ class OwnParser {
         init->fail("an input has its values already; remove the key");
       binding.init = key::init(node);
     }
+    if (const auto prior = key::prior(node)) {
+      if (source_.inputs.contains(binding.tensor) || binding.init)
+        prior->fail("the tensor has its values already; remove the key");
+      binding.prior = prior->pick("input", names_of_inputs());
+    }
+    binding.window = key::window(node);
     return binding;
+  }
+
+  [[nodiscard]] OwnBindings parse_descriptors(const Node& node) const {
+    return transformed(node.one_or_more(), [this](const Node& one) { return parse_binding(one); });
+  }
+
+  [[nodiscard]] auto parse_placed_bindings(const Node& node) const {
+    std::map<std::array<std::uint32_t, 2>, OwnBindings> bindings;
+    for (const auto& [name, value] : node.members()) {
+      std::istringstream words(name.find('.') == std::string::npos ? "0." + name : name);
+      std::array<std::uint32_t, 2> place{};
+      char dot = 0;
+      if (!(words >> place[0] >> dot >> place[1]) || dot != '.' || !words.eof())
+        value.fail(
+            R"(this is no place; write a binding's number, or "1.2" for binding 2 of set 1)");
+      if (!bindings.emplace(place, parse_descriptors(value)).second)
+        value.fail("this binding is given twice; remove one");
+    }
+    return bindings;
   }
 
   [[nodiscard]] std::vector<OwnBindings> parse_bindings(const std::optional<Node>& list,
                                                         const std::string& place) const {
-    const auto parse_all = [this](const Node& node) {
-      return transformed(node.one_or_more(),
-                         [this](const Node& one) { return parse_binding(one); });
-    };
-    if (list) return transformed(list->list(), parse_all);
+    if (list)
+      return transformed(list->list(), [this](const Node& one) { return parse_descriptors(one); });
     std::vector<OwnBindings> bindings;
     for (const std::string_view name : tensor_names()) {
       bindings.push_back({{.place = place + ".bindings", .tensor = std::string(name)}});
@@ -157,7 +186,12 @@ class OwnParser {
     if ((!pass.defines.empty() || !pass.preamble.empty()) && pass.shader.extension() == ".spv")
       node.fail(R"(SPIR-V has no macros; use "spec_constants" in place of "defines")");
     pass.spec_constants = setting(key::spec_constants);
-    pass.bindings = parse_bindings(setting(key::bindings), pass.place);
+    if (const std::optional<Node> bindings = setting(key::bindings);
+        bindings && bindings->is_object()) {
+      pass.placed_bindings = parse_placed_bindings(*bindings);
+    } else {
+      pass.bindings = parse_bindings(bindings, pass.place);
+    }
     if (const auto folders = setting(key::include_dirs)) {
       for (const Node& folder : folders->one_or_more())
         pass.include_folders.push_back(files_.path_in(folder));

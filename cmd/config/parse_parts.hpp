@@ -52,6 +52,12 @@ bool is_exact_reference(const Node& node);
 /// Finds the `reference` among the case's variants.
 void parse_reference(const Node& node, Case& target);
 
+/// A case's `captured`, once it has its variants and its reference.
+Captured parse_captured(const Node& node, const Case& source, UserFiles& files);
+std::string omission_words(const std::string& name, std::size_t count, const std::string& cause);
+/// A config's `not_captured`, as sentences.
+std::vector<std::string> parse_omissions(const Node& node);
+
 Expression parse_expression(const Node& node);
 /// Nested lists are flattened.
 Expressions parse_expressions(const Node& node);

@@ -34,6 +34,9 @@ class PathRewriter {
     } else if (source.contains("expected")) {
       rewrite(source["expected"], "file");
     }
+    if (source.contains("captured")) {
+      for (Json& tensor : source["captured"]["outputs"]) rewrite(tensor, "file");
+    }
     if (!source.contains("variants")) return;
     source["variants"] = as_list(source["variants"]);
     for (Json& variant : source["variants"]) {
@@ -72,7 +75,8 @@ Json variants_for(const Json& source, const Row& winner) {
     if (entry["name"] == winner.variant) {
       entry.erase("where");
       variants[0] = entry;
-    } else if (entry["name"] == source.value("reference", "")) {
+    } else if (entry["name"] == (source.contains("captured") ? std::string(Captured::variant_name)
+                                                             : source.value("reference", ""))) {
       variants.push_back(entry);
     }
   }

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include "cmd/config/tuned_config.hpp"
-#include "cmd/engine/workload.hpp"
+#include "cmd/engine/original.hpp"
 #include "cmd/inspect/exact.hpp"
 #include "cmd/outcome.hpp"
 #include "cmd/report/terminal.hpp"
@@ -21,6 +21,7 @@ Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
   const auto inputs = std::make_shared<StoredInputs>(trial, pool, plan.conversions);
   Interpreter interpreter(pool);
   std::unique_ptr<interpreter::Interpretation> run;
+  std::optional<Original> original;
   Workload::MakeReference exact;
   if (trial.source->is_exact) {
     run = interpreter.interpret(plan, inputs->tensors,
@@ -28,7 +29,9 @@ Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
     run->run();
     if (!run->is_whole())
       throw std::runtime_error("there is no exact reference: " + run->coverage().obstacle);
-    exact = std::bind_front(exact_reference, std::cref(*run));
+    if (trial.source->captured) original.emplace(trial, inputs->tensors, interpreter);
+    exact = std::bind_front(reference_for_edit, std::cref(original ? original->run() : *run),
+                            std::cref(*run));
   }
   const Workload workload(inputs, pool, &backend, exact);
   Bundle bundle = replay_files(plan, workload);
@@ -44,6 +47,12 @@ Bundle make_bundle(const Trial& trial, Backend& backend, ThreadPool& pool,
     tensor = {{"file", file}};
     const DType dtype = trial.source->problem.inputs.at(name).dtype;
     if (dtype != result_of_moving(dtype)) tensor["dtype"] = name_of(dtype);
+  }
+  for (const auto& [name, result] : trial.source->captured.value_or(Captured()).outputs) {
+    const std::string file = fmt::format("result-{}.bin", number++);
+    const Tensor values = result.make(0, pool);
+    bundle[file] = {reinterpret_cast<const char*>(values.bytes().data()), values.bytes().size()};
+    config["cases"][0]["captured"]["outputs"][name]["file"] = file;
   }
   bundle["config.json"] = format_config(config);
   return bundle;
@@ -69,6 +78,7 @@ not what a shader writes outside its buffers, nor a race that this device hides.
 | `input-N.npy` | The inputs, as stored. A format that NumPy lacks is in f32. |
 | `buffer-N.bin` | What a buffer or an image starts with. |
 | `expected.bin` | For each element in memory two little-endian f64: the right value and the allowed error, which is -1 in a gap. |
+| `result-N.bin` | For a captured case, what the program got. |
 | `config.json` | The row, for `vkdrift run`. |
 
 For Android, with the NDK's compiler on the path:

@@ -75,11 +75,10 @@ class PlanWriter {
     for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
       const Resource& resource = interface.resources[slot];
       if (resource.kind != ResourceKind::address)
-        add_binding(resource, allocation_at(slot),
-                    resource.rounded(plan_.allocations[allocation_at(slot)].size));
+        add_binding(resource, allocation_at(slot), window_of(plan_, pass.bindings[slot], resource));
     }
     for (Resource sampler : interface.samplers) {
-      for (; sampler.index < sampler.count; ++sampler.index) add_binding(sampler, 0, 0);
+      for (; sampler.index < sampler.count; ++sampler.index) add_binding(sampler, 0, {});
     }
     const PackedArguments arguments = pack_arguments(dispatch.arguments, interface);
     const std::size_t first_block = add_block(name + "-push.bin", arguments.push_constants);
@@ -87,11 +86,12 @@ class PlanWriter {
       const std::size_t block =
           add_block(fmt::format("{}-uniform-{}.bin", name, i), arguments.uniform_blocks[i]);
       add_binding(interface.uniform_blocks[i].as_tensor, block,
-                  round_up(arguments.uniform_blocks[i].size(), 16));
+                  {0, round_up(arguments.uniform_blocks[i].size(), 16)});
     }
     for (const AddressPlace& place : arguments.addresses)
-      add_line(fmt::format("address {} {} {}", first_block + place.block, place.offset,
-                           allocation_at(place.slot)),
+      add_line(fmt::format("address {} {} {} {}", first_block + place.block, place.offset,
+                           allocation_at(place.slot),
+                           pass.bindings[place.slot].window.value_or(Window()).start),
                interface.resources[place.slot].name);
     add_module(name, shader, dispatch.shader);
     const auto [x, y, z] = dispatch.workgroups;
@@ -119,9 +119,10 @@ class PlanWriter {
     return add_buffer(bytes.size(), 0, file, "constants");
   }
 
-  void add_binding(const Resource& place, std::size_t buffer, std::size_t size) {
-    add_line(fmt::format("bind {} {} {} {} {} {}", static_cast<int>(place.kind), place.set,
-                         place.number, place.index, buffer, std::max<std::size_t>(size, 1)),
+  void add_binding(const Resource& place, std::size_t buffer, Window window) {
+    add_line(fmt::format("bind {} {} {} {} {} {} {}", static_cast<int>(place.kind), place.set,
+                         place.number, place.index, buffer, std::max<std::size_t>(window.size, 1),
+                         window.start),
              place.name);
   }
 

@@ -49,6 +49,12 @@ class Shrinker {
     if (!adopt(json))
       throw std::runtime_error(
           "the row does not fail again in the same way; if it is a race, raise --repeat");
+    if (json.contains("captured")) {
+      result_.remarks = {
+          "The inputs stay, since a captured dispatch has its sizes among its constants."};
+      result_.config = format_config(config_);
+      return std::move(result_);
+    }
     const bool needs_expected = json.erase("expected") > 0 && !adopt(json);
     if (needs_expected && !is_stopped())
       remarks_["expected"] =

@@ -1,5 +1,7 @@
 #include "cmd/engine/evaluator.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 #include <new>
@@ -8,6 +10,7 @@
 #include "cmd/engine/checks.hpp"
 #include "cmd/inspect/exact.hpp"
 #include "cmd/judge/verdict.hpp"
+#include "cmd/text/plain_text.hpp"
 #include "kernels/plan/rivals.hpp"
 #include "kernels/shader/reflection.hpp"
 
@@ -77,6 +80,7 @@ void add_warnings(const Trial& trial, const Workload& workload, const StoredInpu
   if (!execution.is_guarded()) findings.push_back({unguarded});
   if (effort.clock == Effort::Clock::none) return;
   if (trial.emulation.behaviours.any()) findings.push_back({timed_emulation});
+  if (trial.source->captured) return;
   for (const std::string& name : inputs.constant) findings.push_back({constant_input, name});
 }
 
@@ -109,6 +113,12 @@ void skip_unless_faulty(const Inspector& inspector, Row& row) {
   row.warnings.clear();
 }
 
+/// A program has fitted its constants to its device.
+std::vector<std::size_t> subgroup_sizes_for(const Case& source) {
+  if (source.captured) return {source.captured->subgroup_size};
+  return {all_subgroup_sizes.begin(), all_subgroup_sizes.end()};
+}
+
 interpreter::Options options_beside(const Limits& device, const Effort& effort, bool is_whole) {
   // About a second on two cores. A search for the fastest inspects its finalists again.
   constexpr std::uint64_t budget = 160'000'000;
@@ -136,6 +146,8 @@ Row blank_row(const Trial& trial, const std::string& device) {
           .params = trial.params};
   row.emulate = trial.emulation.behaviours.names();
   if (trial.standard != AccuracyStandard::careful) row.standard = name_of(trial.standard);
+  if (const std::optional<Captured>& captured = source.captured)
+    row.captured = {captured->dispatch, captured->count, captured->device, is_original(trial)};
   for (const InputSpec& spec : source.op->inputs) {
     const auto given = source.inputs.find(spec.name);
     if (given == source.inputs.end()) continue;
@@ -150,6 +162,9 @@ Evaluation Evaluator::evaluate(const Trial& trial, Backend& backend, const Effor
   Evaluation evaluation{.row = blank_row(trial, backend.device().name)};
   try {
     run(trial, backend, effort, evaluation);
+  } catch (const interpreter::Uninterpretable& error) {
+    skip(evaluation.row, plain_text(fmt::format(
+                             "the interpreter cannot run the captured shader: {}", error.what())));
   } catch (const std::bad_alloc&) {
     evaluation.row.set_error("the host is out of memory");
   } catch (const std::exception& error) {
@@ -166,7 +181,8 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
   const PlanResult planned = plan_for(trial, backend.limits());
   if (const auto* declined = std::get_if<Declined>(&planned)) return skip(row, declined->reason);
   const auto& plan = std::get<Plan>(planned);
-  if (const auto why = backend.why_unsupported(plan)) return skip(row, *why);
+  if (const auto why = backend.why_unsupported(plan))
+    return is_original(trial) ? inspect_instead(trial, *why, evaluation) : skip(row, *why);
   if (effort.runs > 0 && !trial.source->is_exact && !workload_for(trial, plan, backend).can_judge())
     return skip(row, stale_answer);
   const auto execution = backend.prepare(plan, inputs_for(trial, plan).tensors);
@@ -178,13 +194,49 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
     execution->run();
   }
   row.status = Status::pass;
-  if (effort.runs > 0) check(trial, *execution, backend, effort, evaluation);
+  if (effort.runs > 0 && check(trial, *execution, backend, effort, evaluation) && has_failed(row))
+    return inspect_instead(trial,
+                           fmt::format("it is wrong with this device's subgroups of {}",
+                                       backend.limits().subgroup_size),
+                           evaluation);
   if (effort.clock == Effort::Clock::round)
     row.time = timer_for(backend).round(*execution, plan, effort.batch);
 }
 
-Workload Evaluator::exact_workload(const interpreter::Interpretation& run) {
-  return {inputs_, pool_, nullptr, std::bind_front(exact_reference, std::cref(run))};
+void Evaluator::inspect_instead(const Trial& trial, const std::string& why,
+                                Evaluation& evaluation) {
+  evaluation = {.row = blank_row(trial, evaluation.row.device)};
+  inspect(trial, interpreter_, evaluation);
+  if (evaluation.row.status == Status::pass)
+    skip(evaluation.row, why + (is_original(trial) ? "; the program's own result is right" : ""));
+}
+
+const interpreter::Interpretation& Evaluator::standard_for(const Trial& trial,
+                                                           const interpreter::Interpretation& run) {
+  if (!trial.source->captured || (is_original(trial) && has_captured_subgroups(trial, run)))
+    return run;
+  if (!original_) original_ = std::make_unique<Original>(trial, inputs_->tensors, interpreter_);
+  return original_->run();
+}
+
+Workload Evaluator::exact_workload(const interpreter::Interpretation& standard,
+                                   const interpreter::Interpretation& run) {
+  return {inputs_, pool_, nullptr,
+          std::bind_front(reference_for_edit, std::cref(standard), std::cref(run))};
+}
+
+void Evaluator::judge_capture(const Trial& trial, const interpreter::Interpretation& run,
+                              bool was_replayed, Evaluation& evaluation) {
+  const std::optional<Captured>& captured = trial.source->captured;
+  if (!captured || !is_original(trial)) return;
+  const interpreter::Interpretation& standard = standard_for(trial, run);
+  judge_program(*captured, standard, exact_workload(standard, standard),
+                std::span(evaluation.outputs).first(was_replayed ? evaluation.outputs.size() : 0),
+                pool_, evaluation.row);
+  const Trial* old = trial.old_capture;
+  if (old == nullptr || !have_same_data(*trial.source, *old->source, run.plan())) return;
+  const Original before(*old, inputs_->tensors, interpreter_);
+  hold_to_old_capture(exact_workload(before.run(), run), evaluation.outputs, evaluation.row);
 }
 
 void Evaluator::record(const Trial& trial, const Workload& workload, const Execution& execution,
@@ -201,7 +253,7 @@ void Evaluator::record(const Trial& trial, const Workload& workload, const Execu
   evaluation.outputs = std::move(found.values);
 }
 
-void Evaluator::check(const Trial& trial, Execution& execution, Backend& backend,
+bool Evaluator::check(const Trial& trial, Execution& execution, Backend& backend,
                       const Effort& effort, Evaluation& evaluation) {
   Row& row = evaluation.row;
   const Plan& plan = execution.plan();
@@ -219,11 +271,12 @@ void Evaluator::check(const Trial& trial, Execution& execution, Backend& backend
     if (run) inspector.examine(*run);
     inspector.report(row, false);
     conclude(trial, backend.device(), row);
-    return skip_unless_faulty(inspector, row);
+    skip_unless_faulty(inspector, row);
+    return run && !has_captured_subgroups(trial, *run);
   }
 
   const std::optional<Workload> exact =
-      is_exact ? std::optional(exact_workload(*run)) : std::nullopt;
+      is_exact ? std::optional(exact_workload(standard_for(trial, *run), *run)) : std::nullopt;
   const Workload& workload = exact ? *exact : workload_for(trial, plan, backend);
   Checked found = check_runs(execution, plan, workload,
                              {.runs = effort.runs,
@@ -234,12 +287,30 @@ void Evaluator::check(const Trial& trial, Execution& execution, Backend& backend
     inspector.try_other_sizes(*run, workload, found);
   }
   record(trial, workload, execution, effort, std::move(found), evaluation);
+  if (is_exact) judge_capture(trial, *run, true, evaluation);
   if (inspects) inspector.report(row, backend.limits().cuts_loops_short);
   if (backend.limits().cuts_loops_short && (!run || !inspector.obstacle().empty()) &&
       std::ranges::any_of(plan.passes,
                           std::bind_front(may_meet_loop_limit, std::cref(trial.source->problem))))
     row.findings.push_back({Finding::Kind::cut_loops});
   conclude(trial, backend.device(), row);
+  return run && !has_captured_subgroups(trial, *run);
+}
+
+bool Evaluator::judge_interpreted(const Trial& trial, interpreter::Interpretation& run,
+                                  Inspector& inspector, std::optional<Workload>& exact,
+                                  Evaluation& evaluation) {
+  if (trial.source->is_exact && !exact)
+    exact.emplace(exact_workload(standard_for(trial, run), run));
+  const Workload& workload =
+      exact ? *exact : workload_for(trial, run.plan(), inspector.interpreter());
+  if (!workload.can_judge()) return false;
+  Checked found = check_runs(run, run.plan(), workload, {});
+  inspector.examine(run, workload, found);
+  if (!evaluation.row.drift || (!found.findings.empty() && !has_failed(evaluation.row)))
+    record(trial, workload, run, {}, std::move(found), evaluation);
+  judge_capture(trial, run, false, evaluation);
+  return true;
 }
 
 void Evaluator::inspect(const Trial& trial, Interpreter& interpreter, Evaluation& evaluation) {
@@ -249,7 +320,7 @@ void Evaluator::inspect(const Trial& trial, Interpreter& interpreter, Evaluation
   std::deque<Plan> plans;
   std::unique_ptr<interpreter::Interpretation> first;
   std::optional<Workload> exact;
-  for (const std::size_t size : all_subgroup_sizes) {
+  for (const std::size_t size : subgroup_sizes_for(*trial.source)) {
     Limits limits = interpreter.limits();
     limits.subgroup_size = limits.matrices.subgroup_size = size;
     PlanResult planned = plan_for(trial, limits);
@@ -262,13 +333,8 @@ void Evaluator::inspect(const Trial& trial, Interpreter& interpreter, Evaluation
     if (run && !run->is_whole()) inspector.examine(*run);
     if (!inspector.obstacle().empty()) break;
     if (!run) continue;
-    if (trial.source->is_exact && !exact) exact.emplace(exact_workload(*run));
-    const Workload& workload = exact ? *exact : workload_for(trial, plan, interpreter);
-    if (!workload.can_judge()) return skip(row, stale_answer);
-    Checked found = check_runs(*run, plan, workload, {});
-    inspector.examine(*run, workload, found);
-    if (!row.drift || (!found.findings.empty() && !has_failed(row)))
-      record(trial, workload, *run, {}, std::move(found), evaluation);
+    if (!judge_interpreted(trial, *run, inspector, exact, evaluation))
+      return skip(row, stale_answer);
     if (!depends_on_subgroup_size(*run)) break;
     if (exact && !first) first = std::move(run);
   }
@@ -303,6 +369,7 @@ const StoredInputs& Evaluator::inputs_for(const Trial& trial, const Plan& plan) 
   if (inputs_ && inputs_->serves(trial, plan.conversions)) return *inputs_;
 
   workload_.reset();
+  original_.reset();
   inputs_.reset();
   inputs_ = input_cache_.get(trial, plan.conversions, pool_);
   return *inputs_;

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <random>
+#include "cmd/engine/original.hpp"
 #include "cmd/engine/workload.hpp"
 #include "cmd/inspect/inspector.hpp"
 #include "cmd/measure/timing.hpp"
@@ -53,13 +54,26 @@ class Evaluator {
 
  private:
   void run(const Trial& trial, Backend& backend, const Effort& effort, Evaluation& evaluation);
-  void check(const Trial& trial, Execution& execution, Backend& backend, const Effort& effort,
+  /// Returns whether a captured shader depends on the subgroup size, and got another.
+  bool check(const Trial& trial, Execution& execution, Backend& backend, const Effort& effort,
              Evaluation& evaluation);
   /// With no device, at every subgroup size.
   void inspect(const Trial& trial, Interpreter& interpreter, Evaluation& evaluation);
+  /// At one size. False if the case has no answer for its inputs.
+  bool judge_interpreted(const Trial& trial, interpreter::Interpretation& run, Inspector& inspector,
+                         std::optional<Workload>& exact, Evaluation& evaluation);
   void record(const Trial& trial, const Workload& workload, const Execution& execution,
               const Effort& effort, Checked found, Evaluation& evaluation);
-  Workload exact_workload(const interpreter::Interpretation& run);
+  /// A captured row that the device cannot stand in for is judged without it.
+  void inspect_instead(const Trial& trial, const std::string& why, Evaluation& evaluation);
+  /// The run whose twins are right: a captured case's original, or else `run` itself.
+  const interpreter::Interpretation& standard_for(const Trial& trial,
+                                                  const interpreter::Interpretation& run);
+  Workload exact_workload(const interpreter::Interpretation& standard,
+                          const interpreter::Interpretation& run);
+  /// The program's own results, and under --against those of the old capture.
+  void judge_capture(const Trial& trial, const interpreter::Interpretation& run, bool was_replayed,
+                     Evaluation& evaluation);
   const StoredInputs& inputs_for(const Trial& trial, const Plan& plan);
   const Workload& workload_for(const Trial& trial, const Plan& plan, Backend& backend);
 
@@ -70,6 +84,7 @@ class Evaluator {
   InputCache input_cache_;
   std::shared_ptr<const StoredInputs> inputs_;
   std::optional<Workload> workload_;
+  std::unique_ptr<Original> original_;
   std::mt19937 dice_{std::random_device()()};
 };
 

@@ -26,7 +26,10 @@ Session::Session(const std::vector<Trial>& trials, std::span<const std::size_t> 
 
 Row Session::evaluate(std::size_t trial, const Effort& effort) {
   show_(results_.rows.size() + (effort.runs > 0 ? 1 : 0), trials_[trial].id);
-  return supervisor_.evaluate(trials_[trial], effort, options_.timeout_seconds, trial + 1);
+  Trial own = trials_[trial];
+  if (const auto old = partners_.find(own.id); old != partners_.end() && own.source->captured)
+    own.old_capture = &trials_[old->second.trial];
+  return supervisor_.evaluate(own, effort, options_.timeout_seconds, trial + 1);
 }
 
 std::vector<std::string> Session::measure_bandwidth() {

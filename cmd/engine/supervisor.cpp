@@ -99,7 +99,8 @@ Row Supervisor::evaluate(const Trial& trial, const Effort& effort, double timeou
                          std::size_t number) {
   Row row = blank_row(trial, device_of(trial.backend).name);
   try {
-    const Message argument{{"effort", effort}, {"number", number}};
+    Message argument{{"effort", effort}, {"number", number}};
+    if (trial.old_capture != nullptr) argument["old_capture"] = describe(*trial.old_capture);
     const Message reply = call("evaluate", trial, argument, timeout_seconds);
     row = results_from_json(reply["stored"]).rows.at(0);
     reply["findings"].get_to(row.findings);

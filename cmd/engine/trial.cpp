@@ -104,8 +104,16 @@ std::string id_of(const Trial& trial) {
 PlanResult plan_for(const Trial& trial, const Limits& limits) {
   PlanResult planned = trial.variant->plan(
       {trial.source->problem, trial.precision, trial.params, emulated(limits, trial.emulation)});
-  if (auto* plan = std::get_if<Plan>(&planned)) *plan = emulated(std::move(*plan), trial.emulation);
-  return planned;
+  auto* plan = std::get_if<Plan>(&planned);
+  if (plan == nullptr) return planned;
+  // Engines require a size of shaders that do not depend on it, and the verdict will show which do.
+  for (Pass& pass : plan->passes) {
+    auto* dispatch = std::get_if<Dispatch>(&pass.work);
+    if (dispatch != nullptr && trial.source->captured &&
+        !limits.can_require(dispatch->shader.subgroup_size))
+      dispatch->shader.subgroup_size = 0;
+  }
+  return emulated(std::move(*plan), trial.emulation);
 }
 
 Emulation emulation_of(const Selection& selection, Behaviours own) {

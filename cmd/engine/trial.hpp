@@ -22,6 +22,7 @@ struct Trial {
   std::int64_t seed = 0;
   Emulation emulation;
   AccuracyStandard standard = AccuracyStandard::careful;
+  const Trial* old_capture = nullptr;  ///< its like under --against, if both are captured
 };
 
 std::string id_of(const Trial& trial);

@@ -39,7 +39,11 @@ class Worker {
     const std::string job = request.at("job");
     const Message& argument = request.at("argument");
     if (job == "open") return open(argument.at("backends"), argument.at("options"));
-    const Trial trial = trial_in(request.at("trial"));
+    // In the order in which they were described, since only the first brings a case along.
+    const Trial old =
+        argument.contains("old_capture") ? trial_in(argument["old_capture"]) : Trial();
+    Trial trial = trial_in(request.at("trial"));
+    if (old.source != nullptr) trial.old_capture = &old;
     Backend& backend = *backends_.at(trial.backend);
     if (job == "bandwidth")
       return measure_copy_bandwidth(backend, evaluator_->timer_for(backend), pool_);

@@ -38,6 +38,31 @@ class ExactReference final : public Reference {
   DType stored_;
 };
 
+class EditReference final : public Reference {
+ public:
+  EditReference(std::unique_ptr<Reference> original, std::unique_ptr<Reference> edit)
+      : original_(std::move(original)), edit_(std::move(edit)) {}
+
+  void read(std::size_t first, std::span<Expectation> block) const override {
+    constexpr double most_growth = 16;
+    std::vector<Expectation> own(block.size());
+    original_->read(first, block);
+    edit_->read(first, own);
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      Expectation& want = block[i];
+      want.bound += std::fmin(own[i].bound, (most_growth - 1) * want.bound);
+    }
+  }
+
+  [[nodiscard]] std::vector<Alternative> alternatives(std::size_t index) const override {
+    return original_->alternatives(index);
+  }
+
+ private:
+  std::unique_ptr<Reference> original_;
+  std::unique_ptr<Reference> edit_;
+};
+
 }  // namespace
 
 double allowed_error(const interpreter::Interpretation& run, const interpreter::Element& element,
@@ -91,6 +116,14 @@ std::optional<LineFinding> note_on_nan(const interpreter::Interpretation& run) {
 std::unique_ptr<Reference> exact_reference(const interpreter::Interpretation& run,
                                            const std::string& output, DType stored) {
   return std::make_unique<ExactReference>(run, run.plan().output(output), stored);
+}
+
+std::unique_ptr<Reference> reference_for_edit(const interpreter::Interpretation& original,
+                                              const interpreter::Interpretation& edit,
+                                              const std::string& output, DType stored) {
+  if (&original == &edit) return exact_reference(original, output, stored);
+  return std::make_unique<EditReference>(exact_reference(original, output, stored),
+                                         exact_reference(edit, output, stored));
 }
 
 }  // namespace vkdrift

@@ -11,6 +11,12 @@ namespace vkdrift {
 std::unique_ptr<Reference> exact_reference(const interpreter::Interpretation& run,
                                            const std::string& output, DType stored);
 
+/// The twins of an `original`, for an edit of it. The edit may round in its own way, but no more
+/// than 16 times as far.
+std::unique_ptr<Reference> reference_for_edit(const interpreter::Interpretation& original,
+                                              const interpreter::Interpretation& edit,
+                                              const std::string& output, DType stored);
+
 /// How far from its twin a device may have an element, once it is `stored`. It is infinite for one
 /// that a device may rightly compute in another way.
 double allowed_error(const interpreter::Interpretation& run, const interpreter::Element& element,

@@ -20,7 +20,7 @@ std::string listed(std::vector<std::size_t> sizes) {
 }
 
 std::string places_of(const LineFinding& finding) {
-  const std::string first = finding.place.label();
+  std::string first = finding.place.label();
   if (!finding.other || finding.kind != "race" || finding.other->label() == first) return first;
   return first + " and " + finding.other->label();
 }

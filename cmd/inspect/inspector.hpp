@@ -37,6 +37,7 @@ class Inspector {
   /// Sets the row's `line_findings` and `inspected`, and adds to its `findings`.
   void report(Row& row, bool device_cuts_loops);
 
+  [[nodiscard]] Interpreter& interpreter() const { return interpreter_; }
   [[nodiscard]] const std::string& obstacle() const { return inspected_.uninterpreted; }
 
  private:

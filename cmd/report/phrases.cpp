@@ -8,14 +8,11 @@
 #include "cmd/judge/verdict.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/results/merge.hpp"
+#include "cmd/text/plain_text.hpp"
 
 namespace vkdrift {
 
 namespace {
-
-std::string counted(std::size_t count, std::string_view noun, std::string_view plural = "s") {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
-}
 
 std::string flag_words(const Timing& time) {
   constexpr std::array words{"in cache", "near timer floor", "drifted", "busy machine"};
@@ -108,6 +105,9 @@ std::string note_of(const Row& row) {
       notes.back() += fmt::format(" with subgroups of {} to {}", seen.subgroup_sizes.front(),
                                   seen.subgroup_sizes.back());
   }
+  if (row.captured && row.captured->same_bytes)
+    notes.emplace_back(*row.captured->same_bytes ? "the program's bytes"
+                                                 : "not the program's bytes");
   if (!row.emulate.empty()) notes.push_back("emulating " + joined(row.emulate, ", "));
   if (row.time) notes.push_back(flag_words(*row.time));
   if (row.time && row.time->pack_ns && row.time->unpack_ns) {

@@ -77,7 +77,7 @@ std::string render_sarif(const Report& report) {
         results.push_back(sarif_result(finding, row, report));
     }
     // No result must not pass for a clean row.
-    const std::string gap = row.inspected ? row.inspected->uninterpreted : "";
+    const std::string gap = row.inspected.value_or(Inspected()).uninterpreted;
     if (!gap.empty() || (needs_attention(row.status) && row.line_findings.empty()))
       notifications.push_back(
           {{"level", gap.empty() ? "error" : "warning"},

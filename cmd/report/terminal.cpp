@@ -135,6 +135,7 @@ std::string render_ending(const std::vector<Row>& rows, const RerunCommand& reru
     timed += row.time ? 1 : 0;
     loose += row.time && row.time->stopped == Stop::budget ? 1 : 0;
   }
+  text += render_program(rows, palette);
   if (loose > 0)
     text +=
         palette.paint(

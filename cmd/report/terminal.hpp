@@ -28,6 +28,10 @@ std::string render_case(std::span<const Row> rows, const Palette& palette);
 std::string render_ending(const std::vector<Row>& rows, const RerunCommand& rerun,
                           const Palette& palette);
 
+/// Where a captured program's time goes, what drifts most, and what went wrong first. Empty for
+/// other rows.
+std::string render_program(const std::vector<Row>& rows, const Palette& palette);
+
 /// Empty unless some row ran on several devices.
 std::string render_matrix(const Results& results, const Palette& palette);
 

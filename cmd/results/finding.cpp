@@ -20,6 +20,13 @@ std::string words_for(const Finding& finding) {
        "step '{subject}' is wrong for the inputs that it got, by up to {value:.3g} ULP"},
       {non_finite_step, "step '{subject}' gives a NaN or an infinity that its inputs do not"},
       {wrong_twin, "the formula is wrong: without any rounding, '{subject}' is {place}"},
+      {wrong_in_program,
+       "the program's own result is wrong in {count} of {elements} elements of '{subject}', "
+       "{place}"},
+      {unlike_old_capture,
+       "from the same inputs, the old capture's shader gives another '{subject}' in {count} of "
+       "{elements} elements, {place}"},
+      {non_finite_in_program, "in the program it made {place}"},
       {at_line, "{subject} at {place}"},
       {explained_at_line, "{subject} at {place}"},
       {wrong_formula, "the formula is wrong: without any rounding, '{subject}' is {place}"},

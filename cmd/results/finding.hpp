@@ -32,6 +32,8 @@ struct Finding {
     wrong_step,
     non_finite_step,
     wrong_twin,
+    wrong_in_program,
+    unlike_old_capture,
 
     // Of guards
     lost_value,
@@ -60,6 +62,7 @@ struct Finding {
     scaled_passes,
     lost_terms_pass,
     exact_reference,
+    non_finite_in_program,
     unstable_elements,
     uninspected,
     stale_expected,

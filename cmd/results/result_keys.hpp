@@ -155,6 +155,16 @@ inline void declare(Keys& keys, Inspected& inspected) {
   keys.optional("unstable", inspected.unstable);
 }
 
+inline void declare(Keys& keys, CapturedRow& captured) {
+  keys.required("dispatch", captured.dispatch);
+  keys.required("count", captured.count);
+  keys.optional("device", captured.device);
+  keys.optional("original", captured.is_original);
+  keys.optional("drift", captured.drift);
+  keys.optional("same_bytes", captured.same_bytes);
+  keys.optional("non_finite", captured.non_finite);
+}
+
 inline void declare(Keys& keys, Row& row) {
   keys.required("id", row.id);
   keys.always("suite", row.suite);
@@ -179,6 +189,7 @@ inline void declare(Keys& keys, Row& row) {
   keys.optional("inspected", row.inspected);
   row.inspected ? keys.always("findings", row.line_findings)
                 : keys.optional("findings", row.line_findings);
+  keys.optional("captured", row.captured);
   keys.optional("faults", row.faults);
   keys.optional("warnings", row.warnings);
   keys.optional("cannot_judge", row.cannot_judge);

@@ -118,6 +118,18 @@ struct OutputRecord {
   std::string output_file;
 };
 
+/// Of a row whose case is a program's dispatch.
+struct CapturedRow {
+  std::size_t dispatch = 0;
+  std::size_t count = 1;
+  std::string device;
+  bool is_original = false;  ///< and no edit of it. Only such a row has the rest.
+  /// Of the program's own worst output; absent if that could not be judged.
+  std::optional<Drift> drift;
+  std::optional<bool> same_bytes;  ///< as the replay's
+  std::string non_finite;          ///< what the program made of finite values, in words
+};
+
 /// The outcome of one trial, and the only input of reports.
 struct Row {
   std::string id;
@@ -141,6 +153,7 @@ struct Row {
   std::vector<Finding> findings;
   std::vector<LineFinding> line_findings;
   std::optional<Inspected> inspected;
+  std::optional<CapturedRow> captured;
   std::vector<std::string> faults;
   std::vector<std::string> warnings;
   bool cannot_judge = false;  ///< no bound tells right from wrong here, as a warning explains

@@ -63,4 +63,8 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : plural);
+}
+
 }  // namespace vkdrift

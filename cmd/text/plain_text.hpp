@@ -18,4 +18,7 @@ std::string markup_text(std::string_view text);
 /// Quoted where a POSIX shell would split or expand it.
 std::string shell_word(std::string_view text);
 
+/// "1 row", "2 passes"
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural = "s");
+
 }  // namespace vkdrift

@@ -1,5 +1,7 @@
 #include "kernels/interpreter/binding.hpp"
 
+#include <ranges>
+
 #include "kernels/shader/arguments.hpp"
 
 namespace vkdrift::interpreter {
@@ -11,11 +13,12 @@ void bind_tensors(const Plan& plan, const Pass& pass, const ShaderInterface& int
     const Resource& resource = interface.resources[slot];
     const View& view = plan.views[pass.bindings[slot].view];
     const Allocation& allocation = plan.allocations[view.allocation];
-    const std::size_t size =
-        allocation.image ? allocation.image->byte_size() : resource.rounded(allocation.size);
+    const auto [start, size] = allocation.image ? Window{0, allocation.image->byte_size()}
+                                                : window_of(plan, pass.bindings[slot], resource);
     setting.program.regions.push_back(
         {.name = view.name,
-         .buffer = &memory.reaching(view.allocation, size),
+         .buffer = &memory.reaching(view.allocation, start + size),
+         .start = start,
          .size = size,
          .element_size = size_of(view.type.dtype),
          .image = allocation.image,
@@ -29,7 +32,7 @@ void bind_tensors(const Plan& plan, const Pass& pass, const ShaderInterface& int
 
 void bind_arguments(const Dispatch& dispatch, const ShaderInterface& interface,
                     std::deque<Buffer>& blocks, Setting& setting) {
-  PackedArguments packed = pack_arguments(dispatch.arguments, interface);
+  const PackedArguments packed = pack_arguments(dispatch.arguments, interface);
   std::vector<std::vector<std::byte>> all{packed.push_constants};
   append(all, packed.uniform_blocks);
   for (const AddressPlace& place : packed.addresses) {
@@ -74,13 +77,13 @@ Setting setting_of(const Plan& plan, const Pass& pass, const ShaderInterface& in
 void reconcile_aliases(std::span<Program* const> programs) {
   const auto for_each_bound = [&](const auto& visit) {
     for (Program* program : programs) {
-      for (Region& region : program->regions) {
-        if (region.buffer != nullptr) visit(*program, region);
-      }
+      for (auto& region : program->regions | std::views::filter(&Region::buffer))
+        visit(*program, region);
     }
   };
   for_each_bound([](Program& program, const Region& region) {
     region.buffer->granule = std::min(region.buffer->granule, region.granule);
+    while (region.start % region.buffer->granule != 0) region.buffer->granule /= 2;
     for (Region& other : program.regions) {
       if (other.buffer == region.buffer && region.is_written) other.is_written = true;
     }

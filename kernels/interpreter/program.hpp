@@ -77,6 +77,7 @@ struct Step {
 struct Region {
   std::string name;
   Buffer* buffer = nullptr;  ///< null for shared memory
+  std::size_t start = 0;     ///< in that. Addresses count from here.
   std::size_t size = 0;
   std::size_t element_size = 4;  ///< for messages
   std::optional<Image> image;

@@ -139,6 +139,9 @@ Value part_of(const Value& whole, std::size_t shift, std::size_t width) {
   }
   const Ends ends = ends_of(whole);
   marks.is_restarted = true;
+  // Between two ends whose higher bits differ, this part takes every value.
+  if (shift + width < 64 && (ends[0] ^ ends[1]) >> (shift + width) != 0)
+    return with_ends(cut(whole.bits), marks, {0, mask_of(width)});
   return with_ends(cut(whole.bits), marks, {cut(ends[0]), cut(ends[1])});
 }
 

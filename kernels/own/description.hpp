@@ -30,6 +30,8 @@ struct OwnBinding {
   std::optional<Expression> offset;
   std::optional<double> padding;
   std::optional<Expression> init;  ///< a number, or the name of an input
+  std::string prior;               ///< an input
+  Expressions window;              ///< its start and size in bytes
 };
 
 /// One for each descriptor of a binding.
@@ -49,6 +51,8 @@ struct OwnPass {
   std::map<std::string, Expression> spec_constants;
   std::map<std::string, OwnArgument> arguments;  ///< push constants and uniforms
   std::vector<OwnBindings> bindings;
+  /// In place of those: by set and binding number.
+  std::optional<std::map<std::array<std::uint32_t, 2>, OwnBindings>> placed_bindings;
   std::string entry_point;
   int vulkan_minor_version = -1;
   std::optional<Expression> subgroup_size;

@@ -35,13 +35,16 @@ bool may_hold(const std::string& scalar, const Format& format, bool takes_atomic
                              name_of(dtype), cure));
 }
 
+bool may_hold(const Resource& resource, DType dtype, bool has_atomics) {
+  return std::ranges::any_of(resource.scalars, [&](const std::string& scalar) {
+    return may_hold(scalar, format_of(dtype), has_atomics && resource.writable);
+  });
+}
+
 void check_element(const OwnBinding& binding, const Resource& resource, DType dtype,
                    bool has_atomics) {
   const Format& format = format_of(dtype);
-  if (std::ranges::any_of(resource.scalars, [&](const std::string& scalar) {
-        return may_hold(scalar, format, has_atomics && resource.writable);
-      }))
-    return;
+  if (may_hold(resource, dtype, has_atomics)) return;
   refuse_element(binding, resource, dtype, resource.element,
                  fmt::format("declare it as {} or uint", format.glsl[0]),
                  [&](const Format& other) { return contains(other.glsl, resource.scalars[0]); });
@@ -144,6 +147,25 @@ void refuse_binding(const OwnBinding& binding, const Resource& resource, std::st
   throw InvalidProblem(binding.place, fmt::format("{} ('{}') {}", which, resource.name, cause));
 }
 
+bool takes_whole(const Resource& resource, const TensorType& tensor, bool has_atomics) {
+  const std::size_t size = tensor.byte_size();
+  return may_hold(resource, tensor.dtype, has_atomics) && resource.rounded(size) == size &&
+         resource.least_size <= size;
+}
+
+std::optional<Window> checked_window(const OwnBinding& binding, const Resource& resource,
+                                     std::size_t bytes, const Scope& scope) {
+  if (binding.window.empty()) return std::nullopt;
+  const Shape given = counts_of(binding.window, scope);
+  if (resource.holds_texels())
+    refuse_binding(binding, resource, R"(is an image, which is bound whole; remove "bytes")");
+  if (given.size() != 2 || given[1] == 0 || given[0] > bytes || given[1] > bytes - given[0])
+    throw InvalidProblem(
+        binding.place + ".bytes",
+        fmt::format("write a start and a size within the {} bytes of '{}'", bytes, binding.tensor));
+  return Window{given[0], given[1]};
+}
+
 Form form_of(const OwnBinding& binding, const TensorType& tensor, const Resource& resource,
              bool has_atomics, const Scope& scope) {
   Form form{.dtype = binding.dtype.value_or(tensor.dtype),
@@ -157,6 +179,7 @@ Form form_of(const OwnBinding& binding, const TensorType& tensor, const Resource
     form.image = checked_image(binding, resource, form, tensor.shape);
     return form;
   }
+  if (!binding.window.empty()) return form;
   check_element(binding, resource, form.dtype, has_atomics);
   const std::size_t size = Places(tensor.shape, form.layout).end() * size_of(form.dtype);
   if (resource.least_size > Allocation{.size = size}.padded_size())

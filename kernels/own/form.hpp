@@ -21,6 +21,13 @@ struct Form {
 Form form_of(const OwnBinding& binding, const TensorType& tensor, const Resource& resource,
              bool has_atomics, const Scope& scope);
 
+/// Whether a binding takes a whole dense tensor of this type just as it is.
+bool takes_whole(const Resource& resource, const TensorType& tensor, bool has_atomics);
+
+/// Throws InvalidProblem for one that is not within the tensor's `bytes`.
+std::optional<Window> checked_window(const OwnBinding& binding, const Resource& resource,
+                                     std::size_t bytes, const Scope& scope);
+
 /// Throws "binding 1 ('name') ", and the cause.
 [[noreturn]] void refuse_binding(const OwnBinding& binding, const Resource& resource,
                                  std::string_view cause);

@@ -37,6 +37,19 @@ std::optional<Match> by_number(const std::vector<Resource>& declared,
                                                                          : std::nullopt;
 }
 
+/// What is left out is null.
+Match by_place(const OwnPass& pass, const std::vector<Resource>& declared,
+               std::map<std::array<std::uint32_t, 2>, OwnBindings> given) {
+  Match match;
+  for (const Resource& resource : declared) {
+    const auto entry = given.extract({resource.set, resource.number});
+    match.emplace_back(resource, entry ? entry.mapped() : OwnBindings{{pass.place + ".bindings"}});
+  }
+  if (given.empty()) return match;
+  throw InvalidProblem(given.begin()->second[0].place,
+                       pass.shader.string() + " has no such binding; remove it");
+}
+
 [[noreturn]] void refuse_list(const OwnPass& pass, const std::vector<Resource>& resources) {
   const auto declared = transformed(
       resources, [](const Resource& one) { return fmt::format("{} '{}'", one.number, one.name); });
@@ -56,7 +69,9 @@ OwnBindings match_bindings(const OwnPass& pass, const ShaderInterface& declared,
   append(with_blocks, transformed(declared.uniform_blocks, &ArgumentBlock::as_tensor));
   std::ranges::sort(with_blocks, {},
                     [](const Resource& one) { return std::pair(one.set, one.number); });
-  std::optional<Match> match = in_order(declared.resources, pass.bindings);
+  std::optional<Match> match = pass.placed_bindings
+                                   ? by_place(pass, with_blocks, *pass.placed_bindings)
+                                   : in_order(declared.resources, pass.bindings);
   if (!match) match = by_number(with_blocks, pass.bindings);
   if (!match) match = in_order(with_blocks, pass.bindings);
   if (!match) refuse_list(pass, declared.resources);

@@ -15,7 +15,9 @@ class ShaderFiles {
   using Contents = std::map<ShaderSource, Spirv>;
 
   /// Throws ShaderError.
-  std::shared_ptr<const Spirv> load(const ShaderSource& source) {
+  std::shared_ptr<const Spirv> load(ShaderSource source) {
+    // Nothing but its file makes it what it is, and validating takes time.
+    if (source.file.extension() == ".spv") source = {.file = source.file};
     std::shared_ptr<const Spirv>& spirv = loaded_[source];
     if (!spirv) spirv = std::make_shared<const Spirv>(load_shader(source));
     return spirv;

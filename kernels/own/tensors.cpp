@@ -109,6 +109,14 @@ Binding OwnTensors::bind_nothing(const Resource& resource) {
 
 Binding OwnTensors::bind(const OwnBinding& binding, const Resource& resource, bool has_atomics) {
   if (binding.tensor.empty()) return bind_nothing(resource);
+  Binding bound = bind_whole(binding, resource, has_atomics);
+  bound.window =
+      checked_window(binding, resource, plan_.draft().allocation_of(bound.view).size, scope_);
+  return bound;
+}
+
+Binding OwnTensors::bind_whole(const OwnBinding& binding, const Resource& resource,
+                               bool has_atomics) {
   Entry& entry = entries_.at(binding.tensor);
   Form form = form_of(binding, entry.type, resource, has_atomics, scope_);
   // Or a stray write of that very value would not show.
@@ -125,7 +133,8 @@ Binding OwnTensors::bind(const OwnBinding& binding, const Resource& resource, bo
                       binding.tensor));
     return reading(input_view(binding.tensor, form));
   }
-  entry.is_written = entry.is_written || resource.writable || binding.init;
+  entry.is_written =
+      entry.is_written || resource.writable || binding.init || !binding.prior.empty();
   if (!entry.is_written)
     refuse_binding(
         binding, resource,
@@ -135,6 +144,30 @@ Binding OwnTensors::bind(const OwnBinding& binding, const Resource& resource, bo
   const ViewId view = written_view(binding, form);
   if (binding.init && entry.type.count() > 0) initialise(binding, form, view);
   return resource.writable ? writing(view) : reading(view);
+}
+
+void OwnTensors::copy_in(const std::string& label, const View& source, Form form, ViewId view) {
+  form.image.reset();
+  const ViewId given = add_view(source.name, source.role, form, plan_.type(view).shape);
+  Plan& draft = plan_.draft();
+  const std::optional<Image> image = draft.allocation_of(view).image;
+  draft.views[given].constant = source.constant;
+  draft.allocations.back().copied_to = draft.views[view].allocation;
+  if (image) draft.allocations.back().size = image->byte_size();
+  plan_.add_pass(label, {reading(given), writing(view)}, Copy{});
+}
+
+void OwnTensors::restore(const OwnBinding& binding, bool is_read) {
+  const auto& [form, view] = *entries_.at(binding.tensor).forms.begin();
+  const TensorType type = plan_.type(view);
+  if (entries_.at(binding.prior).type.count() != type.count())
+    throw InvalidProblem(binding.place + ".prior",
+                         fmt::format("it must be an input of {} elements", type.count()));
+  if (type.count() == 0) return;
+  note_conversion(binding.prior, form, type.shape);
+  plan_.enter(is_read ? Phase::op : Phase::pack);
+  copy_in("restore " + binding.tensor, {binding.prior, Role::input}, form, view);
+  plan_.enter(Phase::op);
 }
 
 void OwnTensors::initialise(const OwnBinding& binding, const Form& form, ViewId view) {
@@ -155,17 +188,10 @@ void OwnTensors::initialise(const OwnBinding& binding, const Form& form, ViewId 
   if (!is_number) note_conversion(init.text, form, type.shape);
 
   if (form.image || !has_kernels(form, is_number ? entries_.at(binding.tensor) : source->second)) {
-    // The host lays the values out beside it, and a pass copies them as they lie.
-    Form in_buffer = form;
-    in_buffer.image.reset();
-    const ViewId given = add_view(is_number ? label : init.text,
-                                  is_number ? Role::constant : Role::input, in_buffer, type.shape);
-    Plan& draft = plan_.draft();
-    const std::optional<Image> image = draft.allocation_of(view).image;
-    draft.views[given].constant = value;
-    draft.allocations.back().copied_to = draft.views[view].allocation;
-    if (image) draft.allocations.back().size = image->byte_size();
-    return plan_.add_pass(label, {reading(given), writing(view)}, Copy{});
+    return copy_in(label,
+                   is_number ? View{.name = label, .role = Role::constant, .constant = value}
+                             : View{init.text, Role::input},
+                   form, view);
   }
   if (!is_number)
     return plan_.add(label, {reading(dense_input(init.text)), writing(view)},
@@ -178,7 +204,8 @@ void OwnTensors::initialise(const OwnBinding& binding, const Form& form, ViewId 
 void OwnTensors::finish(const std::string& place) {
   plan_.enter(Phase::unpack);
   for (const auto& [name, entry] : entries_) {
-    if (entry.role == Role::input && entry.forms.empty()) dense_input(name);
+    if (entry.role == Role::input && find_named(plan_.draft().views, name) == nullptr)
+      dense_input(name);
     if (entry.role != Role::output) continue;
     if (!entry.is_written)
       throw InvalidProblem(place,

@@ -18,6 +18,8 @@ class OwnTensors {
   void add_scratch(const std::string& name, const TensorType& type);
   /// Checks the binding against what the shader declares, and adds the pass for its `init`.
   Binding bind(const OwnBinding& binding, const Resource& resource, bool has_atomics);
+  /// Adds the copy for a binding's `prior`, once it is bound. It is timed only if the op reads it.
+  void restore(const OwnBinding& binding, bool is_read);
   /// Brings the outputs back to their dense, stored form.
   void finish(const std::string& place);
 
@@ -39,6 +41,9 @@ class OwnTensors {
   ViewId input_view(const std::string& name, const Form& form);
   ViewId written_view(const OwnBinding& binding, const Form& form);
   Binding bind_nothing(const Resource& resource);
+  Binding bind_whole(const OwnBinding& binding, const Resource& resource, bool has_atomics);
+  /// The host lays an input or a number out beside the view, and a pass copies it as it lies.
+  void copy_in(const std::string& label, const View& source, Form form, ViewId view);
   void initialise(const OwnBinding& binding, const Form& form, ViewId view);
 
   PlanBuilder& plan_;

@@ -6,6 +6,8 @@
 #include "kernels/own/matching.hpp"
 #include "kernels/own/tensors.hpp"
 #include "kernels/shader/arguments.hpp"
+#include "kernels/shader/rewrite.hpp"
+#include "kernels/shader/uses.hpp"
 #include "kernels/shader/validation.hpp"
 
 namespace vkdrift {
@@ -128,6 +130,24 @@ class OwnPlan {
       notices.push_back({Notice::Kind::unvalidated, unknown});
   }
 
+  void restore_priors(const OwnBindings& given, const std::vector<Resource>& resources,
+                      const ShaderId& shader) {
+    const auto has_prior = [](const OwnBinding& binding) { return !binding.prior.empty(); };
+    if (std::ranges::none_of(given, has_prior)) return;
+    ShaderUses uses = uses_of(ungrouped(*shader.own), shader.entry_point);
+    std::set<std::string> read;
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      const Resource& resource = resources[i];
+      const Use use = resource.kind == ResourceKind::address
+                          ? uses.addresses.value_or(Use())
+                          : uses.descriptors[{resource.set, resource.number}];
+      if (use.is_read) read.insert(given[i].tensor);
+    }
+    for (const OwnBinding& binding : given) {
+      if (has_prior(binding)) tensors_.restore(binding, read.contains(binding.tensor));
+    }
+  }
+
   void add_pass(const OwnPass& pass) {
     Dispatch dispatch{.shader = shader_of(pass), .has_robust_buffers = pass.has_robust_buffers};
     ShaderId& shader = dispatch.shader;
@@ -146,7 +166,8 @@ class OwnPlan {
     at_place(pass.place + (has_only_uniforms ? ".uniforms" : ".push_constants"),
              [&] { add_arguments(pass, declared, dispatch, given); });
     std::vector<Binding> bindings;
-    for (const Resource& resource : as_bound(declared, shader).resources) {
+    const std::vector<Resource> resources = as_bound(declared, shader).resources;
+    for (const Resource& resource : resources) {
       OwnBinding& binding = given.at(bindings.size());
       const bool wants_f32 =
           resource.scalars == std::vector<std::string>{"float"} && !resource.holds_texels();
@@ -156,6 +177,7 @@ class OwnPlan {
         binding.dtype = request_.precision.storage;
       bindings.push_back(tensors_.bind(binding, resource, declared.has_atomics));
     }
+    restore_priors(given, resources, shader);
     plan_.add_pass(pass.shader.filename().string(), std::move(bindings), std::move(dispatch));
   }
 

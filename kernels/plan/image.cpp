@@ -1,20 +1,53 @@
 #include "kernels/plan/image.hpp"
 
 #include <array>
-#include <map>
+
+#include "kernels/lists.hpp"
 
 namespace vkdrift {
 
+namespace {
+
+struct Channel {
+  std::string_view name;
+  DType dtype;
+  std::array<int, 3> vulkan_formats;  ///< with one, two and four channels
+};
+
+constexpr auto all_channels = std::to_array<Channel>({{"8", DType::u8, {9, 16, 37}},
+                                                      {"8_snorm", DType::i8, {10, 17, 38}},
+                                                      {"8ui", DType::u8, {13, 20, 41}},
+                                                      {"8i", DType::i8, {14, 21, 42}},
+                                                      {"16", DType::u16, {70, 77, 91}},
+                                                      {"16_snorm", DType::i16, {71, 78, 92}},
+                                                      {"16ui", DType::u16, {74, 81, 95}},
+                                                      {"16i", DType::i16, {75, 82, 96}},
+                                                      {"16f", DType::f16, {76, 83, 97}},
+                                                      {"32ui", DType::u32, {98, 101, 107}},
+                                                      {"32i", DType::i32, {99, 102, 108}},
+                                                      {"32f", DType::f32, {100, 103, 109}}});
+
+}  // namespace
+
 std::optional<int> TexelFormat::vulkan_format() const {
-  // With one, two and four channels.
-  static const std::map<std::string, std::array<int, 3>> formats{
-      {"8", {9, 16, 37}},       {"8_snorm", {10, 17, 38}}, {"8ui", {13, 20, 41}},
-      {"8i", {14, 21, 42}},     {"16", {70, 77, 91}},      {"16_snorm", {71, 78, 92}},
-      {"16ui", {74, 81, 95}},   {"16i", {75, 82, 96}},     {"16f", {76, 83, 97}},
-      {"32ui", {98, 101, 107}}, {"32i", {99, 102, 108}},   {"32f", {100, 103, 109}}};
-  const auto found = formats.find(channel);
-  if (found == formats.end()) return std::nullopt;
-  return found->second.at(channels / 2);
+  const Channel* found = find_named(all_channels, channel);
+  if (found == nullptr) return std::nullopt;
+  return found->vulkan_formats.at(channels / 2);
+}
+
+DType TexelFormat::dtype() const {
+  const Channel* found = find_named(all_channels, channel);
+  return found != nullptr ? found->dtype : DType::u8;
+}
+
+std::optional<TexelFormat> texel_format_numbered(int vulkan_format) {
+  for (const Channel& channel : all_channels) {
+    for (const std::size_t channels : {1, 2, 4}) {
+      if (channel.vulkan_formats[channels / 2] == vulkan_format)
+        return TexelFormat{channels, std::string(channel.name)};
+    }
+  }
+  return std::nullopt;
 }
 
 std::size_t coordinates_of(ImageKind kind) {

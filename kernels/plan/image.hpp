@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "kernels/tensor/format.hpp"
 #include "kernels/tensor/shape.hpp"
 
 namespace vkdrift {
@@ -25,10 +26,15 @@ struct TexelFormat {
 
   /// The VkFormat, or nothing for one whose channels are no whole elements.
   [[nodiscard]] std::optional<int> vulkan_format() const;
+  /// Of a channel. Normalised ones are their integers.
+  [[nodiscard]] DType dtype() const;
   [[nodiscard]] std::size_t channel_size() const { return std::stoul(channel) / 8; }
   [[nodiscard]] std::string name() const { return std::string("rgba", channels) + channel; }
   auto operator<=>(const TexelFormat&) const = default;
 };
+
+/// By its VkFormat.
+std::optional<TexelFormat> texel_format_numbered(int vulkan_format);
 
 /// Texels fill it row after row, and layer after layer.
 struct Image {

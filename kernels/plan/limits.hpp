@@ -35,8 +35,13 @@ struct Limits {
   std::size_t work_budget = std::size_t{1} << 31U;
   /// Whether loop_budget may be a hard limit.
   bool cuts_loops_short = true;
-  std::size_t subgroup_size = 32;  ///< for a shader that requires none
+  std::size_t subgroup_size = 32;                           ///< for a shader that requires none
+  std::array<std::size_t, 2> requirable_subgroups{1, 128};  ///< the least size and the largest
   MatrixUnit matrices;
+
+  [[nodiscard]] bool can_require(std::size_t lanes) const {
+    return lanes >= requirable_subgroups[0] && lanes <= requirable_subgroups[1];
+  }
 };
 
 /// The most loop iterations that a Plan may ask of one invocation. Older lavapipe ends loops

@@ -31,9 +31,18 @@ bool Plan::has(Phase phase) const {
   return std::ranges::any_of(passes, [phase](const Pass& pass) { return pass.phase == phase; });
 }
 
+std::set<std::string_view> Plan::unread_inputs() const {
+  std::set<std::string_view> names;
+  for (const Pass& pass : passes) {
+    if (pass.phase == Phase::pack && std::holds_alternative<Copy>(pass.work))
+      names.insert(views[pass.bindings.front().view].name);
+  }
+  return names;
+}
+
 std::size_t Plan::essential_bytes() const {
   std::size_t bytes = 0;
-  std::set<std::string_view> counted;
+  std::set<std::string_view> counted = unread_inputs();
   for (const View& view : views) {
     const bool is_essential = view.role == Role::input || view.role == Role::output;
     if (is_essential && counted.insert(view.name).second) bytes += view.type.byte_size();

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -50,7 +51,7 @@ struct Allocation {
   }
 };
 
-/// A tensor's place in an allocation. Views may overlap. A pass sees the allocation from its start.
+/// A tensor's place in an allocation. Views may overlap.
 struct View {
   std::string name;
   Role role = Role::scratch;
@@ -64,10 +65,18 @@ struct View {
   [[nodiscard]] bool is_given() const { return role == Role::input || role == Role::constant; }
 };
 
+/// Bytes of an allocation.
+struct Window {
+  std::size_t start = 0;
+  std::size_t size = 0;
+};
+
 struct Binding {
   ViewId view = 0;
   bool reads = false;
   bool writes = false;
+  /// What a shader sees. Without one, that is the view's allocation from its start.
+  std::optional<Window> window;
 };
 
 constexpr Binding reading(ViewId id) { return {.view = id, .reads = true}; }
@@ -147,6 +156,8 @@ struct Plan {
   [[nodiscard]] ViewId output(std::string_view name = "output") const;
   [[nodiscard]] bool has(Phase phase) const;
 
+  /// Those that are only what an output held before.
+  [[nodiscard]] std::set<std::string_view> unread_inputs() const;
   /// The least traffic that the op needs: each input read once and each output written once.
   [[nodiscard]] std::size_t essential_bytes() const;
 };

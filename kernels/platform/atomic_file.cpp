@@ -1,6 +1,7 @@
 #include "kernels/platform/files.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <fcntl.h>
@@ -85,6 +86,12 @@ class Draft {
 void check_writable(const fs::path& path) {
   if (!is_stream(path)) return Draft(path).write({"a byte shows a full disk"});
   if (access(path.c_str(), W_OK) != 0) fail(path, errno);
+}
+
+std::size_t file_size_limit() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  return limit.rlim_cur;
 }
 
 void write_atomically(const fs::path& path, std::initializer_list<std::string_view> parts) {

@@ -26,6 +26,9 @@ void check_writable(const std::filesystem::path& path);
 void write_atomically(const std::filesystem::path& path,
                       std::initializer_list<std::string_view> parts);
 
+/// That of `ulimit -f`, in bytes.
+std::size_t file_size_limit();
+
 /// Shell wildcards over the whole text; `*` crosses slashes.
 bool matches_glob(const std::string& glob, const std::string& text);
 

@@ -150,6 +150,10 @@ bool ChildProcess::finish(double timeout_seconds) {
   return reap() == 0;
 }
 
+std::filesystem::path executable_path() {
+  return std::filesystem::weakly_canonical(own_executable());
+}
+
 std::string program_name(int argc, const char* const* argv) {
   if (const char* launcher = std::getenv("VKDRIFT_COMMAND")) return launcher;
   return argc > 0 ? argv[0] : "vkdrift";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -54,6 +55,9 @@ class ChildProcess {
   int pid_ = 0;
   int socket_ = -1;
 };
+
+/// This program's file.
+std::filesystem::path executable_path();
 
 /// As the user typed it. The archive's launcher is a script, which cannot set argv[0].
 std::string program_name(int argc, const char* const* argv);

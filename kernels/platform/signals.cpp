@@ -16,7 +16,10 @@ void note(int signal) { noted_signal = signal; }
 
 void survive_closed_pipes() { std::signal(SIGPIPE, SIG_IGN); }
 
-void survive_file_size_limit() { std::signal(SIGXFSZ, SIG_IGN); }
+void survive_file_size_limit() {
+  // A program that this one starts would inherit SIG_IGN, and does not inherit a handler.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+}
 
 void defer_interrupts() {
   std::signal(SIGINT, note);

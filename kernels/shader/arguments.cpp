@@ -102,6 +102,8 @@ GivenArgument argument_for(const Arguments& arguments, const ArgumentBlock& bloc
     filled.values.assign(member.offsets.size(), arguments.at(key).values[0]);
     return {key, filled};
   }
+  if (block.wildcard == "push_constants.*" && arguments.contains(member.position))
+    return {member.position, arguments.at(member.position)};
   throw ShaderError(
       fmt::format(R"('{} {}' has no value; give it one, or give the rest one with "*")",
                   member.type, member.name));

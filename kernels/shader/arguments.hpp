@@ -12,13 +12,19 @@ namespace vkdrift {
 /// every access that the shader may make, since barriers follow from those declarations.
 void check_bindings(const Plan& plan, const Pass& pass, const ShaderInterface& interface);
 
+/// What a shader sees of a buffer.
+inline Window window_of(const Plan& plan, const Binding& binding, const Resource& resource) {
+  return binding.window.value_or(
+      Window{0, resource.rounded(plan.allocation_of(binding.view).size)});
+}
+
 struct GivenArgument {
   std::string key;
   Argument value;
 };
 
 /// By "Block.member" or by the member's name alone; then from a list for the whole block; then from
-/// a "*". Throws ShaderError if there is none.
+/// a "*"; then, for a push constant, by its position. Throws ShaderError if there is none.
 GivenArgument argument_for(const Arguments& arguments, const ArgumentBlock& block,
                            const Member& member);
 

@@ -268,7 +268,7 @@ class Reflector : public spirv_cross::Compiler {
                         .as_tensor = tensor};
     if (block.wildcard == "uniforms.*") block.other_names.push_back(number);
     std::erase(block.other_names, "");
-    add_members(type, "", {0}, block.members);
+    add_members(type, "", "", {0}, block.members);
     // Tint and Naga wrap a block's struct in another.
     for (Member& member : block.members) {
       if (type.member_types.size() == 1)
@@ -296,11 +296,12 @@ class Reflector : public spirv_cross::Compiler {
   }
 
   /// `starts` has the offset of each instance of the struct.
-  void add_members(const Type& parent, const std::string& prefix,
+  void add_members(const Type& parent, const std::string& prefix, const std::string& outer,
                    const std::vector<std::size_t>& starts, std::vector<Member>& members) const {
     for (std::uint32_t i = 0; i < parent.member_types.size(); ++i) {
       const std::string& own = get_member_name(parent.self, i);
       const std::string name = prefix + (own.empty() ? std::to_string(i) : own);
+      const std::string position = outer + std::to_string(i);
       std::vector<std::size_t> offsets = starts;
       for (std::size_t& offset : offsets) offset += type_struct_member_offset(parent, i);
       std::string extents;
@@ -319,11 +320,12 @@ class Reflector : public spirv_cross::Compiler {
                            .type = "an address" + extents,
                            .number = {NumberKind::unsigned_integer, 8},
                            .offsets = offsets,
-                           .target = contents_of(block, ir.get_buffer_block_type_flags(block))});
+                           .target = contents_of(block, ir.get_buffer_block_type_flags(block)),
+                           .position = position});
         continue;
       }
       if (type.basetype == Type::Struct) {
-        add_members(type, name + ".", offsets, members);
+        add_members(type, name + ".", position + ".", offsets, members);
         continue;
       }
       std::array<std::size_t, 2> steps{
@@ -334,12 +336,19 @@ class Reflector : public spirv_cross::Compiler {
           {.name = name,
            .type = type_name(type) + extents,
            .number = number_of(type),
-           .offsets = repeated(repeated(offsets, type.columns, steps[0]), type.vecsize, steps[1])});
+           .offsets = repeated(repeated(offsets, type.columns, steps[0]), type.vecsize, steps[1]),
+           .position = position});
     }
   }
 };
 
 }  // namespace
+
+std::vector<SpecConstant> spec_constants_in(const Spirv& spirv, const std::string& entry_point) {
+  const Declarations module = declarations_of(spirv, entry_point);
+  std::vector<std::string> ignored;
+  return Reflector(module.spirv).specialise({}, module, ignored);
+}
 
 ShaderInterface reflect(const Spirv& spirv, const std::map<std::string, double>& specialisation,
                         const std::string& entry_point) try {

@@ -68,6 +68,7 @@ struct Member {
   std::vector<std::size_t> offsets;  ///< of each number in a vector, matrix or array
   std::string unwrapped;             ///< the name without a struct that is all its block holds
   std::optional<Resource> target;    ///< of a pointer
+  std::string position;              ///< its name in a module without names
 };
 
 /// The push constants, or a uniform block.
@@ -119,6 +120,8 @@ struct ShaderInterface {
 /// constant that the shader lacks, and for a kind of binding that vkdrift cannot supply.
 ShaderInterface reflect(const Spirv& spirv, const std::map<std::string, double>& specialisation,
                         const std::string& entry_point = "");
+/// With their defaults, which need not make a shader that can run.
+std::vector<SpecConstant> spec_constants_in(const Spirv& spirv, const std::string& entry_point);
 /// With one resource for each of a pass's bindings, in their order.
 ShaderInterface as_bound(ShaderInterface interface, const ShaderId& id);
 

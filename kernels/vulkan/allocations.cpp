@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kernels/plan/guards.hpp"
+#include "kernels/shader/arguments.hpp"
 
 namespace vkdrift {
 
@@ -56,17 +57,19 @@ std::size_t DeviceAllocations::measure(Pipelines& pipelines) {
   return unit;
 }
 
-vk::DescriptorBufferInfo DeviceAllocations::range(AllocationId id, const Resource& resource,
+vk::DescriptorBufferInfo DeviceAllocations::range(const Binding& binding, const Resource& resource,
                                                   GuardZones seen) const {
-  std::size_t size = seen.front + resource.rounded(plan_.allocations[id].size) + seen.back;
+  const AllocationId id = plan_.views[binding.view].allocation;
+  const Window window = window_of(plan_, binding, resource);
+  std::size_t size = seen.front + window.size + seen.back;
   // A uniform block has no length to ask for, and its members do not move.
   if (resource.kind == ResourceKind::uniform) {
     seen.front = 0;
-    size =
-        std::min(bounds_[id].end, device_.capabilities().more_limits.at("maxUniformBufferRange"));
+    size = std::min(bounds_[id].end - window.start,
+                    device_.capabilities().more_limits.at("maxUniformBufferRange"));
   }
   return {.buffer = std::get<DeviceBuffer>(held_[id]).handle(),
-          .offset = zones_.front - seen.front,
+          .offset = zones_.front - seen.front + window.start,
           .range = std::max<std::size_t>(size, 1)};
 }
 

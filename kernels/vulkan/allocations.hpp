@@ -19,7 +19,7 @@ class DeviceAllocations final : public Allocations {
   [[nodiscard]] GuardZones zones() const { return zones_; }
 
   /// For a shader that was rewritten for the zones `seen`, which may be less than zones().
-  [[nodiscard]] vk::DescriptorBufferInfo range(AllocationId id, const Resource& resource,
+  [[nodiscard]] vk::DescriptorBufferInfo range(const Binding& binding, const Resource& resource,
                                                GuardZones seen) const;
   [[nodiscard]] vk::DeviceAddress address(AllocationId id) const {
     return std::get<DeviceBuffer>(held_[id]).backed->address + zones_.front;

@@ -52,7 +52,7 @@ BoundDispatch::BoundDispatch(const Device& device, Memory& memory, Pipelines& pi
         bind({.set = resource.set, .number = resource.number + zones.image_guards},
              {image.guard(), 0, VK_WHOLE_SIZE});
     } else if (resource.kind != ResourceKind::address) {
-      bind(resource, allocations.range(allocation_at(slot), resource, zones));
+      bind(resource, allocations.range(pass.bindings[slot], resource, zones));
     }
   }
   for (Resource sampler : interface.samplers) {
@@ -61,7 +61,8 @@ BoundDispatch::BoundDispatch(const Device& device, Memory& memory, Pipelines& pi
 
   PackedArguments packed = pack_arguments(dispatch_.arguments, interface);
   for (const AddressPlace& place : packed.addresses) {
-    const vk::DeviceAddress address = allocations.address(allocation_at(place.slot));
+    const vk::DeviceAddress address = allocations.address(allocation_at(place.slot)) +
+                                      pass.bindings[place.slot].window.value_or(Window()).start;
     std::memcpy(&(place.block == 0 ? packed.push_constants
                                    : packed.uniform_blocks[place.block - 1])[place.offset],
                 &address, sizeof(address));

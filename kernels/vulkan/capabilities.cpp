@@ -1,4 +1,5 @@
 #include "kernels/vulkan/capabilities.hpp"
+#include "kernels/shader/arguments.hpp"
 
 #include <fmt/core.h>
 
@@ -54,6 +55,21 @@ std::optional<std::string> why_no_such_subgroups(const Capabilities& device, std
   return first_unmet({{"maxComputeWorkgroupSubgroups", count}}, device, {});
 }
 
+std::optional<std::string> why_misaligned(const Capabilities& device, const Pass& pass,
+                                          const ShaderInterface& shader) {
+  for (std::size_t slot = 0; slot < shader.resources.size(); ++slot) {
+    const ResourceKind kind = shader.resources[slot].kind;
+    const std::size_t start = pass.bindings.at(slot).window.value_or(Window()).start;
+    if (start == 0 || kind == ResourceKind::address) continue;
+    const std::string limit = kind == ResourceKind::uniform ? "minUniformBufferOffsetAlignment"
+                                                            : "minStorageBufferOffsetAlignment";
+    if (start % device.more_limits.at(limit) != 0)
+      return fmt::format("a binding starts at byte {}, and {} is {}", start, limit,
+                         device.more_limits.at(limit));
+  }
+  return std::nullopt;
+}
+
 std::vector<Demand> memory_demands(const Capabilities& device, const Plan& plan) {
   std::vector<Demand> demands;
   std::size_t total = 0;
@@ -95,8 +111,8 @@ std::vector<Demand> dispatch_demands(const Capabilities& device, const Plan& pla
     demands.push_back({"maxUniformBufferRange", block.size});
   for (std::size_t slot = 0; slot < shader.resources.size(); ++slot) {
     if (shader.resources[slot].kind == uniform)
-      demands.push_back(
-          {"maxUniformBufferRange", plan.allocation_of(pass.bindings.at(slot).view).size});
+      demands.push_back({"maxUniformBufferRange",
+                         window_of(plan, pass.bindings.at(slot), shader.resources[slot]).size});
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     demands.push_back({"maxComputeWorkGroupSize", size[axis], device.max_workgroup_size[axis]});
@@ -123,6 +139,7 @@ Limits planning_limits(const Capabilities& device) {
   if (device.info.type != "cpu") limits.work_budget *= device.info.type == "discrete" ? 128 : 8;
   limits.cuts_loops_short = device.info.type == "cpu";
   limits.subgroup_size = device.subgroup_size;
+  limits.requirable_subgroups = device.subgroup_sizes;
   if (device.matrix_side != 0) limits.matrices = {device.matrix_side, device.subgroup_size};
   return limits;
 }
@@ -141,6 +158,7 @@ std::optional<std::string> why_unsupported(const Capabilities& device, const Pla
     }
     if (auto why = first_unmet(dispatch_demands(device, plan, pass, shader), device, plan))
       return why;
+    if (auto why = why_misaligned(device, pass, shader)) return why;
     if (auto why =
             why_no_such_subgroups(device, dispatch->shader.subgroup_size, shader.workgroup_size))
       return why;

@@ -44,6 +44,8 @@ void describe_limits(const vk::PhysicalDeviceLimits& limits, Capabilities& devic
       {"maxImageDimension3D", limits.maxImageDimension3D},
       {"maxImageArrayLayers", limits.maxImageArrayLayers},
       {"maxTexelBufferElements", limits.maxTexelBufferElements},
+      {"minStorageBufferOffsetAlignment", limits.minStorageBufferOffsetAlignment},
+      {"minUniformBufferOffsetAlignment", limits.minUniformBufferOffsetAlignment},
       {"maxUniformBufferRange", limits.maxUniformBufferRange},
       {"maxPerStageDescriptorStorageImages", limits.maxPerStageDescriptorStorageImages},
       {"maxPerStageDescriptorSampledImages", limits.maxPerStageDescriptorSampledImages},

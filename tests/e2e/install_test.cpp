@@ -89,6 +89,7 @@ TEST_CASE_FIXTURE(Workspace, "every command's help has examples, and they work")
                 "&& $run --json new.json && "
                 "$run --shard 1/2 --json shard1.json && $run --shard 2/2 --json shard2.json")
               .exit_code == 0);
+  REQUIRE(shell("ln -s /bin/true program").exit_code == 0);
   std::istringstream commands(
       shell("vkdrift --help | sed -n '/^Subcommands/,/^$/s/^  \\([a-z]*\\) .*/\\1/p'").out);
   std::size_t count = 0;
@@ -99,11 +100,12 @@ TEST_CASE_FIXTURE(Workspace, "every command's help has examples, and they work")
       if (command == "run" && example.arguments.empty()) continue;
       const Finished done = shell(fmt::format("vkdrift {} {}", command, example.arguments));
       // 1 is a verdict: a bug shows, or this busy machine timed a row slower.
-      CHECK_MESSAGE(done.exit_code <= (command == "explain" || command == "run" ? 1 : 0), command,
-                    ": ", done.err);
+      CHECK_MESSAGE(done.exit_code <=
+                        (is_one_of<std::string>(command, {"explain", "inspect", "run"}) ? 1 : 0),
+                    command, ": ", done.err);
     }
   }
-  CHECK(count == 14);
+  CHECK(count == 16);
   CHECK_CONTAINS(shell("vkdrift rnu").err, "did you mean 'run'?");
   CHECK_CONTAINS(shell("vkdrift run --no-timming").err, "did you mean '--no-timing'?");
 }

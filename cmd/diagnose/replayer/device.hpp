@@ -46,6 +46,7 @@ struct Binding {
   std::uint32_t index = 0;
   Buffer buffer;
   VkDeviceSize size = 0;
+  VkDeviceSize start = 0;
 };
 
 struct Dispatch {
@@ -317,7 +318,7 @@ class Device {
     for (const Binding& binding : bindings) {
       // Vulkan reads the one of these that the type asks for.
       const VkDescriptorImageInfo image{sampler_, binding.buffer.view, VK_IMAGE_LAYOUT_GENERAL};
-      const VkDescriptorBufferInfo range{binding.buffer.handle, 0, binding.size};
+      const VkDescriptorBufferInfo range{binding.buffer.handle, binding.start, binding.size};
       const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                        nullptr,
                                        sets[binding.set],

@@ -4,8 +4,8 @@
 // - `buffer BYTES WORD FILE`: the next buffer holds WORD repeated, and then FILE unless that is -.
 // - `image VIEW_TYPE FORMAT WIDTH HEIGHT DEPTH`: the last buffer is the texels of such an image, by
 // Vulkan's numbers. View type 7 is a texel buffer.
-// - `bind DESCRIPTOR_TYPE SET BINDING INDEX BUFFER BYTES`: a descriptor of the next dispatch.
-// - `address BUFFER OFFSET OTHER`: BUFFER gets the address of OTHER.
+// - `bind DESCRIPTOR_TYPE SET BINDING INDEX BUFFER BYTES START`: a descriptor of the next dispatch.
+// - `address BUFFER OFFSET OTHER START`: BUFFER gets the address of that byte of OTHER.
 // - `dispatch SPIRV ENTRY PUSH_CONSTANTS_BUFFER SUBGROUP_SIZE X Y Z`: a subgroup size of 0 is any.
 // - `zero BUFFER`, `copy FROM TO`
 // - `check BUFFER KIND BYTES MANTISSA_BITS FILE TOTAL`: FILE has each element's right value and
@@ -142,11 +142,13 @@ bool replay(Device& device) {
                        {number(), number(), {number(), number(), number()}});
     } else if (command == "bind") {
       bindings.push_back({static_cast<VkDescriptorType>(number()), number(), number(), number(),
-                          buffers.at(number()), number()});
+                          buffers.at(number()), number(), number()});
     } else if (command == "address") {
       char* const block = buffers.at(number()).bytes;
       char* const place = block + number();
-      std::memcpy(place, &buffers.at(number()).address, sizeof(VkDeviceAddress));
+      VkDeviceAddress address = buffers.at(number()).address;
+      address += number();
+      std::memcpy(place, &address, sizeof(address));
     } else if (command == "dispatch") {
       device.run({read_file(text()), text(), buffers.at(number()), bindings, number(), number(),
                   number(), number()});

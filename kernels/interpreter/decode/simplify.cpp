@@ -1,5 +1,6 @@
 #include "kernels/interpreter/decode/decode.hpp"
 
+#include <ranges>
 #include <unordered_map>
 
 namespace vkdrift::interpreter {
@@ -98,12 +99,12 @@ class Simplifier {
   void drop_unused(Steps& steps) const {
     std::unordered_map<Slot, bool> is_live;
     Steps kept;
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      bool& live = is_live.try_emplace(step->result, lasting_[step->result]).first->second;
-      if (step->role <= Step::Role::copy && !live && !pinned_[step->result]) continue;
+    for (const Step& step : std::views::reverse(steps)) {
+      bool& live = is_live.try_emplace(step.result, lasting_[step.result]).first->second;
+      if (step.role <= Step::Role::copy && !live && !pinned_[step.result]) continue;
       live = false;
-      for (const Slot operand : step->operands) is_live[operand] = true;
-      kept.push_back(*step);
+      for (const Slot operand : step.operands) is_live[operand] = true;
+      kept.push_back(step);
     }
     steps.assign(kept.rbegin(), kept.rend());
   }
@@ -145,11 +146,11 @@ class Simplifier {
       spare.pop_back();
       return held[slot];
     };
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      const Slot result = step->result;
-      step->result = number_of(result);
-      if (held.erase(result) > 0) spare.push_back(step->result);
-      for (Slot& operand : step->operands) operand = number_of(operand);
+    for (Step& step : std::views::reverse(steps)) {
+      const Slot result = step.result;
+      step.result = number_of(result);
+      if (held.erase(result) > 0) spare.push_back(step.result);
+      for (Slot& operand : step.operands) operand = number_of(operand);
     }
     return next - first;
   }

@@ -26,7 +26,9 @@ class Port {
     offset_ = offset_at(address.bits) + step_.given[0];
     const bool fits = region_ != nullptr && region_->holds(offset_, size_) &&
                       (kind_ == AccessKind::read || region_->is_written);
-    return (fits && address.is_plain()) || aim_marked(address, fits);
+    if (!(fits && address.is_plain()) && !aim_marked(address, fits)) return false;
+    offset_ += region_->start;
+    return true;
   }
 
   Value load(bool is_atomic, bool writes = false) {
@@ -194,7 +196,7 @@ inline bool load_plainly(Subgroup& lanes, const Step& step, std::size_t lane, co
   const std::size_t size = step.to.bytes();
   if (region.buffer != nullptr) {
     if (region.is_written || !region.buffer->is_plain()) return false;
-    out.set_plain(region.buffer->bits_at(offset, size));
+    out.set_plain(region.buffer->bits_at(region.start + offset, size));
     return true;
   }
   if (size != region.granule) return false;

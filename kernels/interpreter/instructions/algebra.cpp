@@ -108,7 +108,7 @@ Terms determinant_or_inverse(Lowering& code, const Terms& matrix, bool inverts) 
 
 bool lower_algebra(Lowering& code) {
   std::optional<Terms> result = algebraic_result(code);
-  if (result) code.define(*std::move(result));
+  if (result) code.define(*result);
   return result.has_value();
 }
 

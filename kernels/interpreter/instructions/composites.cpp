@@ -177,7 +177,7 @@ bool lower_composite(Lowering& code) {
     return true;
   }
   std::optional<Terms> result = composite_result(code);
-  if (result) code.define(*std::move(result));
+  if (result) code.define(*result);
   return result || code.op() == spv::OpAssumeTrueKHR;
 }
 

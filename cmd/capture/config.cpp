@@ -1,0 +1,154 @@
+#include "cmd/capture/config.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "cmd/capture/case.hpp"
+#include "cmd/config/limits.hpp"
+#include "cmd/config/parse_parts.hpp"
+#include "cmd/config/tuned_config.hpp"
+#include "cmd/report/numbers.hpp"
+#include "cmd/text/plain_text.hpp"
+#include "kernels/platform/files.hpp"
+
+namespace vkdrift::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Counted {
+  Record record;
+  std::size_t count = 0;
+};
+
+/// In name order. The layer may be renaming some.
+std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
+  std::vector<fs::path> files;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+    if (entry.path().extension() == extension) files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Up to a line that a crash has cut short.
+std::vector<Counted> read_journal(const fs::path& file) {
+  std::vector<Counted> entries;
+  std::ifstream stream(file);
+  try {
+    for (std::string line; std::getline(stream, line) && line.size() > count_width;)
+      entries.push_back({nlohmann::json::parse(line.substr(count_width)),
+                         std::strtoull(line.c_str(), nullptr, 10)});
+  } catch (const nlohmann::json::exception&) {
+    return entries;
+  }
+  return entries;
+}
+
+/// In the order of the dispatches, with those of each process after those of the one before.
+std::vector<Counted> read_journals(const fs::path& folder) {
+  std::vector<Counted> all;
+  std::map<std::string, std::size_t> places;
+  std::size_t earlier = 0;
+  for (const fs::path& file : files_in(folder / journals_folder, journal_extension)) {
+    std::vector<Counted> entries = read_journal(file);
+    std::ranges::stable_sort(entries, {}, [](const Counted& one) { return one.record.number; });
+    std::size_t last = 0;
+    for (auto& [record, count] : entries) {
+      // A crash may have come between a case and its count.
+      if (record.cause.empty()) count = std::max<std::size_t>(count, 1);
+      last = record.number += earlier;
+      const auto [place, is_new] = places.emplace(
+          record.cause.empty() ? record.key : record.name + record.cause, all.size());
+      if (is_new) all.push_back({std::move(record)});
+      all[place->second].count += count;
+    }
+    earlier = std::max(earlier, last);
+  }
+  return all;
+}
+
+/// Row ids and globs have uses for the characters that it replaces.
+std::string unique_name(std::string wanted, std::map<std::string, std::size_t>& taken) {
+  constexpr std::size_t longest = 120;
+  wanted = plain_text(wanted.substr(0, longest));
+  std::ranges::replace_if(
+      wanted, [](char c) { return contains(std::string_view("/\\*?[]"), c); }, '_');
+  std::string name = wanted;
+  while (++taken[name] > 1) name = fmt::format("{}-{}", wanted, taken[wanted]);
+  return name;
+}
+
+std::size_t bytes_in(const fs::path& folder) {
+  std::size_t bytes = 0;
+  for (const fs::path& file : files_in(folder / "data", ".bin")) {
+    std::error_code vanished;
+    const std::size_t size = fs::file_size(file, vanished);
+    bytes += vanished ? 0 : size;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string Extent::words(const std::string& folder) const {
+  if (cases == 0)
+    return omissions.empty() ? "the program used Vulkan, but no compute dispatch of it was chosen "
+                               "and finished, so nothing was captured"
+                             : "no dispatch could be captured";
+  return plain_text(fmt::format("captured {} as {} in {}, with {} of data",
+                                counted(dispatches, "dispatch", "es"), counted(cases, "case"),
+                                (fs::path(folder) / config_name).string(), format_bytes(bytes)));
+}
+
+bool has_only_records(const fs::path& folder) {
+  std::error_code unreadable;
+  return !files_in(folder / journals_folder, journal_extension).empty() &&
+         !fs::exists(folder / config_name, unreadable);
+}
+
+Extent extent_of(const fs::path& folder) {
+  Extent extent{.bytes = bytes_in(folder)};
+  for (const Counted& one : read_journals(folder)) extent.cases += one.record.cause.empty() ? 1 : 0;
+  return extent;
+}
+
+Extent write_config(const fs::path& folder) {
+  Extent extent{.bytes = bytes_in(folder)};
+  Json config{{"version", config_version},
+              {"name", "capture"},
+              {"description", "A program's compute dispatches, with its shaders and its data."},
+              {"defaults", {{"backends", "vulkan"}}},
+              {"cases", Json::array()}};
+  CaseWriter writer(folder);
+  std::map<std::string, std::size_t> names;
+  for (auto& [record, count] : read_journals(folder)) {
+    if (record.cause.empty()) {
+      record.name = unique_name(record.name, names);
+      try {
+        config["cases"].push_back(writer.case_of(record, count));
+        extent.dispatches += count;
+      } catch (const std::exception& error) {
+        record.cause = error.what();
+      }
+    }
+    if (record.cause.empty() || count == 0) continue;
+    config["not_captured"].push_back(
+        {{"name", record.name}, {"count", count}, {"why", record.cause}});
+    extent.omissions.push_back(omission_words(record.name, count, record.cause));
+  }
+  extent.cases = config["cases"].size();
+  for (const fs::path& reserve : files_in(folder / journals_folder, reserve_extension))
+    fs::remove(reserve);
+  if (extent.cases > 0) write_atomically(folder / config_name, {format_config(config)});
+  fs::remove_all(folder / journals_folder);
+  for (const char* part : {"data", "shaders"}) {
+    for (const fs::path& draft : files_in(folder / part, ".part")) fs::remove(draft);
+    if (extent.cases == 0) fs::remove_all(folder / part);
+  }
+  return extent;
+}
+
+}  // namespace vkdrift::capture
