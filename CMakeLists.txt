@@ -13,6 +13,7 @@ include(.make/toolchain.cmake)
 find_sources(sources kernels/*.cpp cmd/*.cpp)
 find_sources(test_sources tests/support/*.cpp tests/unit/*.cpp tests/e2e/*.cpp)
 find_sources(fuzz_sources tests/fuzz/*.cpp)
+find_sources(client_sources tests/clients/*.cpp)
 
 if(MODE STREQUAL "tidy")
   include(.make/tidy.cmake)
@@ -59,5 +60,12 @@ add_library(uninstrumented STATIC EXCLUDE_FROM_ALL ${objects})
 add_objects(test-code .make/core.hpp ${test_sources})
 target_compile_options(test-code PRIVATE -O0)
 add_executable(vkdrift-tests EXCLUDE_FROM_ALL ${objects})
+
+# A program for the tests to capture, and a layer that makes its driver faulty.
+add_executable(capture-client EXCLUDE_FROM_ALL tests/clients/client.cpp)
+add_library(faulty-driver MODULE EXCLUDE_FROM_ALL tests/clients/faulty_driver.cpp)
+set_target_properties(capture-client faulty-driver PROPERTIES LINK_LIBRARIES "${CMAKE_DL_LIBS}" COMPILE_OPTIONS -O0)
+target_link_options(faulty-driver PRIVATE LINKER:-Bsymbolic)
+add_dependencies(vkdrift-tests capture-client faulty-driver)
 
 include(.make/package.cmake)

@@ -20,6 +20,7 @@ UNWANTED_WORDS = set(
 MORE_FEATURES = {
     "maintenance4",
     "pipelineExecutableInfo",
+    "pipelineRobustness",
     "scalarBlockLayout",
     "shaderSubgroupExtendedTypes",
     "shaderZeroInitializeWorkgroupMemory",

@@ -1,7 +1,7 @@
 # clang-tidy on each unity file. This tree compiles nothing but the precompiled header.
 
 find_sources(headers kernels/*.hpp cmd/*.hpp tests/*.hpp .make/*.hpp)
-set(all_sources ${sources} ${test_sources} ${fuzz_sources})
+set(all_sources ${sources} ${test_sources} ${fuzz_sources} ${client_sources})
 add_objects(joined .make/core.hpp ${all_sources})
 set(flags ${project_flags} ${include_flags} -I${PROJECT_SOURCE_DIR} -iquote${PROJECT_SOURCE_DIR}/kernels/vulkan)
 

@@ -157,7 +157,8 @@ Json variant_of(const Record& record, const Spirv& spirv, Json& target) {
   // A config can require a size only with full subgroups.
   if (record.subgroup_size != 0 && interface.workgroup_size[0] % record.subgroup_size == 0)
     variant["subgroup_size"] = record.subgroup_size;
-  if (record.is_robust) variant["robust_buffers"] = true;
+  if (record.robustness != Robustness::none)
+    variant["robust_buffers"] = record.robustness == Robustness::zeros ? Json("zeros") : Json(true);
   if (!constants.empty()) variant["spec_constants"] = constants;
   variant["bindings"] = binder.bindings();
   if (!interface.push_constants.members.empty())

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cmd/capture/settings.hpp"
+#include "kernels/plan/dispatch.hpp"
 #include "kernels/plan/image.hpp"
 #include "kernels/tensor/format.hpp"
 
@@ -59,7 +60,7 @@ struct Record {
   std::uint64_t number = 0;  ///< among the dispatches of its process, from 1
   std::string device;
   std::uint32_t device_subgroup_size = 0;
-  bool is_robust = false;
+  Robustness robustness = Robustness::none;
   std::string shader;  ///< a file
   std::string entry_point;
   std::map<std::uint32_t, std::uint64_t> spec_constants;
@@ -73,7 +74,7 @@ struct Record {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contents, size, dtype, image, before, after, is_written)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, is_address, set, number, index, contents, offset, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, name, cause, key, number, device, device_subgroup_size,
-                                   is_robust, shader, entry_point, spec_constants, subgroup_size,
+                                   robustness, shader, entry_point, spec_constants, subgroup_size,
                                    push_constants, workgroups, contents, places)
 
 }  // namespace vkdrift::capture

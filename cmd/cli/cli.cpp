@@ -57,11 +57,22 @@ void check_names(const Interface& interface, const Words& arguments) {
   Flags flags = command->flags_by_name();
   std::erase_if(flags, std::mem_fn(&Flag::is_positional));
   for (const std::string& argument : arguments) {
-    if (argument == "--") return;
     const std::string name = argument.substr(0, argument.find('='));
-    if (name.starts_with("--") && std::ranges::count(flags, name, &Flag::name) == 0)
+    if (name.starts_with("--") && name != "--" && std::ranges::count(flags, name, &Flag::name) == 0)
       throw UsageError(unknown_name("flag", name, names_of(flags)));
   }
+}
+
+/// CLI11 would take a word such as "[a,b]" apart.
+Words without_rest(const Interface& interface, Words arguments) {
+  const Command* command = arguments.empty() ? nullptr : find_named(interface, arguments[0]);
+  const auto mark = std::ranges::find(arguments, "--");
+  if (command == nullptr || mark == arguments.end()) return arguments;
+  const auto flag = std::ranges::find_if(command->flags, &Flag::takes_rest);
+  if (flag == command->flags.end()) return arguments;
+  std::for_each(mark + 1, arguments.end(), flag->value.set);
+  arguments.erase(mark, arguments.end());
+  return arguments;
 }
 
 }  // namespace
@@ -72,10 +83,11 @@ ExitCode run_command_line(const Interface& interface, const Invocation& invocati
   app.require_subcommand(0, 1);
   app.footer(examples_text(""));
   for (const Command& command : interface) add_command(app, command);
+  const Words arguments = without_rest(interface, invocation.arguments);
   try {
-    app.parse(Words(invocation.arguments.rbegin(), invocation.arguments.rend()));
+    app.parse(Words(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ExtrasError& error) {
-    check_names(interface, invocation.arguments);
+    check_names(interface, arguments);
     throw UsageError(error.what());
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::ok : ExitCode::bad_usage;

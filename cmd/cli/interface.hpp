@@ -17,11 +17,13 @@ struct Flag {
   std::string group = "Options";
   bool is_required = false;
   bool splits_at_commas = false;
-  std::string needs;   ///< another flag
+  bool takes_rest = false;  ///< all after "--", word for word
+  std::string needs;        ///< another flag
   int rerun_rank = 0;  ///< above 0 if a row's outcome depends on it: its order in a rerun command
 
   Flag required() && { return is_required = true, std::move(*this); }
   Flag with_commas() && { return splits_at_commas = true, std::move(*this); }
+  Flag taking_rest() && { return takes_rest = true, std::move(*this); }
   Flag in_rerun(int rank) && { return rerun_rank = rank, std::move(*this); }
 
   [[nodiscard]] bool is_positional() const { return !name.starts_with('-'); }

@@ -65,6 +65,7 @@ void tell_of_no_vulkan(const std::string& program) {
 
 ExitCode capture_program(const CaptureOptions& options) {
   const capture::Settings& settings = options.settings;
+  if (options.command.empty()) throw UsageError("no program is named; end with -- and its command");
   check_new_folder(settings.output);
   const auto variables = variables_for(settings);
   std::size_t shown = 0;
@@ -111,7 +112,7 @@ Command capture_command() {
   const Flags flags{
       Flag{"command", text_values(options->command, "PATH"),
            "After --, the program and its arguments"}
-          .required(),
+          .taking_rest(),
       Flag{"--output", path_value(settings.output, "FOLDER"), "A new or empty folder"}.required(),
       {"--filter", text_value(settings.filter, "GLOB"), "Only pipelines whose names match"},
       {"--limit", whole_value(settings.limit, 1, 30'000), "The most cases (default: 10000)"},

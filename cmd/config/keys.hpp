@@ -148,9 +148,13 @@ inline const Key target_env("target_env", one_of("environment", environments),
                             {"The default is the lowest that the source needs."});
 inline const Key subgroup_size("subgroup_size", expression,
                                {"Required of the device, with full subgroups."});
-inline const Key robust_buffers("robust_buffers", flag,
-                                {"The engine enables robustBufferAccess, so a read past a buffer "
-                                 "is fine if its value is dropped."});
+inline const Form robustness = either(flag, rule("const", "zeros")).read_by([](const Node& node) {
+  if (node.is_string() && spells(node.string(), "zeros")) return Robustness::zeros;
+  return node.boolean() ? Robustness::any_value : Robustness::none;
+});
+inline const Key robust_buffers(
+    "robust_buffers", robustness,
+    {"true if the engine enables robustBufferAccess, and \"zeros\" for robustBufferAccess2."});
 inline const Object pass("pass", shader, preamble, include_dirs, defines, entry_point, target_env,
                          subgroup_size, robust_buffers, spec_constants, bindings, push_constants,
                          uniforms, dispatch, invocations);

@@ -204,7 +204,7 @@ class OwnParser {
       pass.vulkan_minor_version = environment.back() - '0';
     if (const Expression size = setting(key::subgroup_size); !size.text.empty())
       pass.subgroup_size = size;
-    pass.has_robust_buffers = setting(key::robust_buffers);
+    pass.robustness = setting(key::robust_buffers);
     parse_extents(key::dispatch(node) || key::invocations(node) ? node : entry_, pass);
     return pass;
   }

@@ -95,8 +95,9 @@ class PlanWriter {
                interface.resources[place.slot].name);
     add_module(name, shader, dispatch.shader);
     const auto [x, y, z] = dispatch.workgroups;
-    add_line(fmt::format("dispatch {}.spv {} {} {} {} {} {}", name, interface.entry_point,
-                         first_block, dispatch.shader.subgroup_size, x, y, z),
+    add_line(fmt::format("dispatch {}.spv {} {} {} {} {} {} {:d}", name, interface.entry_point,
+                         first_block, dispatch.shader.subgroup_size, x, y, z,
+                         dispatch.shader.robustness == Robustness::zeros),
              pass.label);
   }
 

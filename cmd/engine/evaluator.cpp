@@ -113,6 +113,16 @@ void skip_unless_faulty(const Inspector& inspector, Row& row) {
   row.warnings.clear();
 }
 
+/// Why a device may fail a shader that is right in its engine; empty if there is no such reason.
+std::string misfit_of(const Trial& trial, const interpreter::Interpretation* run,
+                      const Limits& device) {
+  if (run == nullptr) return "";
+  if (run->seen().has_dropped_access && !device.can_read_zeros)
+    return "it reaches past a buffer, and the device lacks pipelineRobustness";
+  if (has_captured_subgroups(trial, *run)) return "";
+  return fmt::format("it is wrong with this device's subgroups of {}", device.subgroup_size);
+}
+
 /// A program has fitted its constants to its device.
 std::vector<std::size_t> subgroup_sizes_for(const Case& source) {
   if (source.captured) return {source.captured->subgroup_size};
@@ -194,11 +204,9 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
     execution->run();
   }
   row.status = Status::pass;
-  if (effort.runs > 0 && check(trial, *execution, backend, effort, evaluation) && has_failed(row))
-    return inspect_instead(trial,
-                           fmt::format("it is wrong with this device's subgroups of {}",
-                                       backend.limits().subgroup_size),
-                           evaluation);
+  const std::string misfit =
+      effort.runs > 0 ? check(trial, *execution, backend, effort, evaluation) : "";
+  if (!misfit.empty() && has_failed(row)) return inspect_instead(trial, misfit, evaluation);
   if (effort.clock == Effort::Clock::round)
     row.time = timer_for(backend).round(*execution, plan, effort.batch);
 }
@@ -253,8 +261,8 @@ void Evaluator::record(const Trial& trial, const Workload& workload, const Execu
   evaluation.outputs = std::move(found.values);
 }
 
-bool Evaluator::check(const Trial& trial, Execution& execution, Backend& backend,
-                      const Effort& effort, Evaluation& evaluation) {
+std::string Evaluator::check(const Trial& trial, Execution& execution, Backend& backend,
+                             const Effort& effort, Evaluation& evaluation) {
   Row& row = evaluation.row;
   const Plan& plan = execution.plan();
   const bool is_exact = trial.source->is_exact && trial.backend == BackendKind::vulkan;
@@ -272,7 +280,7 @@ bool Evaluator::check(const Trial& trial, Execution& execution, Backend& backend
     inspector.report(row, false);
     conclude(trial, backend.device(), row);
     skip_unless_faulty(inspector, row);
-    return run && !has_captured_subgroups(trial, *run);
+    return misfit_of(trial, run.get(), backend.limits());
   }
 
   const std::optional<Workload> exact =
@@ -294,7 +302,7 @@ bool Evaluator::check(const Trial& trial, Execution& execution, Backend& backend
                           std::bind_front(may_meet_loop_limit, std::cref(trial.source->problem))))
     row.findings.push_back({Finding::Kind::cut_loops});
   conclude(trial, backend.device(), row);
-  return run && !has_captured_subgroups(trial, *run);
+  return misfit_of(trial, run.get(), backend.limits());
 }
 
 bool Evaluator::judge_interpreted(const Trial& trial, interpreter::Interpretation& run,

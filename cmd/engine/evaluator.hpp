@@ -54,9 +54,9 @@ class Evaluator {
 
  private:
   void run(const Trial& trial, Backend& backend, const Effort& effort, Evaluation& evaluation);
-  /// Returns whether a captured shader depends on the subgroup size, and got another.
-  bool check(const Trial& trial, Execution& execution, Backend& backend, const Effort& effort,
-             Evaluation& evaluation);
+  /// Returns why the device may not stand in for the shader's own, if so.
+  std::string check(const Trial& trial, Execution& execution, Backend& backend,
+                    const Effort& effort, Evaluation& evaluation);
   /// With no device, at every subgroup size.
   void inspect(const Trial& trial, Interpreter& interpreter, Evaluation& evaluation);
   /// At one size. False if the case has no answer for its inputs.
@@ -64,7 +64,7 @@ class Evaluator {
                          std::optional<Workload>& exact, Evaluation& evaluation);
   void record(const Trial& trial, const Workload& workload, const Execution& execution,
               const Effort& effort, Checked found, Evaluation& evaluation);
-  /// A captured row that the device cannot stand in for is judged without it.
+  /// A row that the device cannot stand in for is judged without it.
   void inspect_instead(const Trial& trial, const std::string& why, Evaluation& evaluation);
   /// The run whose twins are right: a captured case's original, or else `run` itself.
   const interpreter::Interpretation& standard_for(const Trial& trial,

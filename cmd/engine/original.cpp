@@ -78,6 +78,11 @@ void judge_program(const Captured& captured, const interpreter::Interpretation& 
     if (drift.is_wrong())
       row.findings.push_back(mismatch_of(Finding::Kind::wrong_in_program, name, drift));
     if (result.non_finite.empty()) result.non_finite = first_non_finite(run, name, got);
+    // Clearing a tensor is all that some dispatches are for.
+    if (drift.max_abs == 0 && same_bytes(got.bytes(), Tensor::filled(got.type(), 0).bytes()))
+      std::erase_if(row.findings, [&](const Finding& one) {
+        return one.kind == Finding::Kind::zeros_pass && one.subject == name;
+      });
     if (i < replayed.size())
       result.same_bytes =
           result.same_bytes.value_or(true) && same_bytes(got.bytes(), replayed[i].bytes());

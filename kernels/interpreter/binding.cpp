@@ -23,8 +23,9 @@ void bind_tensors(const Plan& plan, const Pass& pass, const ShaderInterface& int
          .element_size = size_of(view.type.dtype),
          .image = allocation.image,
          .is_meant_for_writing = pass.bindings[slot].writes,
-         .is_robust = resource.kind != ResourceKind::address &&
-                      std::get<Dispatch>(pass.work).has_robust_buffers});
+         .robustness = resource.kind == ResourceKind::address || allocation.image
+                           ? Robustness::none
+                           : std::get<Dispatch>(pass.work).shader.robustness});
     if (resource.kind != ResourceKind::address && resource.index == 0)
       setting.descriptors[{resource.set, resource.number}] = {slot, resource.count};
   }

@@ -96,6 +96,7 @@ struct Observations {
   /// Whether a device may rightly have taken another branch, or stored at another index.
   bool has_unstable_branch = false;
   bool has_unstable_store = false;
+  bool has_dropped_access = false;  ///< past a buffer, by Robustness::zeros
   /// By where an undefined value arose, the line of a user's shader that stored it to a buffer.
   std::map<Site, Site> undefined_stores;
   /// Likewise, the first branch that chose a value by it.
@@ -108,6 +109,7 @@ struct Observations {
       most_iterations = later.most_iterations;
     has_unstable_branch = has_unstable_branch || later.has_unstable_branch;
     has_unstable_store = has_unstable_store || later.has_unstable_store;
+    has_dropped_access = has_dropped_access || later.has_dropped_access;
     for (const auto& [origin, store] : later.undefined_stores) undefined_stores[origin] = store;
     undefined_choices.merge(later.undefined_choices);
   }

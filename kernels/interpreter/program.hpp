@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/interpreter/value.hpp"
+#include "kernels/plan/dispatch.hpp"
 #include "kernels/plan/image.hpp"
 
 namespace vkdrift::interpreter {
@@ -83,7 +84,7 @@ struct Region {
   std::optional<Image> image;
   bool is_argument = false;
   bool is_meant_for_writing = false;
-  bool is_robust = false;  ///< a read outside it does no harm
+  Robustness robustness = Robustness::none;
 
   // What decoding finds.
   bool is_written = false;

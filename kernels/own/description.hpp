@@ -58,7 +58,7 @@ struct OwnPass {
   std::optional<Expression> subgroup_size;
   Expressions extents;  ///< of the dispatch; empty for one invocation per output element
   bool counts_invocations = false;
-  bool has_robust_buffers = false;
+  Robustness robustness = Robustness::none;
 };
 
 struct OwnScratch {

@@ -54,7 +54,9 @@ class OwnPlan {
   }
 
   ShaderId shader_of(const OwnPass& pass) {
-    ShaderId shader{.source = pass.shader.string(), .entry_point = pass.entry_point};
+    ShaderId shader{.source = pass.shader.string(),
+                    .entry_point = pass.entry_point,
+                    .robustness = pass.robustness};
     if (pass.subgroup_size) {
       shader.subgroup_size = count_of(*pass.subgroup_size, scope_);
       if (!std::has_single_bit(shader.subgroup_size))
@@ -149,7 +151,7 @@ class OwnPlan {
   }
 
   void add_pass(const OwnPass& pass) {
-    Dispatch dispatch{.shader = shader_of(pass), .has_robust_buffers = pass.has_robust_buffers};
+    Dispatch dispatch{.shader = shader_of(pass)};
     ShaderId& shader = dispatch.shader;
     const ShaderInterface declared = at_place(pass.place, [&] {
       return reflect(*shader.own, shader.specialisation, shader.entry_point);

@@ -15,6 +15,13 @@ namespace vkdrift {
 using Spirv = std::vector<std::uint32_t>;
 using Defines = std::map<std::string, std::string>;
 
+/// What the engine that a user's shader comes from makes of an access past a buffer.
+enum class Robustness : std::uint8_t {
+  none,
+  any_value,  ///< robustBufferAccess
+  zeros       ///< robustBufferAccess2: reads give 0, and writes are dropped
+};
+
 /// A source in shaders/, with the macros and the specialisation constants that it is built with.
 struct ShaderId {
   std::string source;
@@ -29,6 +36,7 @@ struct ShaderId {
   // What a user's shader leaves open.
   std::string entry_point;  ///< empty for the only one
   std::size_t subgroup_size = 0;
+  Robustness robustness = Robustness::none;
   /// By set and binding: how many tensors an array without a size takes, or 1 for a uniform block
   /// that is a tensor.
   std::map<std::array<std::uint32_t, 2>, std::size_t> descriptors;
@@ -61,7 +69,6 @@ struct Dispatch {
   ShaderId shader;
   Arguments arguments;
   std::array<std::size_t, 3> workgroups{1, 1, 1};
-  bool has_robust_buffers = false;  ///< in the engine that a user's shader comes from
 };
 
 }  // namespace vkdrift

@@ -37,6 +37,7 @@ struct Limits {
   bool cuts_loops_short = true;
   std::size_t subgroup_size = 32;                           ///< for a shader that requires none
   std::array<std::size_t, 2> requirable_subgroups{1, 128};  ///< the least size and the largest
+  bool can_read_zeros = false;  ///< past a buffer, for Robustness::zeros
   MatrixUnit matrices;
 
   [[nodiscard]] bool can_require(std::size_t lanes) const {

@@ -229,7 +229,7 @@ class UseFinder {
     if (op == spv::OpExtInst && words.at(4) == pack_halves)
       meanings_.emplace_back(words[2], DType::f16);
     const bool computes = op >= spv::OpConvertFToU && op <= spv::OpBitCount && moves.empty();
-    if (computes && !std::ranges::any_of(scalars_[words.at(1)], is_float))
+    if (computes && std::ranges::any_of(scalars_[words.at(1)], is_integer))
       meanings_.emplace_back(words.at(2), DType::u32);
   }
 
@@ -247,7 +247,9 @@ class UseFinder {
         loaded_and_stored[writes ? 1 : 0].merge(DTypes(scalars_[type_of(pointer).at(3)]));
     }
     if (!use) return use;
-    use->dtype = common_dtype(loaded_and_stored[use->is_written ? 1 : 0]);
+    const DTypes& declared = loaded_and_stored[use->is_written ? 1 : 0];
+    use->dtype = common_dtype(declared);
+    if (declared.size() != 1 || is_float(use->dtype)) return use;
     DTypes meanings;
     for (const auto& [id, dtype] : meanings_) {
       if (is_among(bits_, id)) meanings.insert(dtype);

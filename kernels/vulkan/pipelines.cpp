@@ -84,9 +84,13 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache, const 
       .requiredSubgroupSize = static_cast<std::uint32_t>(id.subgroup_size)};
   const bool matrices_fit = shader.interface.has_matrices && able.has("computeFullSubgroups") &&
                             shader.interface.workgroup_size[0] % able.subgroup_size == 0;
+  constexpr auto zeros = vk::PipelineRobustnessBufferBehaviorEXT::eRobustBufferAccess2;
+  const vk::PipelineRobustnessCreateInfoEXT robust{.storageBuffers = zeros,
+                                                   .uniformBuffers = zeros};
   vk::raii::Pipeline handle = device.createComputePipeline(
       cache.handle(),
-      {.flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
+      {.pNext = id.robustness == Robustness::zeros && able.can_read_zeros() ? &robust : nullptr,
+       .flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
                                : vk::PipelineCreateFlags{},
        .stage = {.pNext = id.subgroup_size != 0 ? &subgroups : nullptr,
                  .flags = id.subgroup_size != 0 || matrices_fit

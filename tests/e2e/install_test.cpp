@@ -39,6 +39,8 @@ TEST_CASE_FIXTURE(Packaging, "the Debian package names its libraries, and runs")
                  "libhwy");
   CHECK(shell(fmt::format("dpkg-deb -x *.deb root && root/usr/bin/vkdrift{}", one_row)).exit_code ==
         0);
+  CHECK_CONTAINS(shell("root/usr/bin/vkdrift capture --output taken -- capture-client idle").err,
+                 "the program used Vulkan");
 }
 
 TEST_CASE_FIXTURE(Packaging, "the archive runs from anywhere, with its own libraries") {
@@ -52,6 +54,11 @@ TEST_CASE_FIXTURE(Packaging, "the archive runs from anywhere, with its own libra
   CHECK(run.exit_code == 0);
   CHECK_CONTAINS(run.err, "calling init: " + (path() / "a b/bin/../lib/vkdrift/libhwy").string());
   CHECK(!contains(run.err, "spare"));
+  const Finished taken = shell(
+      "unset LD_LIBRARY_PATH; ./link capture --output taken -- sh -c 'echo "
+      "${LD_LIBRARY_PATH-none}; capture-client idle'");
+  CHECK(taken.out.starts_with("none\n"));
+  CHECK_CONTAINS(taken.err, "the program used Vulkan");
 }
 
 TEST_CASE_FIXTURE(Workspace, "each shell completes commands, flags and their values") {

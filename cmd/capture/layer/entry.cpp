@@ -104,12 +104,14 @@ Record facts_of(const Instance& instance, VkPhysicalDevice physical,
   const auto* chained = find_in_chain<VkPhysicalDeviceFeatures2>(
       info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
   const auto* features = chained != nullptr ? &chained->features : info.pEnabledFeatures;
-  const auto* by_pipeline = find_in_chain<VkPhysicalDevicePipelineRobustnessFeaturesEXT>(
-      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES_EXT);
-  return {.device = all.properties.deviceName,
-          .device_subgroup_size = subgroups.subgroupSize,
-          .is_robust = (features != nullptr && features->robustBufferAccess == VK_TRUE) ||
-                       (by_pipeline != nullptr && by_pipeline->pipelineRobustness == VK_TRUE)};
+  const auto* stricter = find_in_chain<VkPhysicalDeviceRobustness2FeaturesEXT>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT);
+  Record facts{.device = all.properties.deviceName, .device_subgroup_size = subgroups.subgroupSize};
+  if (features != nullptr && features->robustBufferAccess == VK_TRUE)
+    facts.robustness = Robustness::any_value;
+  if (stricter != nullptr && stricter->robustBufferAccess2 == VK_TRUE)
+    facts.robustness = Robustness::zeros;
+  return facts;
 }
 
 VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,

@@ -67,14 +67,12 @@ Folder::Line Folder::add_line(const Record& record) {
   const std::string line = fmt::format(
       "{:{}}{}\n", 0, count_width,
       nlohmann::json(record).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  constexpr std::size_t growth = 2;
-  const std::size_t spare = end_ == 0 ? 8192 : 0;
-  if (has_failed_ ||
-      !write_at(reserve_, growth * end_, std::string(growth * line.size() + spare, ' ')) ||
-      !write_at(journal_, end_, line))
+  const std::string room(2 * line.size() + (end_ == 0 ? 8192 : 0), ' ');
+  if (has_failed_ || !write_at(reserve_, reserved_, room) || !write_at(journal_, end_, line))
     return 0;
   counts_.push_back({end_});
   end_ += line.size();
+  reserved_ += room.size();
   return counts_.size() - 1;
 }
 

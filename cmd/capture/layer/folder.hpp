@@ -43,6 +43,7 @@ class Folder {
   std::FILE* journal_ = nullptr;
   std::FILE* reserve_ = nullptr;
   std::size_t end_ = 0;
+  std::size_t reserved_ = 0;
   std::vector<Count> counts_;
   std::set<Line> changed_;
   bool has_failed_ = false;

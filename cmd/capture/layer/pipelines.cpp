@@ -27,6 +27,14 @@ void note_pipeline_layout(Device& device, const VkPipelineLayoutCreateInfo& info
   device.pipeline_layouts.add(handle, layout);
 }
 
+Robustness robustness_in(const void* chain, Robustness inherited) {
+  const auto* own = find_in_chain<VkPipelineRobustnessCreateInfoEXT>(
+      chain, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT);
+  // By VkPipelineRobustnessBufferBehavior.
+  const std::array all{inherited, Robustness::none, Robustness::any_value, Robustness::zeros};
+  return own != nullptr && own->storageBuffers < all.size() ? all[own->storageBuffers] : inherited;
+}
+
 Pipeline pipeline_from(const Device& device, const VkComputePipelineCreateInfo& info) {
   const VkPipelineShaderStageCreateInfo& stage = info.stage;
   Pipeline pipeline{.module = device.modules[stage.module], .start = device.start};
@@ -38,6 +46,7 @@ Pipeline pipeline_from(const Device& device, const VkComputePipelineCreateInfo& 
 
   Record& start = pipeline.start;
   start.entry_point = stage.pName;
+  start.robustness = robustness_in(stage.pNext, robustness_in(info.pNext, start.robustness));
   if (pipeline.module) start.name = pipeline.module->name;
   if (const auto* subgroups = find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
           stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO))

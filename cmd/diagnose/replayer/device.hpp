@@ -56,6 +56,7 @@ struct Dispatch {
   std::vector<Binding> bindings;
   std::uint32_t subgroup_size = 0;
   std::uint32_t x = 1, y = 1, z = 1;
+  bool is_robust = false;
 };
 
 class Device {
@@ -175,6 +176,10 @@ class Device {
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT subgroups{
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT, nullptr,
         dispatch.subgroup_size};
+    constexpr auto zeros = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT;
+    const VkPipelineRobustnessCreateInfoEXT robust{
+        VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT, nullptr, zeros, zeros};
+    if (dispatch.is_robust && can_read_zeros_) info.pNext = &robust;
     if (dispatch.subgroup_size != 0) {
       info.stage.pNext = &subgroups;
       info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
@@ -272,6 +277,7 @@ class Device {
     };
     const vkdrift::DeviceSetup setup(Calls{look_up_, instance_}, physical_, true);
     has_addresses_ = setup.features.count("bufferDeviceAddress") > 0 && is_1_2;
+    can_read_zeros_ = setup.features.count("pipelineRobustness") > 0;
     if (!setup.queue_family) throw std::runtime_error("the device has no compute queue");
     const std::uint32_t family = *setup.queue_family;
     const VkDeviceCreateInfo info = setup.create_info();
@@ -342,4 +348,5 @@ class Device {
   VkCommandPool pool_ = VK_NULL_HANDLE;
   VkSampler sampler_ = VK_NULL_HANDLE;
   bool has_addresses_ = false;
+  bool can_read_zeros_ = false;
 };

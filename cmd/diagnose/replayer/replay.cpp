@@ -6,7 +6,8 @@
 // Vulkan's numbers. View type 7 is a texel buffer.
 // - `bind DESCRIPTOR_TYPE SET BINDING INDEX BUFFER BYTES START`: a descriptor of the next dispatch.
 // - `address BUFFER OFFSET OTHER START`: BUFFER gets the address of that byte of OTHER.
-// - `dispatch SPIRV ENTRY PUSH_CONSTANTS_BUFFER SUBGROUP_SIZE X Y Z`: a subgroup size of 0 is any.
+// - `dispatch SPIRV ENTRY PUSH_CONSTANTS_BUFFER SUBGROUP_SIZE X Y Z ROBUST`: a subgroup size of 0
+// is any. ROBUST is 1 for robustBufferAccess2.
 // - `zero BUFFER`, `copy FROM TO`
 // - `check BUFFER KIND BYTES MANTISSA_BITS FILE TOTAL`: FILE has each element's right value and
 // allowed error. KIND is signed, unsigned, float, or finite for floats without an infinity. TOTAL
@@ -151,7 +152,7 @@ bool replay(Device& device) {
       std::memcpy(place, &address, sizeof(address));
     } else if (command == "dispatch") {
       device.run({read_file(text()), text(), buffers.at(number()), bindings, number(), number(),
-                  number(), number()});
+                  number(), number(), number() != 0});
       bindings.clear();
     } else if (command == "copy") {
       const Buffer& from = buffers.at(number());

@@ -20,6 +20,7 @@ class Port {
   /// False where the access is a fault, which is then reported.
   bool aim(std::size_t lane) {
     lane_ = lane;
+    is_dropped_ = false;
     const Value& address = addresses_[lane];
     const std::size_t number = region_at(address.bits);
     region_ = number < regions_.size() ? &regions_[number] : nullptr;
@@ -67,6 +68,7 @@ class Port {
   /// What a load gives after aim() has failed.
   [[nodiscard]] Value nothing() const {
     Value value;
+    if (is_dropped_) return through(addresses_[lane_], value);
     value.marks.undefine(may_read_outside() ? Cause::outside : Cause::reported, step_.site);
     return value;
   }
@@ -82,7 +84,7 @@ class Port {
 
  private:
   [[nodiscard]] bool may_read_outside() const {
-    return region_ != nullptr && (region_->image || region_->is_robust) &&
+    return region_ != nullptr && (region_->image || region_->robustness != Robustness::none) &&
            kind_ == AccessKind::read;
   }
 
@@ -129,19 +131,27 @@ class Port {
       return false;
     }
     if (fits && address.marks.form != Form::stray) return true;
+    is_dropped_ = region_ != nullptr && region_->robustness == Robustness::zeros &&
+                  is_outside_buffer(address);
+    workgroup_.seen.has_dropped_access |= is_dropped_;
+    if (is_dropped_) return false;
     if (Defect* defect = lanes_.report(kind_of_miss(address), step_, lane_))
       describe(*defect, address);
     return false;
+  }
+
+  /// And not only outside an array of fixed size within it.
+  [[nodiscard]] bool is_outside_buffer(const Value& address) const {
+    if (address.marks.form == Form::stray) return address.ends()[1] == 0;
+    return offset_ >= region_->size || offset_ + size_ > region_->size;
   }
 
   [[nodiscard]] Kind kind_of_miss(const Value& address) const {
     if (region_ == nullptr) return Kind::wild_address;
     if (may_read_outside()) return Kind::read_outside;
     if (region_->image) return Kind::outside_image;
-    if (address.marks.form == Form::stray && address.ends()[1] != 0) return Kind::outside_array;
-    if (address.marks.form == Form::stray || offset_ >= region_->size ||
-        offset_ + size_ > region_->size)
-      return Kind::outside_buffer;
+    if (is_outside_buffer(address)) return Kind::outside_buffer;
+    if (address.marks.form == Form::stray) return Kind::outside_array;
     return ((offset_ | size_) & (region_->granule - 1)) != 0 ? Kind::misaligned : Kind::read_only;
   }
 
@@ -167,6 +177,7 @@ class Port {
   std::size_t lane_ = 0;
   const Region* region_ = nullptr;
   std::size_t offset_ = 0;
+  bool is_dropped_ = false;  ///< by robust access
 };
 
 /// Nothing where the access is a fault, which is then reported.
