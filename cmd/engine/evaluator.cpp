@@ -234,12 +234,12 @@ Workload Evaluator::exact_workload(const interpreter::Interpretation& standard,
 }
 
 void Evaluator::judge_capture(const Trial& trial, const interpreter::Interpretation& run,
-                              bool was_replayed, Evaluation& evaluation) {
+                              Evaluation& evaluation) {
   const std::optional<Captured>& captured = trial.source->captured;
   if (!captured || !is_original(trial)) return;
   const interpreter::Interpretation& standard = standard_for(trial, run);
   judge_program(*captured, standard, exact_workload(standard, standard),
-                std::span(evaluation.outputs).first(was_replayed ? evaluation.outputs.size() : 0),
+
                 pool_, evaluation.row);
   const Trial* old = trial.old_capture;
   if (old == nullptr || !have_same_data(*trial.source, *old->source, run.plan())) return;
@@ -265,6 +265,7 @@ std::string Evaluator::check(const Trial& trial, Execution& execution, Backend& 
                              const Effort& effort, Evaluation& evaluation) {
   Row& row = evaluation.row;
   const Plan& plan = execution.plan();
+  if (is_original(trial)) compare_replay(*trial.source, execution, pool_, row);
   const bool is_exact = trial.source->is_exact && trial.backend == BackendKind::vulkan;
   const bool inspects = is_exact || (trial.variant->is_own && effort.inspection != Inspection::off);
   Inspector inspector(interpreter_);
@@ -295,7 +296,7 @@ std::string Evaluator::check(const Trial& trial, Execution& execution, Backend& 
     inspector.try_other_sizes(*run, workload, found);
   }
   record(trial, workload, execution, effort, std::move(found), evaluation);
-  if (is_exact) judge_capture(trial, *run, true, evaluation);
+  if (is_exact) judge_capture(trial, *run, evaluation);
   if (inspects) inspector.report(row, backend.limits().cuts_loops_short);
   if (backend.limits().cuts_loops_short && (!run || !inspector.obstacle().empty()) &&
       std::ranges::any_of(plan.passes,
@@ -317,7 +318,7 @@ bool Evaluator::judge_interpreted(const Trial& trial, interpreter::Interpretatio
   inspector.examine(run, workload, found);
   if (!evaluation.row.drift || (!found.findings.empty() && !has_failed(evaluation.row)))
     record(trial, workload, run, {}, std::move(found), evaluation);
-  judge_capture(trial, run, false, evaluation);
+  judge_capture(trial, run, evaluation);
   return true;
 }
 

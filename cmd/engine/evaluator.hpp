@@ -72,7 +72,7 @@ class Evaluator {
   Workload exact_workload(const interpreter::Interpretation& standard,
                           const interpreter::Interpretation& run);
   /// The program's own results, and under --against those of the old capture.
-  void judge_capture(const Trial& trial, const interpreter::Interpretation& run, bool was_replayed,
+  void judge_capture(const Trial& trial, const interpreter::Interpretation& run,
                      Evaluation& evaluation);
   const StoredInputs& inputs_for(const Trial& trial, const Plan& plan);
   const Workload& workload_for(const Trial& trial, const Plan& plan, Backend& backend);

@@ -64,9 +64,16 @@ Original::Original(const Trial& trial, const NamedTensors& inputs, Interpreter& 
   if (!run_->is_whole()) throw interpreter::Uninterpretable(run_->coverage().obstacle);
 }
 
+void compare_replay(const Case& source, Execution& replay, ThreadPool& pool, Row& row) {
+  if (!source.captured || !row.captured) return;
+  row.captured->same_bytes = std::ranges::all_of(source.captured->outputs, [&](const auto& output) {
+    return same_bytes(output.second.make(0, pool).bytes(),
+                      replay.read(replay.plan().output(output.first)).bytes());
+  });
+}
+
 void judge_program(const Captured& captured, const interpreter::Interpretation& run,
-                   const Workload& exact, std::span<const Tensor> replayed, ThreadPool& pool,
-                   Row& row) {
+                   const Workload& exact, ThreadPool& pool, Row& row) {
   if (!row.captured) return;
   CapturedRow& result = *row.captured;
   const auto badness = [](const Drift& drift) { return std::pair(drift.is_wrong(), drift.nmse); };
@@ -83,9 +90,6 @@ void judge_program(const Captured& captured, const interpreter::Interpretation& 
       std::erase_if(row.findings, [&](const Finding& one) {
         return one.kind == Finding::Kind::zeros_pass && one.subject == name;
       });
-    if (i < replayed.size())
-      result.same_bytes =
-          result.same_bytes.value_or(true) && same_bytes(got.bytes(), replayed[i].bytes());
   }
   if (!result.non_finite.empty())
     row.findings.push_back(

@@ -24,10 +24,12 @@ class Original {
   std::unique_ptr<interpreter::Interpretation> run_;
 };
 
-/// Holds what the program got to the `exact` results of its shader. `replayed` may be empty.
+/// Notes whether a device that has run the original gave the program's bytes.
+void compare_replay(const Case& source, Execution& replay, ThreadPool& pool, Row& row);
+
+/// Holds what the program got to the `exact` results of its shader.
 void judge_program(const Captured& captured, const interpreter::Interpretation& run,
-                   const Workload& exact, std::span<const Tensor> replayed, ThreadPool& pool,
-                   Row& row);
+                   const Workload& exact, ThreadPool& pool, Row& row);
 
 /// Whether two captures gave a dispatch the same tensors, so that it must give the same results.
 bool have_same_data(const Case& one, const Case& other, const Plan& plan);

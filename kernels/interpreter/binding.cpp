@@ -23,6 +23,7 @@ void bind_tensors(const Plan& plan, const Pass& pass, const ShaderInterface& int
          .element_size = size_of(view.type.dtype),
          .image = allocation.image,
          .is_meant_for_writing = pass.bindings[slot].writes,
+         .has_address = resource.kind == ResourceKind::address,
          .robustness = resource.kind == ResourceKind::address || allocation.image
                            ? Robustness::none
                            : std::get<Dispatch>(pass.work).shader.robustness});

@@ -84,6 +84,7 @@ struct Region {
   std::optional<Image> image;
   bool is_argument = false;
   bool is_meant_for_writing = false;
+  bool has_address = false;
   Robustness robustness = Robustness::none;
 
   // What decoding finds.

@@ -7,6 +7,7 @@ namespace vkdrift::interpreter {
 Workgroup::Workgroup(const Program& program)
     : races(program, seen.defects), program_(program), shared_(program.shared_cells), table_(256) {
   const std::size_t count = ceil_div(program.invocations(), program.lanes);
+  exchanges_.resize(count);
   subgroups_.reserve(count);
   for (std::size_t i = 0; i < count; ++i) subgroups_.emplace_back(*this, program, i);
 }
@@ -45,6 +46,7 @@ void Workgroup::start() {
   seen = {};
   touched_.clear();
   lost_swaps.clear();
+  for (std::vector<Value>& values : exchanges_) values.clear();
   std::ranges::fill(table_, 0);
   races.start(index_);
   for (const Region& region : program_.regions) {
@@ -76,7 +78,9 @@ void Workgroup::pass_barrier() {
     }
     if (!absent) absent = subgroup.invocation(lane);
   }
-  races.workgroup_barrier(earliest == nullptr || earliest->given[0] != 0);
+  // With given[1], it is part of an instruction on matrices, and orders no memory.
+  if (earliest == nullptr || earliest->given[1] == 0)
+    races.workgroup_barrier(earliest == nullptr || earliest->given[0] != 0);
   if (earliest == nullptr || arrived == program_.invocations()) return;
   if (Defect* defect = seen.defects.add(Defect::Kind::divergent_barrier, earliest->site)) {
     defect->actor = {index_, absent.value_or(0)};

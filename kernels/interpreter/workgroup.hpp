@@ -35,6 +35,9 @@ class Workgroup {
     return region.buffer == nullptr ? shared_[region.first_cell + granule] : touch(region, granule);
   }
 
+  /// A subgroup's Exchange for cooperative matrices. The first serves those of the workgroup.
+  std::vector<Value>& exchange(std::size_t subgroup) { return exchanges_[subgroup]; }
+
   Observations seen;
   RaceDetector races;
   /// By invocation and address, where a compare-and-swap has failed and not yet been retried. If it
@@ -52,6 +55,7 @@ class Workgroup {
   std::uint32_t index_ = 0;
   std::vector<Subgroup> subgroups_;
   std::vector<Cell> shared_;
+  std::vector<std::vector<Value>> exchanges_;
   std::deque<Touched> touched_;
   /// Open addressing into `touched_`, from 1. A map of nodes would allocate at every store.
   std::vector<std::uint32_t> table_;

@@ -50,7 +50,7 @@ class UseFinder {
   ShaderUses find() {
     std::set<std::uint32_t> seen;
     while (!called_.empty()) {
-      function_ = called_.back();
+      std::tie(function_, is_decoding_) = called_.back();
       called_.pop_back();
       if (!seen.insert(function_).second) continue;
       for (const Spirv& words : bodies_[function_]) {
@@ -76,6 +76,7 @@ class UseFinder {
   // Older headers lack them.
   static constexpr std::array matrix_types{4456, 5358};
   static constexpr std::array matrix_loads{4457, 5359, 5367};
+  static constexpr std::array matrix_callers{5366, 5367, 5369};
   static constexpr std::array matrix_stores{4458, 5360, 5368};
 
   struct Access {
@@ -96,7 +97,7 @@ class UseFinder {
 
     if (op == spv::OpEntryPoint && words.at(1) == spv::ExecutionModelGLCompute &&
         (entry_point_.empty() || string_at(words, 3) == entry_point_))
-      called_.push_back(words.at(2));
+      called_.emplace_back(words.at(2), false);
     if (op == spv::OpDecorate && words.at(2) == spv::DecorationBinding)
       bindings_[words[1]] = words.at(3);
     if (op == spv::OpDecorate && words.at(2) == spv::DecorationDescriptorSet)
@@ -167,7 +168,12 @@ class UseFinder {
   }
 
   void follow_pointers(const Spirv& words) {
-    if (opcode_of(words) == spv::OpFunctionCall) called_.push_back(words.at(3));
+    const spv::Op op = opcode_of(words);
+    if (op == spv::OpFunctionCall) called_.emplace_back(words.at(3), is_decoding_);
+    for (std::size_t i = 4; contains(matrix_callers, op) && i < words.size(); ++i) {
+      if (parameters_.contains(words[i]))
+        called_.emplace_back(words[i], contains(matrix_loads, op));
+    }
     for (const auto [one, other] : moves_of(words)) {
       const auto is_address = [this](std::uint32_t id) {
         return points_into(id, {spv::StorageClassPhysicalStorageBuffer});
@@ -179,6 +185,7 @@ class UseFinder {
 
   void add_access(std::uint32_t pointer, bool reads, bool writes) {
     if (points_into(pointer, {spv::StorageClassPhysicalStorageBuffer})) {
+      if (is_decoding_) return;
       places_.join(pointer, any_address);
       bits_.join(pointer, any_address);
     }
@@ -260,7 +267,9 @@ class UseFinder {
 
   std::string entry_point_;
   std::uint32_t function_ = 0;
-  std::vector<std::uint32_t> called_;
+  /// A matrix load's function gets addresses into the buffer that is loaded.
+  bool is_decoding_ = false;
+  std::vector<std::pair<std::uint32_t, bool>> called_;
   std::map<std::uint32_t, std::vector<Spirv>> bodies_;
   std::map<std::uint32_t, std::vector<std::uint32_t>> parameters_;
   std::map<std::uint32_t, std::uint32_t> types_;

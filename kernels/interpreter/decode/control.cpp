@@ -53,54 +53,52 @@ struct Selection {
   std::size_t slots = 0;  ///< that were there before it
 };
 
-struct Counters {
-  std::size_t labels = 0;
-  std::size_t depth = 0;
-};
+void place(Lowering& code, std::size_t label) {
+  code.add({.given = {label}, .role = Step::Role::label});
+}
+
+void jump(Lowering& code, std::size_t label) {
+  code.add({.run = run_jump, .given = {label}, .role = Step::Role::jump});
+}
+
+void branch(Lowering& code, Term condition, std::size_t label, std::size_t other) {
+  code.add({.run = run_branch<Behind::anything>,
+            .operands = {condition.slot},
+            .given = {label, other},
+            .role = Step::Role::branch});
+}
 
 /// One call of a function, inlined. Blocks that no branch can reach are left out.
 class Call {
  public:
-  Call(Lowering& code, const Function& function, Counters& counters, Terms results)
+  Call(Lowering& code, const Function& function, Terms results)
       : code_(code),
         function_(function),
-        counters_(counters),
-        nesting_(counters.depth, deepest_nesting),
+        nesting_(code.call_depth, deepest_nesting),
         results_(std::move(results)),
-        after_(counters.labels++) {}
+        after_(code.labels++) {}
 
   void lower() {
-    jump(label_of(function_.structured_order[0]));
+    jump(code_, label_of(function_.structured_order[0]));
     for (const Id block : function_.structured_order) {
       if (labels_.contains(block)) lower_block(block);
     }
     if (placed_.size() != labels_.size()) refuse_malformed();
-    place(after_);
+    place(code_, after_);
   }
 
  private:
   std::size_t label_of(Id block) {
     // Only the heads of loops count iterations, so no other way may lead back.
     if (placed_.contains(block) && !heads_.contains(block)) refuse_malformed();
-    const auto [entry, is_new] = labels_.try_emplace(block, counters_.labels);
-    counters_.labels += is_new ? 1 : 0;
+    const auto [entry, is_new] = labels_.try_emplace(block, code_.labels);
+    code_.labels += is_new ? 1 : 0;
     return entry->second;
-  }
-
-  void place(std::size_t label) { code_.add({.given = {label}, .role = Step::Role::label}); }
-  void jump(std::size_t label) {
-    code_.add({.run = run_jump, .given = {label}, .role = Step::Role::jump});
-  }
-  void branch(Term condition, std::size_t label, std::size_t other) {
-    code_.add({.run = run_branch<Behind::anything>,
-               .operands = {condition.slot},
-               .given = {label, other},
-               .role = Step::Role::branch});
   }
 
   void lower_block(Id block) {
     const std::vector<Statement>& statements = function_.blocks.at(block);
-    place(labels_.at(block));
+    place(code_, labels_.at(block));
     placed_.insert(block);
     if (selections_.contains(block)) close_selection(block);
     if (loops_by_merge_.contains(block))
@@ -116,7 +114,7 @@ class Call {
         copy_all(results, incoming(statement));
         code_.define(results);
       } else if (statement.op() == spv::OpFunctionCall) {
-        lower_call(statement);
+        lower_called(statement);
       } else if (statement.op() == spv::OpSelectionMerge) {
         merge = statement[1];
       } else {
@@ -204,14 +202,10 @@ class Call {
     return label_of(to);
   }
 
-  void lower_call(const Statement& call) {
-    const Function& callee = code_.module.function(call[3]);
-    for (std::size_t i = 0; i < callee.parameters.size(); ++i)
-      code_.bind(callee.parameters[i], code_.operand(4 + i));
-    const Terms results = code_.new_terms(code_.scalars_of(call[1]));
-    Call(code_, callee, counters_, results).lower();
-    code_.enter(call);
-    code_.define(results);
+  void lower_called(const Statement& call) {
+    std::vector<Operand> arguments;
+    for (std::size_t at = 4; at < call.size(); ++at) arguments.push_back(code_.operand(at));
+    code_.define(lower_call(code_, call[3], call[1], std::move(arguments)));
   }
 
   void lower_switch(Id block) {
@@ -224,32 +218,32 @@ class Call {
       const Term matches = code_.apply(spv::OpIEqual, boolean, selector, literal);
       if (code_.known(matches) == 0) continue;
       const std::size_t target = edge(block, code_.word(at + words));
-      if (code_.known(matches)) return jump(target);
-      const std::size_t next = counters_.labels++;
-      branch(matches, target, next);
-      place(next);
+      if (code_.known(matches)) return jump(code_, target);
+      const std::size_t next = code_.labels++;
+      branch(code_, matches, target, next);
+      place(code_, next);
     }
-    jump(edge(block, code_.word(2)));
+    jump(code_, edge(block, code_.word(2)));
   }
 
   void lower_terminator(Id block) {
     switch (code_.op()) {
       case spv::OpBranch:
-        return jump(edge(block, code_.word(1)));
+        return jump(code_, edge(block, code_.word(1)));
       case spv::OpBranchConditional: {
         if (const auto known = code_.known(code_.term(1)))
-          return jump(edge(block, code_.word(*known != 0 ? 2 : 3)));
+          return jump(code_, edge(block, code_.word(*known != 0 ? 2 : 3)));
         const std::size_t target = edge(block, code_.word(2));
-        return branch(code_.term(1), target, edge(block, code_.word(3)));
+        return branch(code_, code_.term(1), target, edge(block, code_.word(3)));
       }
       case spv::OpSwitch:
         return lower_switch(block);
       case spv::OpReturnValue:
         copy_all(results_, code_.terms(1));
-        return jump(after_);
+        return jump(code_, after_);
       case spv::OpReturn:
       case spv::OpUnreachable:
-        return jump(after_);
+        return jump(code_, after_);
       default:
         throw UnknownInstruction(code_.op());
     }
@@ -257,7 +251,6 @@ class Call {
 
   Lowering& code_;
   const Function& function_;
-  Counters& counters_;
   Nesting nesting_;
   Terms results_;
   std::size_t after_;
@@ -271,9 +264,49 @@ class Call {
 
 }  // namespace
 
+Terms lower_call(Lowering& code, Id function, Id result_type, std::vector<Operand> arguments) {
+  const Statement caller = code.statement();
+  const Function& callee = code.module.function(function);
+  for (std::size_t i = 0; i < callee.parameters.size(); ++i) {
+    Operand& argument = arguments.at(i);
+    if (argument.type == 0) argument.type = callee.parameters[i].type;
+    if (!argument.pointer && argument.terms.size() != code.type(argument.type).count)
+      refuse_malformed();
+    code.bind(callee.parameters[i].id, std::move(argument));
+  }
+  Terms results = code.new_terms(code.scalars_of(result_type));
+  Call(code, callee, results).lower();
+  code.enter(caller);
+  return results;
+}
+
+void lower_if(Lowering& code, Term condition, const std::function<void()>& body) {
+  if (code.known(condition).value_or(0) != 0) return body();
+  const std::size_t inside = code.labels++;
+  const std::size_t after = code.labels++;
+  branch(code, condition, inside, after);
+  place(code, inside);
+  body();
+  jump(code, after);
+  place(code, after);
+}
+
+void lower_loop(Lowering& code, std::size_t turns, const std::function<void(Term turn)>& body) {
+  if (turns == 0) return;
+  const std::size_t head = code.labels++;
+  const std::size_t after = code.labels++;
+  const Term turn{code.new_slots(1), uint32};
+  code.copy(turn.slot, 0);
+  jump(code, head);
+  place(code, head);
+  body(turn);
+  code.copy(turn.slot, code.apply(spv::OpIAdd, turn, code.constant(1)).slot);
+  branch(code, code.apply(spv::OpULessThan, boolean, turn, code.constant(turns)), head, after);
+  place(code, after);
+}
+
 void lower_entry_point(Lowering& code) {
-  Counters counters;
-  Call(code, code.module.function(code.module.entry_point()), counters, {}).lower();
+  Call(code, code.module.function(code.module.entry_point()), {}).lower();
   code.add({.run = run_end, .role = Step::Role::effect});
 }
 

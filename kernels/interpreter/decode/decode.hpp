@@ -13,6 +13,7 @@ namespace vkdrift::interpreter {
 struct Regions {
   std::size_t first = 0;
   std::size_t count = 0;
+  bool have_addresses = false;  ///< where it is any, only one with a device address
 };
 
 /// All that a dispatch fixes of its shader.

@@ -62,7 +62,8 @@ void Lowering::lower(const Statement& statement) {
   enter(statement);
   for (const auto family :
        {lower_memory, lower_constant, lower_composite, lower_integer, lower_algebra, lower_function,
-        lower_synchronisation, lower_subgroup, lower_image, lower_matrix}) {
+        lower_synchronisation, lower_subgroup, lower_image, lower_matrix, lower_matrix_function,
+        lower_tensor_addressing}) {
     if (family(*this)) return;
   }
   const Operation* operation = operation_for(op());
@@ -107,7 +108,10 @@ Terms Lowering::terms_of(Id id) {
 Pointer Lowering::pointer(std::size_t at) {
   const Operand& found = operand(at);
   if (found.pointer) return *found.pointer;
-  return {.pointee = type(found.type).member(0), .address = found.terms.at(0)};
+  const bool is_physical = module.global(found.type)[2] == spv::StorageClassPhysicalStorageBuffer;
+  return {.pointee = type(found.type).member(0),
+          .address = found.terms.at(0),
+          .regions = {.have_addresses = is_physical}};
 }
 
 std::uint64_t Lowering::number_of(Id id) {

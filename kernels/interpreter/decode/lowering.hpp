@@ -2,6 +2,7 @@
 
 #include <spirv_cross/GLSL.std.450.h>
 
+#include <functional>
 #include <unordered_map>
 
 #include "kernels/interpreter/decode/decode.hpp"
@@ -116,6 +117,8 @@ class Lowering {
   std::map<std::size_t, std::size_t> last_loads;
   /// The region that all explicitly laid out shared blocks alias.
   std::optional<std::size_t> shared_blocks;
+  std::size_t labels = 0;
+  std::size_t call_depth = 0;
 
  private:
   Type read_type(const Statement& declaration);
@@ -153,5 +156,12 @@ class Nesting {
 
 /// Inlines the entry point and all that it calls.
 void lower_entry_point(Lowering& code);
+
+// Control flow within one instruction. It stays the current statement.
+
+/// An argument without a type takes its parameter's.
+Terms lower_call(Lowering& code, Id function, Id result_type, std::vector<Operand> arguments);
+void lower_if(Lowering& code, Term condition, const std::function<void()>& body);
+void lower_loop(Lowering& code, std::size_t turns, const std::function<void(Term turn)>& body);
 
 }  // namespace vkdrift::interpreter

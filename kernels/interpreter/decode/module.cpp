@@ -117,7 +117,7 @@ void Module::read_code(const Statement& statement) {
       globals_.try_emplace(statement[has_type || globals_.contains(statement[1]) ? 2 : 1],
                            statement);
   } else if (op == spv::OpFunctionParameter) {
-    function_->parameters.push_back(statement[2]);
+    function_->parameters.push_back({statement[1], statement[2]});
   } else if (op == spv::OpLabel) {
     if (block_ == nullptr) first_block_ = statement[1];
     block_ = &function_->blocks[statement[1]];

@@ -31,8 +31,13 @@ struct Statement {
   }
 };
 
+struct Parameter {
+  Id type;
+  Id id;
+};
+
 struct Function {
-  std::vector<Id> parameters;
+  std::vector<Parameter> parameters;
   std::map<Id, std::vector<Statement>> blocks;
   /// Each construct's blocks come before its merge block, and a loop's body before its continue
   /// target.

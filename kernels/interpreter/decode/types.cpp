@@ -48,16 +48,25 @@ Type Lowering::read_type(const Statement& declaration) {
     return type;
   };
   if (type.op == cooperative_matrix_type) {
-    if (number_of(declaration[3]) != spv::ScopeSubgroup)
-      throw Uninterpretable("a cooperative matrix of a whole workgroup");
-    type.rows_and_columns = {number_of(declaration[4]), number_of(declaration[5])};
-    if (std::ranges::max(type.rows_and_columns) > 256 ||
-        std::ranges::min(type.rows_and_columns) == 0)
-      throw Uninterpretable("a cooperative matrix with a side above 256");
-    program.has_matrices = true;
-    use_subgroups();
-    return sequence(
-        ceil_div(type.rows_and_columns[0] * type.rows_and_columns[1], setting.subgroup_size));
+    const auto [rows, columns] =
+        type.rows_and_columns = {number_of(declaration[4]), number_of(declaration[5])};
+    if (std::max(rows, columns) > 1024 || rows * columns - 1 >= most_scalars)
+      throw Uninterpretable(fmt::format(
+          "a cooperative matrix with a side above 1024, or more than {} elements", most_scalars));
+    type.is_of_workgroup = number_of(declaration[3]) == spv::ScopeWorkgroup;
+    type.holders = type.is_of_workgroup ? program.invocations() : setting.subgroup_size;
+    if (!type.is_of_workgroup) {
+      program.has_matrices = true;
+      use_subgroups();
+    }
+    return sequence(ceil_div(rows * columns, type.holders));
+  }
+  if (type.op == tensor_layout_type || type.op == tensor_view_type) {
+    const std::size_t rank = number_of(declaration[2]);
+    if (rank == 0 || rank > 5) refuse_malformed();
+    type.members = {operand_of(declaration[2]).type};
+    type.length = type.op == tensor_layout_type ? 5 * rank + 1 : 2 * rank + 4;
+    return type;
   }
   switch (type.op) {
     case spv::OpTypeVoid:

@@ -6,6 +6,8 @@
 namespace vkdrift::interpreter {
 
 constexpr auto cooperative_matrix_type = static_cast<spv::Op>(4456);
+constexpr auto tensor_layout_type = static_cast<spv::Op>(5370);
+constexpr auto tensor_view_type = static_cast<spv::Op>(5371);
 
 constexpr Scalar boolean{1};
 constexpr Scalar uint32{32};
@@ -22,7 +24,11 @@ struct Type {
   std::size_t length = 0;   ///< of those; 0 for an array without one
   std::size_t count = 0;    ///< of scalars; only an upper limit past most_scalars
   std::size_t packed_size = 0;
-  std::array<std::size_t, 2> rows_and_columns{};  ///< of a cooperative matrix
+
+  // Of a cooperative matrix.
+  std::array<std::size_t, 2> rows_and_columns{};
+  bool is_of_workgroup = false;
+  std::size_t holders = 0;  ///< the invocations that share it
 
   [[nodiscard]] bool is_scalar() const { return members.empty() ? count == 1 : is_pointer(); }
   [[nodiscard]] bool is_pointer() const { return op == spv::OpTypePointer; }

@@ -1,9 +1,8 @@
-#include "kernels/interpreter/instructions/families.hpp"
+#include "kernels/interpreter/instructions/matrices.hpp"
 #include "kernels/interpreter/instructions/rounding.hpp"
 #include "kernels/interpreter/workgroup.hpp"
 
-// SPV_KHR_cooperative_matrix. A matrix's elements are dealt out row after row, from the last lane
-// to the first, so that a shader cannot count on the obvious order.
+// SPV_KHR_cooperative_matrix.
 
 namespace vkdrift::interpreter {
 namespace {
@@ -20,9 +19,10 @@ constexpr std::uint64_t signed_left = 1;
 constexpr std::uint64_t signed_right = 2;
 constexpr std::uint64_t signed_sum = 4;
 constexpr std::uint64_t saturates = 16;
+constexpr std::uint64_t of_workgroup = std::uint64_t{1} << 32U;
 
-/// The first slots of the operands and the result. given[0] has the rows, the columns and the
-/// depth.
+/// The factors are in the Exchange. The third operand and the result are first slots. given[0] has
+/// the rows, the columns and the depth, and given[1] the bits above.
 class Product {
  public:
   Product(Subgroup& lanes, const Step& step)
@@ -31,43 +31,48 @@ class Product {
         rows_(step.given[0] & UINT16_MAX),
         columns_(step.given[0] >> 16U & UINT16_MAX),
         depth_(step.given[0] >> 32U),
-        left_(unpacked(0, rows_ * depth_, signed_left)),
-        right_(unpacked(1, depth_ * columns_, signed_right)) {}
+        is_of_workgroup_((step.given[1] & of_workgroup) != 0),
+        holders_(is_of_workgroup_ ? lanes.workgroup().program().invocations() : lanes.size()),
+        factors_(lanes.workgroup().exchange(is_of_workgroup_ ? 0 : lanes.index())) {}
 
   void run() {
+    const std::size_t second = round_up(rows_ * depth_, holders_);
+    factors_.resize(std::max(factors_.size(), second + depth_ * columns_));
+    left_ = unpacked(0, rows_ * depth_, signed_left);
+    right_ = unpacked(second, depth_ * columns_, signed_right);
     std::vector<Marks> of_rows(rows_);
     std::vector<Marks> of_columns(columns_);
-    for (std::size_t i = 0; i < left_.size(); ++i)
-      of_rows[i / depth_].add(element(step_.operands[0], i).marks);
+    for (std::size_t i = 0; i < left_.size(); ++i) of_rows[i / depth_].add(factors_[i].marks);
     for (std::size_t i = 0; i < right_.size(); ++i)
-      of_columns[i % columns_].add(element(step_.operands[1], i).marks);
-    for (std::size_t i = 0; i < round_up(rows_ * columns_, lanes_.size()); ++i) {
-      const std::size_t row = i / columns_ % rows_;
-      const Value& start = element(step_.operands[2], i);
-      Marks marks =
-          marks_from_slowly(step_.site, start.marks, of_rows[row], of_columns[i % columns_]);
-      marks.subgroup_site = step_.site;
-      element(step_.result, i) = step_.to.form == Form::plain
-                                     ? integer_sum(row, i % columns_, start, marks)
-                                     : float_sum(row, i % columns_, start, marks);
+      of_columns[i % columns_].add(factors_[second + i].marks);
+    const std::size_t length = ceil_div(rows_ * columns_, holders_);
+    for (Slot own = 0; own < length; ++own) {
+      for (const std::size_t lane : lanes_.active()) {
+        const std::size_t i =
+            (own + 1) * holders_ - 1 - (is_of_workgroup_ ? lanes_.invocation(lane) : lane);
+        const std::size_t row = i / columns_ % rows_;
+        const Value& start = lanes_[step_.operands[2] + own][lane];
+        Marks marks =
+            marks_from_slowly(step_.site, start.marks, of_rows[row], of_columns[i % columns_]);
+        if (!is_of_workgroup_) marks.subgroup_site = step_.site;
+        lanes_[step_.result + own][lane] = step_.to.form == Form::plain
+                                               ? integer_sum(row, i % columns_, start, marks)
+                                               : float_sum(row, i % columns_, start, marks);
+      }
     }
-    lanes_.workgroup().seen.work += rows_ * columns_ * depth_ / 2;
+    lanes_.workgroup().seen.work += length * lanes_.active().size() * depth_ / 2;
   }
 
  private:
-  Value& element(Slot first, std::size_t index) {
-    return lanes_[first][index ^ (lanes_.size() - 1)];
-  }
-
   [[nodiscard]] double integer(const Value& value, std::size_t width, std::uint64_t sign) const {
     return (step_.given[1] & sign) != 0 ? static_cast<double>(sign_extended(value.bits, width))
                                         : static_cast<double>(value.bits);
   }
 
-  std::vector<Real> unpacked(std::size_t operand, std::size_t count, std::uint64_t sign) {
+  std::vector<Real> unpacked(std::size_t first, std::size_t count, std::uint64_t sign) {
     std::vector<Real> reals(count);
     for (std::size_t i = 0; i < count; ++i) {
-      const Value& value = element(step_.operands[operand], i);
+      const Value& value = factors_[first + i];
       reals[i] = step_.from.form == Form::plain ? Real{integer(value, step_.from.width, sign)}
                                                 : real_of(value, step_.from.form);
     }
@@ -118,23 +123,23 @@ class Product {
   std::size_t rows_;
   std::size_t columns_;
   std::size_t depth_;
+  bool is_of_workgroup_;
+  std::size_t holders_;
+  std::vector<Value>& factors_;
   std::vector<Real> left_;
   std::vector<Real> right_;
 };
 
 void run_product(Subgroup& lanes, const Step& step) { Product(lanes, step).run(); }
 
-const Type& matrix_type(Lowering& code, Id id) {
-  if (code.type(id).op != cooperative_matrix_type || code.type(id).count != code.type(id).length)
-    refuse_malformed();
-  return code.type(id);
-}
-
 void lower_product(Lowering& code) {
+  const Type& result = matrix_type(code, code.word(1));
   const auto shape_at = [&](std::size_t at) {
-    return matrix_type(code, code.operand(at).type).rows_and_columns;
+    const Type& operand = matrix_type(code, code.operand(at).type);
+    if (operand.is_of_workgroup != result.is_of_workgroup) refuse_malformed();
+    return operand.rows_and_columns;
   };
-  const auto [rows, columns] = matrix_type(code, code.word(1)).rows_and_columns;
+  const auto [rows, columns] = result.rows_and_columns;
   const std::size_t depth = shape_at(3)[1];
   if (shape_at(3)[0] != rows || shape_at(4) != std::array{depth, columns} ||
       shape_at(5) != std::array{rows, columns})
@@ -145,27 +150,22 @@ void lower_product(Lowering& code) {
       (code.term(3).scalar.form == Form::plain) != (code.result_scalar().form == Form::plain))
     throw Uninterpretable("a product of cooperative matrices of mixed types");
 
-  const auto consecutive = [&](Id type) {
-    const Terms slots = code.new_terms(code.scalars_of(type));
-    code.pin(slots.at(0).slot, slots.size());
-    return slots;
-  };
-  Step step{.run = run_product,
+  Exchange exchange(code, result);
+  exchange.put_all(code.terms(3));
+  exchange.put_all(code.terms(4), round_up(rows * depth, result.holders));
+  exchange.wait();
+  const Terms results = pinned_copy(code, code.terms(5));
+  code.add({.run = run_product,
+            .result = results[0].slot,
+            .operands = {0, 0, results[0].slot},
             .given = {depth << 32U | columns << 16U | rows,
-                      code.statement().size() > 6 ? code.word(6) : 0},
+                      (code.statement().size() > 6 ? code.word(6) : 0) |
+                          (result.is_of_workgroup ? of_workgroup : 0)},
             .to = code.result_scalar(),
             .from = code.term(3).scalar,
             .role = Step::Role::effect,
-            .perturbation = code.setting.perturbed.at(code.site())};
-  for (std::size_t i = 0; i < 3; ++i) {
-    const Terms from = code.terms(3 + i);
-    const Terms to = consecutive(code.operand(3 + i).type);
-    for (std::size_t k = 0; k < to.size(); ++k) code.copy(to[k].slot, from.at(k).slot);
-    step.operands[i] = to[0].slot;
-  }
-  const Terms results = consecutive(code.word(1));
-  step.result = results[0].slot;
-  code.add(step);
+            .perturbation = code.setting.perturbed.at(code.site())});
+  exchange.wait();
   code.program.float_sites.insert(code.site());
   code.define(results);
 }
@@ -177,13 +177,11 @@ std::vector<Pointer> element_pointers(Lowering& code, const Type& matrix, Pointe
   if (start.first != 0) refuse_malformed();
   const bool is_by_rows = code.number(layout) == 0;
   const auto [rows, columns] = matrix.rows_and_columns;
-  const Term lane =
-      code.apply(spv::OpBitwiseXor, built_in(code, spv::BuiltInSubgroupLocalInvocationId),
-                 code.constant(code.setting.subgroup_size - 1));
+  const Term first = first_element(code, matrix);
   const Term stride = code.apply(spv::OpUConvert, uint32, code.term(layout + 1));
   std::vector<Pointer> pointers;
   for (std::size_t i = 0; i < matrix.length; ++i) {
-    const Term index = code.apply(spv::OpIAdd, lane, code.constant(i * code.setting.subgroup_size));
+    const Term index = code.apply(spv::OpIAdd, first, code.constant(i * matrix.holders));
     const Term column = code.apply(spv::OpUMod, index, code.constant(columns));
     const Term row = code.apply(spv::OpUMod, code.apply(spv::OpUDiv, index, code.constant(columns)),
                                 code.constant(rows));

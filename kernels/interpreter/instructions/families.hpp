@@ -18,8 +18,12 @@ bool lower_synchronisation(Lowering& code);
 bool lower_image(Lowering& code);
 bool lower_subgroup(Lowering& code);
 bool lower_matrix(Lowering& code);
+bool lower_matrix_function(Lowering& code);
+bool lower_tensor_addressing(Lowering& code);
 
 Pointer lower_variable(Lowering& code);
+/// Where a type with a layout of its own ends.
+std::size_t laid_out_size(Lowering& code, const Type& type);
 /// A built-in input's component. Throws Uninterpretable for one that compute shaders lack.
 Term built_in(Lowering& code, spv::BuiltIn which, std::size_t component = 0);
 

@@ -206,6 +206,7 @@ Term indexed(Lowering& code, Term address, Term index, std::uint64_t stride, std
 void note_access(Lowering& code, Regions regions, Scalar scalar, bool writes) {
   const std::span all(code.program.regions);
   for (Region& region : regions.count > 0 ? all.subspan(regions.first, regions.count) : all) {
+    if (regions.have_addresses && !region.has_address) continue;
     region.granule = std::min(region.granule, scalar.bytes());
     if (writes && !region.is_argument && (regions.count > 0 || region.is_meant_for_writing))
       region.is_written = true;

@@ -78,20 +78,6 @@ Pointer local_variable(Lowering& code, Id pointee) {
           .name = code.program.arrays.size() - 1};
 }
 
-/// Where a type with a layout of its own ends.
-std::size_t laid_out_size(Lowering& code, const Type& type) {
-  if (const auto stride = code.module.decoration(type.id, spv::DecorationArrayStride))
-    return *stride * type.length;
-  if (type.op != spv::OpTypeStruct)
-    return type.op == spv::OpTypeMatrix ? 2 * type.packed_size : type.packed_size;
-  std::size_t end = type.packed_size;
-  for (std::uint32_t i = 0; i < type.length; ++i) {
-    if (const auto offset = code.module.decoration(type.id, spv::DecorationOffset, i))
-      end = std::max(end, *offset + laid_out_size(code, code.type(type.member(i))));
-  }
-  return end;
-}
-
 Regions shared_variable(Lowering& code, const Type& type) {
   std::vector<Region>& regions = code.program.regions;
   const bool is_block = code.module.decoration(type.id, spv::DecorationBlock).has_value();
@@ -120,6 +106,19 @@ Regions descriptor(Lowering& code) {
 }
 
 }  // namespace
+
+std::size_t laid_out_size(Lowering& code, const Type& type) {
+  if (const auto stride = code.module.decoration(type.id, spv::DecorationArrayStride))
+    return *stride * type.length;
+  if (type.op != spv::OpTypeStruct)
+    return type.op == spv::OpTypeMatrix ? 2 * type.packed_size : type.packed_size;
+  std::size_t end = type.packed_size;
+  for (std::uint32_t i = 0; i < type.length; ++i) {
+    if (const auto offset = code.module.decoration(type.id, spv::DecorationOffset, i))
+      end = std::max(end, *offset + laid_out_size(code, code.type(type.member(i))));
+  }
+  return end;
+}
 
 Term built_in(Lowering& code, spv::BuiltIn which, std::size_t component) {
   const bool is_mask = which >= spv::BuiltInSubgroupEqMask && which <= spv::BuiltInSubgroupLtMask;
