@@ -6,19 +6,21 @@
 
 #include "cmd/config/loader.hpp"
 #include "kernels/own/form.hpp"
+#include "kernels/shader/uses.hpp"
 
 namespace vkdrift::capture {
 namespace {
 
-/// As a config writes it. Throws for one that it would round.
-Json number_from(std::uint64_t bits, NumberType type, const std::string& name) {
+Json one_or_all(const Json& list) { return list.size() == 1 ? list[0] : list; }
+
+/// As a config writes it; null where that would change its bits.
+Json number_from(std::uint64_t bits, NumberType type) {
   if (type.kind == NumberKind::boolean) return bits != 0;
   const double value = decode_number(bits, type);
-  if (!std::isfinite(value)) return fmt::format("{}", value);
-  if (encode_number(value, type) != bits && std::abs(value) >= 0x1p53)
-    throw std::runtime_error(fmt::format("its constant '{}' has more than 53 bits", name));
+  if (std::isnan(value)) return encode_number(NAN, type) == bits ? Json("nan") : Json();
+  if (std::isinf(value)) return fmt::format("{}", value);
   if (type.kind != NumberKind::real)
-    return value < 0 ? Json(static_cast<std::int64_t>(value)) : Json(bits);
+    return std::abs(value) < 0x1p53 ? Json(static_cast<std::int64_t>(value)) : Json();
   return type.size == 8
              ? value
              : std::strtod(fmt::format("{}", static_cast<float>(value)).c_str(), nullptr);
@@ -27,9 +29,12 @@ Json number_from(std::uint64_t bits, NumberType type, const std::string& name) {
 Json spec_constants_of(const Record& record, const std::vector<SpecConstant>& declared) {
   Json constants = Json::object();
   for (const SpecConstant& constant : declared) {
-    if (record.spec_constants.contains(constant.id))
-      constants[std::to_string(constant.id)] =
-          number_from(record.spec_constants.at(constant.id), constant.number, constant.name);
+    if (!record.spec_constants.contains(constant.id)) continue;
+    const Json& number = constants[std::to_string(constant.id)] =
+        number_from(record.spec_constants.at(constant.id), constant.number);
+    if (number.is_null())
+      throw std::runtime_error(
+          fmt::format("no number stands for its specialisation constant {}", constant.id));
   }
   return constants;
 }
@@ -46,8 +51,13 @@ Shape shape_of(const Contents& contents) {
 /// Gives each place of a record its tensor, and the case the tensors that are bound.
 class Binder {
  public:
-  Binder(const Record& record, const ShaderInterface& interface, Json& target)
-      : record_(record), interface_(interface), case_(target), names_(record.contents.size()) {}
+  Binder(const Record& record, const ShaderInterface& interface, bool follows_addresses,
+         Json& target)
+      : record_(record),
+        interface_(interface),
+        follows_addresses_(follows_addresses),
+        case_(target),
+        names_(record.contents.size()) {}
 
   Json bindings() {
     Json all = Json::object();
@@ -62,7 +72,7 @@ class Binder {
       if (list.empty()) continue;
       while (list.size() < resource.count) list.push_back(nullptr);
       all[(resource.set == 0 ? "" : fmt::format("{}.", resource.set)) +
-          std::to_string(resource.number)] = list.size() == 1 ? list[0] : list;
+          std::to_string(resource.number)] = one_or_all(list);
     }
     return all;
   }
@@ -70,22 +80,28 @@ class Binder {
   Json push_constants() {
     Json all = Json::object();
     for (const Member& member : interface_.push_constants.members) {
-      Json values = addresses_in(member);
-      const bool has_addresses = !values.empty();
-      for (std::size_t i = 0; !has_addresses && i < member.offsets.size(); ++i) {
-        std::uint64_t bits = 0;
-        if (member.offsets[i] + member.number.size <= record_.push_constants.size())
-          std::memcpy(&bits, &record_.push_constants[member.offsets[i]], member.number.size);
-        if (member.target && bits != 0)
-          throw std::runtime_error(fmt::format("its address '{}' is in no buffer", member.name));
-        values.push_back(number_from(bits, member.number, member.name));
-      }
-      all[member.name] = values.size() == 1 ? values[0] : values;
+      const Json addresses = addresses_in(member);
+      all[member.name] = addresses.empty() ? numbers_in(member) : one_or_all(addresses);
     }
     return all;
   }
 
  private:
+  Json numbers_in(const Member& member) {
+    Json numbers = Json::array();
+    Json patterns = Json::array();
+    for (const std::size_t offset : member.offsets) {
+      std::uint64_t bits = 0;
+      if (offset + member.number.size <= record_.push_constants.size())
+        std::memcpy(&bits, &record_.push_constants[offset], member.number.size);
+      if (member.target && bits != 0 && follows_addresses_)
+        throw std::runtime_error(fmt::format("its address '{}' is in no buffer", member.name));
+      numbers.push_back(number_from(bits, member.number));
+      patterns.push_back(fmt::format("{:#x}", bits));
+    }
+    return contains(numbers, nullptr) ? Json{{"bits", one_or_all(patterns)}} : one_or_all(numbers);
+  }
+
   Json addresses_in(const Member& member) {
     Json addresses = Json::array();
     const std::size_t step = 8 / member.number.size;
@@ -131,17 +147,24 @@ class Binder {
             stored(contents.is_written ? contents.after : contents.before);
       }
     }
-    if (!contents.is_image() &&
-        (place.size != contents.size || !takes_whole(resource, type, interface_.has_atomics)))
-      binding["bytes"] = {place.offset, place.size};
+    if (!contents.is_image() && (place.size - place.pointed_at != contents.size ||
+                                 !takes_whole(resource, type, interface_.has_atomics)))
+      binding["bytes"] = {place.offset + place.pointed_at, place.size - place.pointed_at};
     return binding.size() == 1 ? Json(name) : binding;
   }
 
   const Record& record_;
   const ShaderInterface& interface_;
+  bool follows_addresses_;
   Json& case_;
   std::vector<std::string> names_;  ///< by contents
 };
+
+bool follows_addresses(const Spirv& spirv, const Record& record, const ShaderInterface& interface) {
+  const auto is_pointer = [](const Member& member) { return member.target.has_value(); };
+  return std::ranges::any_of(interface.push_constants.members, is_pointer) &&
+         uses_of(spirv, record.entry_point).addresses;
+}
 
 Json variant_of(const Record& record, const Spirv& spirv, Json& target) {
   const Json constants = spec_constants_of(record, spec_constants_in(spirv, record.entry_point));
@@ -151,7 +174,7 @@ Json variant_of(const Record& record, const Spirv& spirv, Json& target) {
                      ? std::stod(value.get<std::string>())
                      : (value.is_boolean() ? (value == true ? 1 : 0) : value.get<double>());
   const ShaderInterface interface = reflect(spirv, values, record.entry_point);
-  Binder binder(record, interface, target);
+  Binder binder(record, interface, follows_addresses(spirv, record, interface), target);
   Json variant{{"name", Captured::variant_name}, {"shader", record.shader}, {"precision", "f32"}};
   if (record.entry_point != "main") variant["entry_point"] = record.entry_point;
   // A config can require a size only with full subgroups.
@@ -159,6 +182,8 @@ Json variant_of(const Record& record, const Spirv& spirv, Json& target) {
     variant["subgroup_size"] = record.subgroup_size;
   if (record.robustness != Robustness::none)
     variant["robust_buffers"] = record.robustness == Robustness::zeros ? Json("zeros") : Json(true);
+  if (record.has_robust_images && std::ranges::any_of(record.contents, &Contents::is_image))
+    variant["robust_images"] = true;
   if (!constants.empty()) variant["spec_constants"] = constants;
   variant["bindings"] = binder.bindings();
   if (!interface.push_constants.members.empty())

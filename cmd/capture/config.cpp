@@ -8,9 +8,11 @@
 #include "cmd/config/limits.hpp"
 #include "cmd/config/parse_parts.hpp"
 #include "cmd/config/tuned_config.hpp"
+#include "cmd/outcome.hpp"
 #include "cmd/report/numbers.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/platform/files.hpp"
+#include "kernels/platform/folder_lock.hpp"
 
 namespace vkdrift::capture {
 namespace {
@@ -33,16 +35,17 @@ std::vector<fs::path> files_in(const fs::path& folder, std::string_view extensio
   return files;
 }
 
-/// Up to a line that a crash has cut short.
 std::vector<Counted> read_journal(const fs::path& file) {
   std::vector<Counted> entries;
   std::ifstream stream(file);
-  try {
-    for (std::string line; std::getline(stream, line) && line.size() > count_width;)
+  // A last line without its end was cut short by a crash, or is being written.
+  for (std::string line; std::getline(stream, line) && !stream.eof();) {
+    try {
       entries.push_back({nlohmann::json::parse(line.substr(count_width)),
                          std::strtoull(line.c_str(), nullptr, 10)});
-  } catch (const nlohmann::json::exception&) {
-    return entries;
+    } catch (const std::exception&) {
+      entries.push_back({{"unknown ones", "their records are damaged"}, 1});
+    }
   }
   return entries;
 }
@@ -116,6 +119,10 @@ Extent extent_of(const fs::path& folder) {
 }
 
 Extent write_config(const fs::path& folder) {
+  const FolderLock lock(folder, FolderLock::sole);
+  if (lock.is_refused() || !has_only_records(folder))
+    throw UsageError(folder.string() +
+                     " is still being captured; wait until all of the program has ended");
   Extent extent{.bytes = bytes_in(folder)};
   Json config{{"version", config_version},
               {"name", "capture"},

@@ -51,6 +51,7 @@ struct Place {
   std::size_t contents = 0;
   std::size_t offset = 0;
   std::size_t size = 0;
+  std::size_t pointed_at = 0;  ///< by an address, within those bytes
 };
 
 struct Record {
@@ -61,6 +62,7 @@ struct Record {
   std::string device;
   std::uint32_t device_subgroup_size = 0;
   Robustness robustness = Robustness::none;
+  bool has_robust_images = false;
   std::string shader;  ///< a file
   std::string entry_point;
   std::map<std::uint32_t, std::uint64_t> spec_constants;
@@ -72,9 +74,11 @@ struct Record {
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contents, size, dtype, image, before, after, is_written)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, is_address, set, number, index, contents, offset, size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, is_address, set, number, index, contents, offset, size,
+                                   pointed_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, name, cause, key, number, device, device_subgroup_size,
-                                   robustness, shader, entry_point, spec_constants, subgroup_size,
-                                   push_constants, workgroups, contents, places)
+                                   robustness, has_robust_images, shader, entry_point,
+                                   spec_constants, subgroup_size, push_constants, workgroups,
+                                   contents, places)
 
 }  // namespace vkdrift::capture

@@ -7,6 +7,7 @@
 #include "cmd/commands/commands.hpp"
 #include "cmd/commands/new_folder.hpp"
 #include "cmd/text/plain_text.hpp"
+#include "kernels/platform/folder_lock.hpp"
 #include "kernels/platform/process.hpp"
 #include "kernels/platform/program.hpp"
 #include "kernels/platform/signals.hpp"
@@ -77,9 +78,12 @@ ExitCode capture_program(const CaptureOptions& options) {
                      ceil_div(so_far.bytes, std::size_t{1} << 20U), settings.max_mebibytes));
   };
   ProgramEnd end;
+  const bool is_new = fs::create_directories(settings.output);
   try {
+    const FolderLock lock(settings.output, FolderLock::shared);
     end = run_program(options.command, variables, show_progress);
   } catch (const std::system_error& error) {
+    if (is_new) fs::remove(settings.output);
     throw UsageError(error.what());
   }
   survive_closed_pipes();
@@ -101,6 +105,8 @@ ExitCode capture_program(const CaptureOptions& options) {
     tell(fmt::format("{}; the records stay, and `vkdrift run {}` tries again", error.what(),
                      shell_word(settings.output)));
   }
+  std::error_code has_files;
+  if (is_new) fs::remove(settings.output, has_files);
   return static_cast<ExitCode>(end.exit_code);
 }
 

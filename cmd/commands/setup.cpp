@@ -18,7 +18,7 @@ std::vector<Case> load_cases(const RunOptions& options) {
   if (options.configs.empty()) loader.add_embedded_suite();
   for (const std::string& path : options.configs) {
     if (capture::has_only_records(path))
-      std::cerr << "vkdrift: " << capture::write_config(path).words(path) << '\n';
+      std::cerr << "vkdrift: " + capture::write_config(path).words(path) + '\n';
     loader.add_path(path);
   }
   for (const std::string& file : options.known_failure_files) loader.add_known_failures(file);

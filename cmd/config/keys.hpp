@@ -155,9 +155,10 @@ inline const Form robustness = either(flag, rule("const", "zeros")).read_by([](c
 inline const Key robust_buffers(
     "robust_buffers", robustness,
     {"true if the engine enables robustBufferAccess, and \"zeros\" for robustBufferAccess2."});
+inline const Key robust_images("robust_images", flag, {"The engine enables robustImageAccess."});
 inline const Object pass("pass", shader, preamble, include_dirs, defines, entry_point, target_env,
-                         subgroup_size, robust_buffers, spec_constants, bindings, push_constants,
-                         uniforms, dispatch, invocations);
+                         subgroup_size, robust_buffers, robust_images, spec_constants, bindings,
+                         push_constants, uniforms, dispatch, invocations);
 
 // Variants.
 inline const Key variant_name("name", text, {.required = "a variant's"});

@@ -1,3 +1,4 @@
+#include <charconv>
 #include <sstream>
 
 #include "cmd/config/keys.hpp"
@@ -6,6 +7,22 @@
 namespace vkdrift {
 
 namespace {
+
+/// Of {"bits": "0x7fc00001"}, or a list of such. Nothing for a struct with a member of that name.
+std::vector<std::uint64_t> bits_in(const Node& node) {
+  const std::optional<Node> given =
+      node.is_object() && node.members().size() == 1 ? node.find("bits") : std::nullopt;
+  std::vector<std::uint64_t> all;
+  for (const Node& item : given ? given->as_list() : std::vector<Node>()) {
+    const std::string text = item.is_string() ? item.string() : "";
+    if (!text.starts_with("0x")) return {};
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data() + 2, end, all.emplace_back(), 16) !=
+        std::from_chars_result{end})
+      item.fail("these are not up to 16 hexadecimal digits; correct them");
+  }
+  return all;
+}
 
 class OwnParser {
  public:
@@ -97,14 +114,16 @@ class OwnParser {
     for (const auto& [name, value] : node.members()) {
       const bool has_addresses =
           is_address(value.is_list() && value.size() > 0 ? value.item(0) : value);
-      if (value.is_object() && !has_addresses) {
+      std::vector<std::uint64_t> bits = bits_in(value);
+      if (value.is_object() && !has_addresses && bits.empty()) {
         parse_arguments(value, prefix + name + ".", wildcard, pass);
         continue;
       }
       const auto [entry, is_new] = pass.arguments.try_emplace(
           prefix.empty() && name == "*" ? fmt::format("{}.*", wildcard) : prefix + name);
       if (!is_new) value.fail("it is given twice; put each inside an object named after its block");
-      if (!has_addresses) entry->second.numbers = parse_expressions(value);
+      if (!has_addresses && bits.empty()) entry->second.numbers = parse_expressions(value);
+      entry->second.bits = std::move(bits);
       for (const Node& item : has_addresses ? value.as_list() : std::vector<Node>())
         entry->second.addresses.push_back(parse_binding(item.require("address", "a tensor")));
     }
@@ -205,6 +224,7 @@ class OwnParser {
     if (const Expression size = setting(key::subgroup_size); !size.text.empty())
       pass.subgroup_size = size;
     pass.robustness = setting(key::robust_buffers);
+    pass.has_robust_images = setting(key::robust_images);
     parse_extents(key::dispatch(node) || key::invocations(node) ? node : entry_, pass);
     return pass;
   }

@@ -97,7 +97,8 @@ class PlanWriter {
     const auto [x, y, z] = dispatch.workgroups;
     add_line(fmt::format("dispatch {}.spv {} {} {} {} {} {} {:d}", name, interface.entry_point,
                          first_block, dispatch.shader.subgroup_size, x, y, z,
-                         dispatch.shader.robustness == Robustness::zeros),
+                         dispatch.shader.robustness == Robustness::zeros ||
+                             dispatch.shader.has_robust_images),
              pass.label);
   }
 

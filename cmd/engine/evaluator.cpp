@@ -118,7 +118,7 @@ std::string misfit_of(const Trial& trial, const interpreter::Interpretation* run
                       const Limits& device) {
   if (run == nullptr) return "";
   if (run->seen().has_dropped_access && !device.can_read_zeros)
-    return "it reaches past a buffer, and the device lacks pipelineRobustness";
+    return "it reaches past a tensor, and the device lacks pipelineRobustness";
   if (has_captured_subgroups(trial, *run)) return "";
   return fmt::format("it is wrong with this device's subgroups of {}", device.subgroup_size);
 }
@@ -237,6 +237,8 @@ void Evaluator::judge_capture(const Trial& trial, const interpreter::Interpretat
                               Evaluation& evaluation) {
   const std::optional<Captured>& captured = trial.source->captured;
   if (!captured || !is_original(trial)) return;
+  if (const std::string input = changed_input_of(*inputs_); !input.empty())
+    return evaluation.row.findings.push_back({Finding::Kind::changed_capture, input});
   const interpreter::Interpretation& standard = standard_for(trial, run);
   judge_program(*captured, standard, exact_workload(standard, standard),
 
@@ -244,6 +246,7 @@ void Evaluator::judge_capture(const Trial& trial, const interpreter::Interpretat
   const Trial* old = trial.old_capture;
   if (old == nullptr || !have_same_data(*trial.source, *old->source, run.plan())) return;
   const Original before(*old, inputs_->tensors, interpreter_);
+  if (runs_same_shaders(before.run().plan(), run.plan())) return;
   hold_to_old_capture(exact_workload(before.run(), run), evaluation.outputs, evaluation.row);
 }
 
@@ -251,7 +254,10 @@ void Evaluator::record(const Trial& trial, const Workload& workload, const Execu
                        const Effort& effort, Checked found, Evaluation& evaluation) {
   Row& row = evaluation.row;
   if (!trial.source->expected.empty()) row.expected_used = workload.uses_expected();
-  for (InputRecord& input : row.inputs) input.hash = inputs_->hashes.at(input.name);
+  // What a program happened to leave in an output does not tell two runs apart.
+  const std::set<std::string_view> unread = execution.plan().unread_inputs();
+  for (InputRecord& input : row.inputs)
+    input.hash = unread.contains(input.name) ? "" : inputs_->hashes.at(input.name);
   row.findings = std::move(found.findings);
   append(row.findings, workload.findings());
   add_warnings(trial, workload, *inputs_, execution, effort, row.findings);

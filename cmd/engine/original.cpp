@@ -25,12 +25,13 @@ std::string first_non_finite(const interpreter::Interpretation& run, const std::
   for (std::size_t i = 0; is_float(got.dtype()) && i < got.count(); ++i) {
     if (std::isfinite(got.get(i))) continue;
     const interpreter::Element element = elements[i];
-    const bool is_by_shader = !std::isfinite(element.rounded);
+    const bool is_by_shader =
+        std::isnan(got.get(i)) ? std::isnan(element.rounded) : !std::isfinite(element.rounded);
     if (is_by_shader && element.marks.event < interpreter::Event::nan) continue;
     return fmt::format(
         "{} in element {} of '{}', {}", std::isnan(got.get(i)) ? "a NaN" : "an infinity", i, output,
         is_by_shader ? "at " + source_place(run.sites()[element.marks.event_site]).label()
-                     : "where the shader gives a number");
+                     : "where the shader gives none");
   }
   return "";
 }
@@ -110,6 +111,26 @@ bool have_same_data(const Case& one, const Case& other, const Plan& plan) {
     return unread.contains(input.first) ||
            input.second.file().filename() == other.inputs.at(input.first).file().filename();
   });
+}
+
+bool runs_same_shaders(const Plan& one, const Plan& other) {
+  return std::ranges::equal(one.passes, other.passes, [](const Pass& a, const Pass& b) {
+    const auto* first = std::get_if<Dispatch>(&a.work);
+    const auto* second = std::get_if<Dispatch>(&b.work);
+    if (first == nullptr || second == nullptr) return first == second;
+    return *first->shader.own == *second->shader.own &&
+           first->shader.specialisation == second->shader.specialisation;
+  });
+}
+
+std::string changed_input_of(const StoredInputs& inputs) {
+  for (const auto& [name, hash] : inputs.hashes) {
+    const std::filesystem::path file = inputs.made_for.source->inputs.at(name).file();
+    if (file.parent_path().filename() == "data" && file.stem().string().size() == hash.size() &&
+        file.stem() != hash)
+      return name;
+  }
+  return "";
 }
 
 void hold_to_old_capture(const Workload& old, std::span<const Tensor> outputs, Row& row) {

@@ -34,6 +34,12 @@ void judge_program(const Captured& captured, const interpreter::Interpretation& 
 /// Whether two captures gave a dispatch the same tensors, so that it must give the same results.
 bool have_same_data(const Case& one, const Case& other, const Plan& plan);
 
+/// Then they are two calls of one kernel, if their results differ.
+bool runs_same_shaders(const Plan& one, const Plan& other);
+
+/// One that is no longer what its file's name says; or nothing.
+std::string changed_input_of(const StoredInputs& inputs);
+
 /// Adds a finding for the first output that `old` would not accept.
 void hold_to_old_capture(const Workload& old, std::span<const Tensor> outputs, Row& row);
 

@@ -110,7 +110,7 @@ PlanResult plan_for(const Trial& trial, const Limits& limits) {
   for (Pass& pass : plan->passes) {
     auto* dispatch = std::get_if<Dispatch>(&pass.work);
     if (dispatch != nullptr && trial.source->captured &&
-        !limits.can_require(dispatch->shader.subgroup_size))
+        !limits.can_choose(dispatch->shader.subgroup_size))
       dispatch->shader.subgroup_size = 0;
   }
   return emulated(std::move(*plan), trial.emulation);

@@ -7,6 +7,17 @@ namespace vkdrift {
 
 namespace {
 
+/// Compilers may assume that there is no NaN or infinity, though all pass on an infinity that they
+/// are given. One that rounding made stays wrong.
+bool is_free(const interpreter::Interpretation& run, const interpreter::Element& element,
+             DType stored) {
+  if (std::isfinite(element.exact))
+    return std::isfinite(element.rounded) && std::isinf(allowed_error(run, element, stored));
+  return element.store &&
+         (std::isnan(element.exact) || element.marks.event != interpreter::Event::none ||
+          std::isinf(allowed_error(run, element, stored)));
+}
+
 class ExactReference final : public Reference {
  public:
   ExactReference(const interpreter::Interpretation& run, ViewId view, DType stored)
@@ -23,12 +34,7 @@ class ExactReference final : public Reference {
 
   [[nodiscard]] std::vector<Alternative> alternatives(std::size_t index) const override {
     const interpreter::Element element = elements_[index];
-    // Compilers may assume that there is no NaN or infinity. One that rounding made stays wrong.
-    const bool is_free =
-        !std::isfinite(element.exact)
-            ? element.store.has_value()
-            : std::isfinite(element.rounded) && std::isinf(allowed_error(run_, element, stored_));
-    if (!is_free) return {};
+    if (!is_free(run_, element, stored_)) return {};
     return {{{0, HUGE_VAL}}, {{NAN}}, {{HUGE_VAL}}, {{-HUGE_VAL}}};
   }
 
@@ -86,10 +92,7 @@ std::size_t count_unstable(const interpreter::Interpretation& run) {
     const interpreter::Elements elements = run.elements(id);
     for (std::size_t i = 0; view.role == Role::output && i < elements.size(); ++i) {
       const interpreter::Element element = elements[i];
-      const bool is_free = std::isfinite(element.rounded)
-                               ? std::isinf(allowed_error(run, element, view.type.dtype))
-                               : !std::isfinite(element.exact) && element.store;
-      count += is_free && element.marks.unknown == 0 ? 1 : 0;
+      count += is_free(run, element, view.type.dtype) && element.marks.unknown == 0 ? 1 : 0;
     }
   }
   return count;

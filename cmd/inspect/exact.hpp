@@ -22,7 +22,8 @@ std::unique_ptr<Reference> reference_for_edit(const interpreter::Interpretation&
 double allowed_error(const interpreter::Interpretation& run, const interpreter::Element& element,
                      DType stored);
 
-/// Those of all outputs for which it is, or whose twins are not finite.
+/// Those of all outputs for which it is, or whose twins are a NaN or an infinity that the shader
+/// made.
 std::size_t count_unstable(const interpreter::Interpretation& run);
 
 /// The first NaN or infinity that the formula itself makes, which no exact reference can fail.

@@ -89,17 +89,23 @@ std::string render_firsts(const Replays& replays, const Palette& palette) {
 
 std::string judged_words(const Replays& replays) {
   std::size_t judged = 0;
+  std::size_t partly = 0;
   std::size_t wrong = 0;
   std::size_t replayed = 0;
   std::size_t same = 0;
   for (const Replay& one : replays) {
-    judged += one.captured.drift ? 1 : 0;
+    const bool is_judged = one.went_wrong() || (one.captured.drift && !one.row->cannot_judge);
+    judged += is_judged ? 1 : 0;
+    partly +=
+        is_judged && !one.went_wrong() && one.row->inspected.value_or(Inspected()).unstable > 0 ? 1
+                                                                                                : 0;
     wrong += one.went_wrong() ? 1 : 0;
     replayed += one.captured.same_bytes.has_value() ? 1 : 0;
     same += one.captured.same_bytes == true ? 1 : 0;
   }
   return joined(
-             {fmt::format("The program's own results: {} right", judged - wrong),
+             {fmt::format("The program's own results: {} right", judged - wrong - partly),
+              partly > 0 ? fmt::format("{} right where they can be judged", partly) : "",
               wrong > 0 ? fmt::format("{} wrong", wrong) : "",
               judged < replays.size() ? fmt::format("{} not judged", replays.size() - judged) : ""},
              ", ") +

@@ -27,6 +27,8 @@ std::string words_for(const Finding& finding) {
        "from the same inputs, the old capture's shader gives another '{subject}' in {count} of "
        "{elements} elements, {place}"},
       {non_finite_in_program, "in the program it made {place}"},
+      {changed_capture,
+       "'{subject}' is not as it was captured, so the program's own result is not judged"},
       {at_line, "{subject} at {place}"},
       {explained_at_line, "{subject} at {place}"},
       {wrong_formula, "the formula is wrong: without any rounding, '{subject}' is {place}"},

@@ -63,6 +63,7 @@ struct Finding {
     lost_terms_pass,
     exact_reference,
     non_finite_in_program,
+    changed_capture,
     unstable_elements,
     uninspected,
     stale_expected,

@@ -7,14 +7,27 @@
 namespace vkdrift::interpreter {
 namespace {
 
+Window reach_of(const Plan& plan, const Binding& binding, const Resource& resource) {
+  if (const std::optional<Image>& image = plan.allocation_of(binding.view).image)
+    return {0, image->byte_size()};
+  // An address only points at its window.
+  return window_of(plan, resource.kind == ResourceKind::address ? Binding{binding.view} : binding,
+                   resource);
+}
+
+Robustness robustness_of(const ShaderId& shader, const Resource& resource) {
+  if (resource.holds_texels())
+    return shader.has_robust_images ? Robustness::zeros : Robustness::none;
+  return resource.kind == ResourceKind::address ? Robustness::none : shader.robustness;
+}
+
 void bind_tensors(const Plan& plan, const Pass& pass, const ShaderInterface& interface,
                   Memory& memory, Setting& setting) {
   for (std::size_t slot = 0; slot < pass.bindings.size(); ++slot) {
     const Resource& resource = interface.resources[slot];
     const View& view = plan.views[pass.bindings[slot].view];
     const Allocation& allocation = plan.allocations[view.allocation];
-    const auto [start, size] = allocation.image ? Window{0, allocation.image->byte_size()}
-                                                : window_of(plan, pass.bindings[slot], resource);
+    const auto [start, size] = reach_of(plan, pass.bindings[slot], resource);
     setting.program.regions.push_back(
         {.name = view.name,
          .buffer = &memory.reaching(view.allocation, start + size),
@@ -24,21 +37,20 @@ void bind_tensors(const Plan& plan, const Pass& pass, const ShaderInterface& int
          .image = allocation.image,
          .is_meant_for_writing = pass.bindings[slot].writes,
          .has_address = resource.kind == ResourceKind::address,
-         .robustness = resource.kind == ResourceKind::address || allocation.image
-                           ? Robustness::none
-                           : std::get<Dispatch>(pass.work).shader.robustness});
+         .robustness = robustness_of(std::get<Dispatch>(pass.work).shader, resource)});
     if (resource.kind != ResourceKind::address && resource.index == 0)
       setting.descriptors[{resource.set, resource.number}] = {slot, resource.count};
   }
 }
 
-void bind_arguments(const Dispatch& dispatch, const ShaderInterface& interface,
-                    std::deque<Buffer>& blocks, Setting& setting) {
-  const PackedArguments packed = pack_arguments(dispatch.arguments, interface);
+void bind_arguments(const Pass& pass, const ShaderInterface& interface, std::deque<Buffer>& blocks,
+                    Setting& setting) {
+  const PackedArguments packed = pack_arguments(std::get<Dispatch>(pass.work).arguments, interface);
   std::vector<std::vector<std::byte>> all{packed.push_constants};
   append(all, packed.uniform_blocks);
   for (const AddressPlace& place : packed.addresses) {
-    const std::uint64_t address = address_of(place.slot);
+    const std::uint64_t address =
+        address_of(place.slot) + pass.bindings[place.slot].window.value_or(Window()).start;
     std::memcpy(&all[place.block][place.offset], &address, sizeof(address));
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -72,7 +84,7 @@ Setting setting_of(const Plan& plan, const Pass& pass, const ShaderInterface& in
   for (const SpecConstant& constant : interface.spec_constants)
     setting.specialisation[constant.id] = constant.bits;
   bind_tensors(plan, pass, interface, memory, setting);
-  bind_arguments(dispatch, interface, blocks, setting);
+  bind_arguments(pass, interface, blocks, setting);
   return setting;
 }
 

@@ -40,6 +40,7 @@ using OwnBindings = std::vector<OwnBinding>;
 struct OwnArgument {
   Expressions numbers;
   OwnBindings addresses;
+  std::vector<std::uint64_t> bits;
 };
 
 struct OwnPass {
@@ -59,6 +60,7 @@ struct OwnPass {
   Expressions extents;  ///< of the dispatch; empty for one invocation per output element
   bool counts_invocations = false;
   Robustness robustness = Robustness::none;
+  bool has_robust_images = false;
 };
 
 struct OwnScratch {

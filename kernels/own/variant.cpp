@@ -56,7 +56,8 @@ class OwnPlan {
   ShaderId shader_of(const OwnPass& pass) {
     ShaderId shader{.source = pass.shader.string(),
                     .entry_point = pass.entry_point,
-                    .robustness = pass.robustness};
+                    .robustness = pass.robustness,
+                    .has_robust_images = pass.has_robust_images};
     if (pass.subgroup_size) {
       shader.subgroup_size = count_of(*pass.subgroup_size, scope_);
       if (!std::has_single_bit(shader.subgroup_size))
@@ -105,6 +106,7 @@ class OwnPlan {
                      OwnBindings& bindings) const {
     for (const auto& [name, given] : pass.arguments) {
       dispatch.arguments[name].values = numbers_of(given.numbers, scope_);
+      dispatch.arguments[name].bits = given.bits;
       dispatch.arguments[name].holds_addresses = !given.addresses.empty();
     }
     const ShaderInterface interface = as_bound(declared, dispatch.shader);

@@ -37,6 +37,7 @@ struct ShaderId {
   std::string entry_point;  ///< empty for the only one
   std::size_t subgroup_size = 0;
   Robustness robustness = Robustness::none;
+  bool has_robust_images = false;  ///< as with Robustness::zeros
   /// By set and binding: how many tensors an array without a size takes, or 1 for a uniform block
   /// that is a tensor.
   std::map<std::array<std::uint32_t, 2>, std::size_t> descriptors;
@@ -58,7 +59,8 @@ struct Argument {
   Argument(const Shape& list) : values(list.begin(), list.end()) {}
 
   std::vector<double> values;
-  bool holds_addresses = false;  ///< of the pass's bindings at the places in `values`
+  std::vector<std::uint64_t> bits;  ///< in place of `values`
+  bool holds_addresses = false;     ///< of the pass's bindings at the places in `values`
 };
 
 using Arguments = std::map<std::string, Argument>;

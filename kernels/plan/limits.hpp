@@ -40,8 +40,9 @@ struct Limits {
   bool can_read_zeros = false;  ///< past a buffer, for Robustness::zeros
   MatrixUnit matrices;
 
-  [[nodiscard]] bool can_require(std::size_t lanes) const {
-    return lanes >= requirable_subgroups[0] && lanes <= requirable_subgroups[1];
+  [[nodiscard]] bool can_choose(std::size_t lanes) const {
+    const auto [least, largest] = requirable_subgroups;
+    return least < largest && lanes >= least && lanes <= largest;
   }
 };
 

@@ -2,25 +2,31 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstring>
 #include <set>
+#include <utility>
 
 namespace vkdrift {
 namespace {
 
-void pack_member(const Member& member, const std::vector<double>& values,
-                 std::vector<std::byte>& block) {
-  if (values.size() > member.offsets.size()) {
-    throw ShaderError(fmt::format("'{}' is {} and cannot hold {} numbers", member.name, member.type,
-                                  values.size()));
-  }
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const auto bits = encode_number(values[i], member.number);
-    if (!bits) {
+void pack_member(const Member& member, const Argument& given, std::vector<std::byte>& block) {
+  std::vector<std::uint64_t> all = given.bits;
+  for (const double value : given.values) {
+    const auto bits = encode_number(value, member.number);
+    if (!bits)
       throw ShaderError(
-          fmt::format("'{}' is {} and cannot hold {}", member.name, member.type, values[i]));
-    }
-    std::memcpy(&block.at(member.offsets[i]), &*bits, member.number.size);
+          fmt::format("'{}' is {} and cannot hold {}", member.name, member.type, value));
+    all.push_back(*bits);
+  }
+  if (all.size() > member.offsets.size())
+    throw ShaderError(
+        fmt::format("'{}' is {} and cannot hold {} numbers", member.name, member.type, all.size()));
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i < given.bits.size() && std::cmp_greater(std::bit_width(all[i]), 8 * member.number.size))
+      throw ShaderError(
+          fmt::format("'{}' is {} and cannot hold {:#x}", member.name, member.type, all[i]));
+    std::memcpy(&block.at(member.offsets[i]), &all[i], member.number.size);
   }
 }
 
@@ -122,7 +128,7 @@ PackedArguments pack_arguments(const Arguments& arguments, const ShaderInterface
       const auto [key, given] = argument_for(arguments, *block, member);
       given.holds_addresses
           ? place_addresses(member, given.values, packed.uniform_blocks.size(), packed.addresses)
-          : pack_member(member, given.values, bytes);
+          : pack_member(member, given, bytes);
       used.insert(key);
       members.push_back(member.name);
     }

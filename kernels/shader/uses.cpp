@@ -66,7 +66,6 @@ class UseFinder {
       if (const std::optional<Use> use = use_of(variables)) uses_.descriptors[place] = *use;
     }
     uses_.addresses = use_of({any_address});
-    uses_.reads_addresses_from_memory = uses_.reads_addresses_from_memory && uses_.addresses;
     return uses_;
   }
 
@@ -196,13 +195,6 @@ class UseFinder {
     const spv::Op op = opcode_of(words);
     const bool is_sampling = op >= spv::OpImageSampleImplicitLod && op <= spv::OpImageDrefGather;
     uses_.samples = uses_.samples || (is_sampling && op != spv::OpImageFetch);
-    if (op == spv::OpLoad &&
-        (points_into(words.at(2), {spv::StorageClassPhysicalStorageBuffer}) ||
-         (opcode_of(type_of(words[2])) == spv::OpTypeInt && type_of(words[2]).at(2) == 64)))
-      uses_.reads_addresses_from_memory |=
-          points_into(words.at(3), {spv::StorageClassUniform, spv::StorageClassStorageBuffer,
-                                    spv::StorageClassPhysicalStorageBuffer});
-
     if (op == spv::OpLoad && is_handle(words.at(2))) return add_access(words.at(3), false, false);
     if (op == spv::OpArrayLength) return add_access(words.at(3), false, false);
     if (is_sampling || contains(matrix_loads, op) ||
@@ -225,19 +217,28 @@ class UseFinder {
       if (constants_.contains(one) || constants_.contains(other)) continue;
       bits_.join(one, other);
       for (const std::uint32_t id : {one, other}) {
-        for (const DType dtype : scalars_[types_[id]]) {
-          if (is_float(dtype)) meanings_.emplace_back(id, dtype);
+        const DTypes& scalars = scalars_[types_[id]];
+        for (const DType dtype : scalars) {
+          if (is_float(dtype) || scalars.size() > 1) meanings_.emplace_back(id, dtype);
         }
       }
     }
     const spv::Op op = opcode_of(words);
     if (op == spv::OpExtInst && words.at(4) == unpack_halves)
       meanings_.emplace_back(words.at(5), DType::f16);
-    if (op == spv::OpExtInst && words.at(4) == pack_halves)
+    if (op == spv::OpExtInst && words.at(4) == pack_halves) {
       meanings_.emplace_back(words[2], DType::f16);
-    const bool computes = op >= spv::OpConvertFToU && op <= spv::OpBitCount && moves.empty();
-    if (computes && std::ranges::any_of(scalars_[words.at(1)], is_integer))
-      meanings_.emplace_back(words.at(2), DType::u32);
+      return;
+    }
+    const bool has_value =
+        words.size() > 2 && types_.contains(words[2]) && types_[words[2]] == words[1];
+    const bool is_given =
+        op == spv::OpLoad &&
+        points_into(words.at(3), {spv::StorageClassInput, spv::StorageClassPushConstant});
+    const bool computes = moves.empty() && op != spv::OpFunction &&
+                          op != spv::OpFunctionParameter && op != spv::OpUndef;
+    if (has_value && (computes || is_given) && std::ranges::any_of(scalars_[words[1]], is_integer))
+      meanings_.emplace_back(words[2], DType::u32);
   }
 
   std::optional<Use> use_of(const std::vector<std::uint32_t>& variables) {

@@ -23,7 +23,6 @@ struct ShaderUses {
   /// By set and binding. Those that the entry point never touches are absent.
   std::map<std::array<std::uint32_t, 2>, Use> descriptors;
   std::optional<Use> addresses;
-  bool reads_addresses_from_memory = false;
   bool samples = false;
 };
 

@@ -85,11 +85,15 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache, const 
   const bool matrices_fit = shader.interface.has_matrices && able.has("computeFullSubgroups") &&
                             shader.interface.workgroup_size[0] % able.subgroup_size == 0;
   constexpr auto zeros = vk::PipelineRobustnessBufferBehaviorEXT::eRobustBufferAccess2;
-  const vk::PipelineRobustnessCreateInfoEXT robust{.storageBuffers = zeros,
-                                                   .uniformBuffers = zeros};
+  vk::PipelineRobustnessCreateInfoEXT robust;
+  if (id.robustness == Robustness::zeros) robust.storageBuffers = robust.uniformBuffers = zeros;
+  if (id.has_robust_images)
+    robust.images = vk::PipelineRobustnessImageBehaviorEXT::eRobustImageAccess;
+  const bool is_robust =
+      (id.robustness == Robustness::zeros || id.has_robust_images) && able.can_read_zeros();
   vk::raii::Pipeline handle = device.createComputePipeline(
       cache.handle(),
-      {.pNext = id.robustness == Robustness::zeros && able.can_read_zeros() ? &robust : nullptr,
+      {.pNext = is_robust ? &robust : nullptr,
        .flags = has_statistics ? vk::PipelineCreateFlagBits::eCaptureStatisticsKHR
                                : vk::PipelineCreateFlags{},
        .stage = {.pNext = id.subgroup_size != 0 ? &subgroups : nullptr,

@@ -132,6 +132,26 @@ TEST_CASE_FIXTURE(Capturing, "--against fails a commit that changes what a dispa
                  "the old capture's shader gives another 'out1'");
 }
 
+TEST_CASE_FIXTURE(
+    Capturing, "a mask's infinities are judged, and a changed input is not blamed on the device") {
+  REQUIRE(
+      shell(
+          R"(sed 's/value \* gain \* scale + bias/i % 2 == 0 ? value : uintBitsToFloat(0xff800000u)/' $PROJECT/tests/clients/step.comp >mask.comp &&
+      glslangValidator -V --target-env vulkan1.2 mask.comp -o PLAIN.spv && vkdrift capture --output taken --limit 1 -- capture-client chain)")
+          .exit_code == 0);
+  CHECK(required(rows_of("vkdrift inspect taken").at(0).captured).non_finite == "");
+  const auto spoil = [&](const char* tensor) {
+    edit("taken", fmt::format("with open('taken/' + cases[0]{}['file'], 'r+b') as data: "
+                              "data.seek(4); data.write(bytes(4))",
+                              tensor));
+  };
+  spoil("['captured']['outputs']['out1']");
+  CHECK_CONTAINS(rows_of("vkdrift inspect taken", 1).at(0).reason, "wrong in 1 of 256");
+  spoil("['inputs']['in0']");
+  rows_of("vkdrift inspect taken");
+  CHECK_CONTAINS(last.out, "0 right, 1 not judged");
+}
+
 TEST_CASE_FIXTURE(Capturing, "repeats take no disk") {
   CHECK_CONTAINS(shell("vkdrift capture --output taken -- capture-client repeats").err,
                  "captured 100000 dispatches as 2 cases");
@@ -160,7 +180,11 @@ TEST_CASE_FIXTURE(Capturing, "the layer can be enabled by hand, for several proc
       export VK_INSTANCE_LAYERS=VK_LAYER_VKDRIFT_capture VKDRIFT_CAPTURE_OUTPUT=taken
       capture-client chain && capture-client chain)sh")
           .exit_code == 0);
-  const std::vector<Row> rows = rows_of("vkdrift inspect taken");
+  CHECK_CONTAINS(shell("flock --shared taken vkdrift inspect taken").err,
+                 "is still being captured");
+  const std::vector<Row> rows =
+      rows_of("sed -i 4s/shader/broken/ taken/records/000001.v1 && vkdrift inspect taken");
+  CHECK_CONTAINS(last.err, "their records are damaged");
   CHECK(rows.size() == 5);
   CHECK(required(rows.at(0).captured).count == 2);
 }

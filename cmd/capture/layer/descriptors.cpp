@@ -72,7 +72,7 @@ void note_set_layout(Device& device, const VkDescriptorSetLayoutCreateInfo& info
     binding = {given.descriptorType, given.descriptorCount};
     binding.changes_after_binding =
         flags != nullptr && flags->bindingCount > 0 &&
-        (flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT) != 0;
+        (flags->pBindingFlags[i] & ~VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT) != 0;
     binding.filters =
         binding.type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER &&
         given.pImmutableSamplers != nullptr &&

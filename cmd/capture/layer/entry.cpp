@@ -111,6 +111,13 @@ Record facts_of(const Instance& instance, VkPhysicalDevice physical,
     facts.robustness = Robustness::any_value;
   if (stricter != nullptr && stricter->robustBufferAccess2 == VK_TRUE)
     facts.robustness = Robustness::zeros;
+  const auto* images = find_in_chain<VkPhysicalDeviceImageRobustnessFeatures>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_ROBUSTNESS_FEATURES);
+  const auto* core = find_in_chain<VkPhysicalDeviceVulkan13Features>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+  facts.has_robust_images = (images != nullptr && images->robustImageAccess == VK_TRUE) ||
+                            (core != nullptr && core->robustImageAccess == VK_TRUE) ||
+                            (stricter != nullptr && stricter->robustImageAccess2 == VK_TRUE);
   return facts;
 }
 

@@ -11,7 +11,8 @@ namespace vkdrift::capture {
 Folder::Folder(const std::filesystem::path& path, std::size_t most_bytes)
     : path_(std::filesystem::absolute(path)), most_bytes_(most_bytes) {
   namespace fs = std::filesystem;
-  if (fs::exists(path_ / config_name))
+  fs::create_directories(path_);
+  if (lock_.emplace(path_, FolderLock::shared).is_refused() || fs::exists(path_ / config_name))
     throw std::runtime_error(path.string() + " holds a capture already; name another folder");
   for (const char* part : {journals_folder, "data", "shaders"})
     fs::create_directories(path_ / part);

@@ -2,10 +2,12 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <span>
 
 #include "cmd/capture/record.hpp"
+#include "kernels/platform/folder_lock.hpp"
 
 namespace vkdrift::capture {
 
@@ -39,6 +41,7 @@ class Folder {
 
   std::filesystem::path path_;
   std::size_t most_bytes_;
+  std::optional<FolderLock> lock_;  ///< against a config being written too soon
   std::size_t bytes_ = 0;
   std::FILE* journal_ = nullptr;
   std::FILE* reserve_ = nullptr;

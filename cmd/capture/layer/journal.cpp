@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "cmd/capture/layer/reach.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift::capture {
@@ -41,7 +42,7 @@ Settings settings_of_environment() {
 /// With the constants that only the device knew.
 Record as_run(const Snapshot& snapshot) {
   Record record = snapshot.record;
-  if (snapshot.indirect_offset) {
+  if (snapshot.is_indirect) {
     const std::span counts(snapshot.staged.bytes, sizeof(record.workgroups));
     std::memcpy(record.workgroups.data(), counts.data(), counts.size());
     record.key += hash_of(counts);
@@ -53,29 +54,46 @@ Record as_run(const Snapshot& snapshot) {
   return record;
 }
 
-/// Whether `test(before, after)` holds for an element of a float.
-bool any_element(const Snapshot& snapshot, bool of_outputs, const auto& test) {
+enum NonFinite : std::uint8_t { has_infinity = 1, has_nan = 2 };
+
+/// Among the floats of its inputs, or among those that it has changed.
+unsigned non_finite_in(const Snapshot& snapshot, bool of_outputs) {
+  unsigned found = 0;
   for (std::size_t i = 0; i < snapshot.record.contents.size(); ++i) {
     const Contents& contents = snapshot.record.contents[i];
     const Format& format = format_of(contents.dtype);
     if (!is_float(format.dtype) || contents.is_written != of_outputs) continue;
     const std::byte* before = snapshot.bytes(i, false).data();
     const std::byte* after = snapshot.bytes(i, of_outputs).data();
-    for (std::size_t at = 0; at < contents.size / format.block_bytes; ++at) {
-      const double value = format.decode(after, at);
-      if (!std::isfinite(value) && test(format.decode(before, at), value)) return true;
+    for (std::size_t at = 0; at < contents.size; at += format.block_bytes) {
+      const double value = format.decode(after + at, 0);
+      if (!std::isfinite(value) &&
+          (!of_outputs || std::memcmp(before + at, after + at, format.block_bytes) != 0))
+        found |= std::isnan(value) ? has_nan : has_infinity;
+    }
+  }
+  return found;
+}
+
+/// What it writes and has not `already`, unless its inputs explain that.
+unsigned newly_non_finite(const Snapshot& snapshot, unsigned already) {
+  const unsigned written = non_finite_in(snapshot, true) & ~already;
+  const unsigned given = written != 0 ? non_finite_in(snapshot, false) : 0;
+  return (given & has_nan) != 0 ? 0 : written & ~given;
+}
+
+bool holds_addresses(const Device& device, const Snapshot& snapshot) {
+  for (const std::size_t index : snapshot.address_sources) {
+    const Place& place = snapshot.record.places[index];
+    const auto bytes = snapshot.bytes(place.contents, false).subspan(place.offset, place.size);
+    for (std::size_t at = 0; at + sizeof(VkDeviceAddress) <= bytes.size();
+         at += sizeof(VkDeviceAddress)) {
+      VkDeviceAddress address = 0;
+      std::memcpy(&address, &bytes[at], sizeof(address));
+      if (buffer_at(device, address)) return true;
     }
   }
   return false;
-}
-
-/// It writes a NaN or an infinity, and its inputs have no NaN to explain that.
-bool goes_non_finite(const Snapshot& snapshot) {
-  const auto is_new = [](double before, double after) {
-    return std::isnan(after) ? !std::isnan(before) : before != after;
-  };
-  return any_element(snapshot, true, is_new) &&
-         !any_element(snapshot, false, [](double, double value) { return std::isnan(value); });
 }
 
 }  // namespace
@@ -124,7 +142,7 @@ Folder::Line Journal::keep(const Snapshot& snapshot, Record record) {
   return folder_.add_line(record);
 }
 
-void Journal::add(const Snapshot& snapshot, std::uint64_t number) {
+void Journal::add(const Device& device, const Snapshot& snapshot, std::uint64_t number) {
   if (!snapshot.staged.owner) {
     const Record& record = snapshot.record;
     const auto kind = kinds_.find(record.key);
@@ -144,13 +162,15 @@ void Journal::add(const Snapshot& snapshot, std::uint64_t number) {
     return folder_.count(line_for(record.name, past_limit), runs);
 
   Kind& kind = kinds_[record.key];
-  const bool is_first_non_finite = !kind.has_gone_non_finite && goes_non_finite(snapshot);
-  kind.has_gone_non_finite = kind.has_gone_non_finite || is_first_non_finite;
+  const unsigned non_finite = newly_non_finite(snapshot, kind.non_finite);
+  kind.non_finite |= non_finite;
   Folder::Line line = kind.line;
-  if (++kind.seen <= settings_.repeats || is_first_non_finite) {
+  if (++kind.seen <= settings_.repeats || non_finite != 0) {
     record.number = number;
     record.key += fmt::format("/{}", kind.seen);
-    line = keep(snapshot, std::move(record));
+    line = holds_addresses(device, snapshot)
+               ? line_for(record.name, "its data holds device addresses")
+               : keep(snapshot, std::move(record));
     if (kind.seen == 1) kind.line = line;
   }
   folder_.count(line, runs);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cmd/capture/layer/device.hpp"
 #include "cmd/capture/layer/folder.hpp"
-#include "cmd/capture/layer/objects.hpp"
 
 namespace vkdrift::capture {
 
@@ -18,7 +18,7 @@ class Journal {
   void check_room(const Snapshot& snapshot, std::size_t earlier, std::size_t bytes) const;
 
   /// After it has run.
-  void add(const Snapshot& snapshot, std::uint64_t number);
+  void add(const Device& device, const Snapshot& snapshot, std::uint64_t number);
   void omit(const std::string& name, const std::string& cause);
   void write_counts() { folder_.write_counts(); }
 
@@ -27,7 +27,7 @@ class Journal {
   struct Kind {
     Folder::Line line = 0;  ///< that counts them
     std::size_t seen = 0;
-    bool has_gone_non_finite = false;
+    unsigned non_finite = 0;  ///< the kinds of it that its runs have written
   };
 
   /// Its own line; or that of the cause, where a limit or the disk forbids it.

@@ -107,10 +107,12 @@ struct Snapshot {
   std::vector<std::array<std::size_t, 2>> offsets;  ///< of each Contents there, before and after
   /// Places whose bytes tell dispatches apart, so that the key is known only once it has run.
   std::vector<std::size_t> uniforms;
-  std::optional<std::size_t> indirect_offset;
+  bool is_indirect = false;  ///< then its counts come first in `staged`
+  /// Places from which it may take addresses.
+  std::vector<std::size_t> address_sources;
   std::uint64_t last_submitted = 0;  ///< as in Record::number
 
-  [[nodiscard]] bool has_final_key() const { return uniforms.empty() && !indirect_offset; }
+  [[nodiscard]] bool has_final_key() const { return uniforms.empty() && !is_indirect; }
   [[nodiscard]] std::span<const std::byte> bytes(std::size_t contents, bool is_after) const {
     return {staged.bytes + offsets[contents][is_after ? 1 : 0], record.contents[contents].size};
   }

@@ -127,7 +127,8 @@ void drain(Device& device) {
       ++batch;
       continue;
     }
-    for (const auto& [number, snapshot] : batch->dispatches) journal()->add(*snapshot, number);
+    for (const auto& [number, snapshot] : batch->dispatches)
+      journal()->add(device, *snapshot, number);
     device.next.ResetEvent(device.handle, batch->tail.event);
     device.idle_tails.push_back(batch->tail);
     batch = device.pending.erase(batch);

@@ -37,7 +37,8 @@ void add_binding(const Recording& state, Reach start, std::vector<Reach>& reache
     refuse_place(start.place, unknown);
   const LayoutBinding& binding = set->layout->bindings.at(number);
   // A copy from a buffer that is then replaced and destroyed would break the program.
-  if (binding.changes_after_binding) refuse_place(start.place, "may be updated after it is bound");
+  if (binding.changes_after_binding)
+    refuse_place(start.place, "is partially bound, or may be updated after it is bound");
   start.is_uniform = is_one_of(
       binding.type, {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC});
   const std::size_t before = reaches.size();
@@ -64,26 +65,22 @@ bool has_filtering_sampler(const Recording& state) {
   });
 }
 
-/// Each reaches to the end of its buffer.
+/// Each reaches its whole buffer.
 void add_addresses(const Device& device, const Use& use, Record& record,
                    std::vector<Reach>& reaches) {
-  const std::size_t before = reaches.size();
   for (std::uint32_t at = 0; at + 8 <= record.push_constants.size(); at += 8) {
     VkDeviceAddress address = 0;
     std::memcpy(&address, &record.push_constants[at], sizeof(address));
-    const auto above = device.addressed.upper_bound(address);
-    if (above == device.addressed.begin()) continue;
-    const auto buffer = std::prev(above)->second.lock();
-    const VkDeviceSize offset = address - std::prev(above)->first;
-    if (!buffer || offset >= buffer->size) continue;
-    reaches.push_back({.place = {.is_address = true, .number = at, .size = buffer->size - offset},
+    const std::shared_ptr<Buffer> buffer = buffer_at(device, address);
+    if (!buffer) continue;
+    reaches.push_back({.place = {.is_address = true,
+                                 .number = at,
+                                 .size = buffer->size,
+                                 .pointed_at = address - buffer->address},
                        .use = use,
-                       .buffer = buffer,
-                       .offset = offset});
+                       .buffer = buffer});
     std::fill_n(&record.push_constants[at], sizeof(address), 0);
   }
-  if (reaches.size() == before)
-    throw std::runtime_error("it uses a device address that is not in its push constants");
 }
 
 /// Bytes of a device memory, or layers of an image's level.
@@ -165,10 +162,15 @@ Contents contents_of(const Members& group, std::size_t index) {
 
 }  // namespace
 
+std::shared_ptr<Buffer> buffer_at(const Device& device, VkDeviceAddress address) {
+  const auto above = device.addressed.upper_bound(address);
+  std::shared_ptr<Buffer> buffer =
+      above != device.addressed.begin() ? std::prev(above)->second.lock() : nullptr;
+  return buffer && address - buffer->address < buffer->size ? buffer : nullptr;
+}
+
 std::vector<Reach> find_reaches(const Device& device, const Recording& state,
                                 const ShaderUses& uses, Record& record) {
-  if (uses.reads_addresses_from_memory)
-    throw std::runtime_error("it reads device addresses from a buffer");
   if (uses.samples && has_filtering_sampler(state))
     throw std::runtime_error("its sampler does not take the nearest texel and repeat");
   std::vector<Reach> reaches;

@@ -15,6 +15,9 @@ struct Reach {
   VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;
 };
 
+/// Null for a number that is no address.
+std::shared_ptr<Buffer> buffer_at(const Device& device, VkDeviceAddress address);
+
 /// Fills in the record's contents and places, in the order of the result, and blanks the addresses
 /// in its push constants. Throws std::runtime_error with the cause if no config can describe them.
 std::vector<Reach> find_reaches(const Device& device, const Recording& state,

@@ -11,20 +11,21 @@
 namespace vkdrift::capture {
 namespace {
 
-void analyse(Pipeline& pipeline) {
+const ShaderUses& analyse(Pipeline& pipeline) {
   Record& start = pipeline.start;
   if (!pipeline.module) throw std::runtime_error("its pipeline was made without SPIR-V");
-  pipeline.uses = uses_of(pipeline.module->words, start.entry_point);
   start.shader = "shaders/" + hash_of(std::as_bytes(std::span(pipeline.module->words))) + ".spv";
   start.key = fmt::format("{} {} {} {} {}", start.device, start.shader, start.entry_point,
                           start.spec_constants, start.subgroup_size);
+  return pipeline.uses.emplace(uses_of(pipeline.module->words, start.entry_point));
 }
 
 /// It outlasts an edit of the shader, so that two captures of a program pair up.
 std::string hash_of_sizes(const Record& record) {
   std::vector<std::size_t> sizes;
   for (const Place& place : record.places)
-    sizes.insert(sizes.end(), {place.set, place.number, place.contents, place.offset, place.size});
+    sizes.insert(sizes.end(), {place.set, place.number, place.contents,
+                               place.offset + place.pointed_at, place.size});
   for (const Contents& contents : record.contents) {
     const Image& image = contents.image;
     sizes.insert(sizes.end(), {image.width, image.height, image.depth, size_of(contents.dtype)});
@@ -37,25 +38,27 @@ std::vector<Reach> describe(const Device& device, const Recording& state, const 
   if (!state.pipeline) throw std::runtime_error("it runs a shader object, and no pipeline");
   Pipeline& pipeline = *state.pipeline;
   snapshot.record.name = pipeline.start.name;
-  if (!pipeline.uses) analyse(pipeline);
+  const ShaderUses& uses = pipeline.uses ? *pipeline.uses : analyse(pipeline);
   if (grid.has_base) throw std::runtime_error("its first workgroup is not 0");
   if (state.is_conditional) throw std::runtime_error("it runs under conditional rendering");
   Record record = pipeline.start;
   record.workgroups = grid.workgroups;
   record.push_constants = state.push_constants;
   record.push_constants.resize(pipeline.push_size);
-  std::vector<Reach> reaches =
-      find_reaches(device, state, pipeline.uses.value_or(ShaderUses()), record);
+  std::vector<Reach> reaches = find_reaches(device, state, uses, record);
   const std::string sizes = hash_of_sizes(record);
-  record.key = hash_of(fmt::format("{} {} {} {}", record.key, record.workgroups, sizes,
-                                   hash_of(std::as_bytes(std::span(record.push_constants)))));
+  record.key =
+      hash_of(fmt::format("{} {} {} {} {}", record.name, record.key, record.workgroups, sizes,
+                          hash_of(std::as_bytes(std::span(record.push_constants)))));
   if (record.name.empty()) record.name = "dispatch-" + sizes.substr(0, 4);
   snapshot.record = std::move(record);
   snapshot.module = pipeline.module;
   for (std::size_t i = 0; i < reaches.size(); ++i) {
     if (reaches[i].is_uniform) snapshot.uniforms.push_back(i);
+    if (uses.addresses && reaches[i].use.is_read && !reaches[i].view)
+      snapshot.address_sources.push_back(i);
   }
-  if (grid.indirect != VK_NULL_HANDLE) snapshot.indirect_offset = 0;
+  snapshot.is_indirect = grid.indirect != VK_NULL_HANDLE;
   return reaches;
 }
 

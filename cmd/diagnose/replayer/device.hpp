@@ -178,7 +178,8 @@ class Device {
         dispatch.subgroup_size};
     constexpr auto zeros = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT;
     const VkPipelineRobustnessCreateInfoEXT robust{
-        VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT, nullptr, zeros, zeros};
+        VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,        nullptr, zeros, zeros, {},
+        VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_ROBUST_IMAGE_ACCESS_EXT};
     if (dispatch.is_robust && can_read_zeros_) info.pNext = &robust;
     if (dispatch.subgroup_size != 0) {
       info.stage.pNext = &subgroups;

@@ -7,7 +7,7 @@
 // - `bind DESCRIPTOR_TYPE SET BINDING INDEX BUFFER BYTES START`: a descriptor of the next dispatch.
 // - `address BUFFER OFFSET OTHER START`: BUFFER gets the address of that byte of OTHER.
 // - `dispatch SPIRV ENTRY PUSH_CONSTANTS_BUFFER SUBGROUP_SIZE X Y Z ROBUST`: a subgroup size of 0
-// is any. ROBUST is 1 for robustBufferAccess2.
+// is any. ROBUST is 1 where reads past a buffer or an image give 0.
 // - `zero BUFFER`, `copy FROM TO`
 // - `check BUFFER KIND BYTES MANTISSA_BITS FILE TOTAL`: FILE has each element's right value and
 // allowed error. KIND is signed, unsigned, float, or finite for floats without an infinity. TOTAL

@@ -132,7 +132,7 @@ class Port {
     }
     if (fits && address.marks.form != Form::stray) return true;
     is_dropped_ = region_ != nullptr && region_->robustness == Robustness::zeros &&
-                  is_outside_buffer(address);
+                  (region_->image || is_outside_buffer(address));
     workgroup_.seen.has_dropped_access |= is_dropped_;
     if (is_dropped_) return false;
     if (Defect* defect = lanes_.report(kind_of_miss(address), step_, lane_))

@@ -147,7 +147,9 @@ Value float_extreme(const Step& step, const Value& a, const Value& b, const Valu
   }
   Real chosen = takes_b ? y : x;
   const Real& other = takes_b ? x : y;
-  if (Sign * other.exact + other.reach() > Sign * chosen.exact - chosen.reach()) {
+  // Nor can one win that has overflowed away from the other, as a mask in half does.
+  const double reach = std::isinf(other.rounded) ? other.allowed() : other.reach();
+  if (Sign * other.exact + reach > Sign * chosen.exact - chosen.reach()) {
     chosen = {chosen.rounded, Sign * std::max(Sign * x.exact, Sign * y.exact),
               std::max(x.deviation, y.deviation), std::max(x.bias, y.bias)};
   }
