@@ -20,7 +20,7 @@ class CaseWriter {
  private:
   std::filesystem::path folder_;
   std::shared_ptr<ShaderFiles> shaders_ = std::make_shared<ShaderFiles>();
-  ThreadPool pool_;
+  ThreadPool pool_{1};
 };
 
 }  // namespace vkdrift::capture

@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 struct Counted {
   Record record;
   std::size_t count = 0;
+  Json made;  ///< its case
 };
 
 /// In name order. The layer may be renaming some.
@@ -59,7 +60,7 @@ std::vector<Counted> read_journals(const fs::path& folder) {
     std::vector<Counted> entries = read_journal(file);
     std::ranges::stable_sort(entries, {}, [](const Counted& one) { return one.record.number; });
     std::size_t last = 0;
-    for (auto& [record, count] : entries) {
+    for (auto& [record, count, made] : entries) {
       // A crash may have come between a case and its count.
       if (record.cause.empty()) count = std::max<std::size_t>(count, 1);
       last = record.number += earlier;
@@ -82,6 +83,29 @@ std::string unique_name(std::string wanted, std::map<std::string, std::size_t>& 
   std::string name = wanted;
   while (++taken[name] > 1) name = fmt::format("{}-{}", wanted, taken[wanted]);
   return name;
+}
+
+/// One that cannot be made gets a cause.
+void make_cases(const fs::path& folder, std::vector<Counted>& entries) {
+  std::map<std::string, std::size_t> names;
+  std::map<std::string, std::vector<Counted*>> by_shader;
+  for (Counted& entry : entries) {
+    if (!entry.record.cause.empty()) continue;
+    entry.record.name = unique_name(entry.record.name, names);
+    by_shader[entry.record.shader].push_back(&entry);
+  }
+  // Validating and reflecting the modules can take as long as a short program.
+  const auto groups = transformed(by_shader, [](const auto& entry) { return entry.second; });
+  ThreadPool().for_each(groups.size(), 1, [&](std::size_t i) {
+    CaseWriter writer(folder);
+    for (Counted* entry : groups[i]) {
+      try {
+        entry->made = writer.case_of(entry->record, entry->count);
+      } catch (const std::exception& error) {
+        entry->record.cause = error.what();
+      }
+    }
+  });
 }
 
 std::size_t bytes_in(const fs::path& folder) {
@@ -129,17 +153,12 @@ Extent write_config(const fs::path& folder) {
               {"description", "A program's compute dispatches, with its shaders and its data."},
               {"defaults", {{"backends", "vulkan"}}},
               {"cases", Json::array()}};
-  CaseWriter writer(folder);
-  std::map<std::string, std::size_t> names;
-  for (auto& [record, count] : read_journals(folder)) {
+  std::vector<Counted> entries = read_journals(folder);
+  make_cases(folder, entries);
+  for (auto& [record, count, made] : entries) {
     if (record.cause.empty()) {
-      record.name = unique_name(record.name, names);
-      try {
-        config["cases"].push_back(writer.case_of(record, count));
-        extent.dispatches += count;
-      } catch (const std::exception& error) {
-        record.cause = error.what();
-      }
+      config["cases"].push_back(std::move(made));
+      extent.dispatches += count;
     }
     if (record.cause.empty() || count == 0) continue;
     config["not_captured"].push_back(

@@ -77,6 +77,9 @@ void add_warnings(const Trial& trial, const Workload& workload, const StoredInpu
   for (const auto& [kind, subject] : execution.plan().notices)
     findings.push_back(
         {kind == Notice::Kind::unvalidated ? unvalidated : ignored_constant, subject});
+  // The summary of a capture says it once.
+  if (trial.source->captured)
+    std::erase_if(findings, [](const Finding& one) { return one.kind == exact_reference; });
   if (!execution.is_guarded()) findings.push_back({unguarded});
   if (effort.clock == Effort::Clock::none) return;
   if (trial.emulation.behaviours.any()) findings.push_back({timed_emulation});

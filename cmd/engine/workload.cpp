@@ -33,7 +33,7 @@ Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool,
   const bool expected_holds = !is_reseeded && (is_only_answer || !inputs_->are_rounded);
   uses_expected_ = !source.expected.empty() && expected_holds;
   is_exact_ = exact && !uses_expected_;
-  if (is_exact_ && !source.captured) findings_.push_back({Finding::Kind::exact_reference});
+  if (is_exact_) findings_.push_back({Finding::Kind::exact_reference});
   if (uses_expected_) {
     for (const Output& output : outputs())
       expected_.push_back(source.expected.at(output.name).make(trial.seed, pool));

@@ -20,7 +20,7 @@ std::vector<char*> null_ended(std::vector<std::string>& words) {
 
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
   std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (const char* const* entry = environ; *entry != nullptr; ++entry) {
     if (!variables.contains({*entry, std::strcspn(*entry, "=")})) entries.emplace_back(*entry);
   }
   for (const auto& [name, value] : variables) {

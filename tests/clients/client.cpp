@@ -104,7 +104,7 @@ void command_buffers(Gpu& gpu) {
   // The data and the counts come after the recording, and change between submissions.
   for (const std::uint32_t workgroups : {4, 4, 2}) {
     const std::array counts{workgroups, 1U, 1U};
-    std::memcpy(gpu.floats + 31 * slot_bytes / sizeof(float), counts.data(), sizeof(counts));
+    std::memcpy(&gpu.floats[31 * slot_bytes / sizeof(float)], counts.data(), sizeof(counts));
     gpu.floats[3 * slot_bytes / sizeof(float)] += 1;
     gpu.run(outer);
   }
@@ -275,7 +275,7 @@ void repeats(Gpu& gpu) {
 
 int main(int argc, char** argv) {
   using namespace client;
-  const std::map<std::string, void (*)(Gpu&)> scenes{
+  const std::map<std::string, std::function<void(Gpu&)>> scenes{
       {"mechanisms", mechanisms},
       {"chain", chain},
       {"overflow", overflow},

@@ -112,7 +112,7 @@ struct Gpu {
   /// From MACRO.spv, which is step.comp with that macro.
   Kernel kernel(const std::string& name, const std::string& macro = "PLAIN",
                 const std::vector<vk::DescriptorType>& types = {eStorageBuffer, eStorageBuffer},
-                bool is_pushed = false) {
+                bool is_pushed = false) const {
     constexpr auto stage = vk::ShaderStageFlagBits::eCompute;
     std::vector<vk::DescriptorSetLayoutBinding> bindings(types.size());
     for (std::uint32_t i = 0; i < types.size(); ++i) bindings[i] = {i, types[i], 1, stage};

@@ -50,7 +50,7 @@ struct Device {
   Calls next;
   PFN_vkSetDeviceLoaderData set_loader_data = nullptr;
   Record start;  ///< what all its dispatches share
-  std::optional<Staging> staging;
+  std::unique_ptr<Staging> staging;
 
   Table<VkBuffer, Buffer> buffers;
   std::multimap<VkDeviceAddress, std::weak_ptr<Buffer>> addressed;

@@ -142,7 +142,7 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
   device.next = load_calls(*handle, link.pfnNextGetDeviceProcAddr);
   device.set_loader_data = from_loader(VK_LOADER_DATA_CALLBACK)->u.pfnSetDeviceLoaderData;
   device.start = facts_of(instance, physical, *info);
-  device.staging.emplace(*handle, device.next, memory);
+  device.staging = std::make_unique<Staging>(*handle, device.next, memory);
   return VK_SUCCESS;
 }
 

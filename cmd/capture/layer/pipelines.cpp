@@ -8,7 +8,8 @@ namespace vkdrift::capture {
 namespace {
 
 Module module_from(const VkShaderModuleCreateInfo& info) {
-  return {{info.pCode, info.pCode + info.codeSize / sizeof(*info.pCode)}};
+  const std::span words(info.pCode, info.codeSize / sizeof(*info.pCode));
+  return {{words.begin(), words.end()}};
 }
 
 void note_module(Device& device, const VkShaderModuleCreateInfo& info, VkShaderModule handle) {

@@ -164,9 +164,10 @@ Contents contents_of(const Members& group, std::size_t index) {
 
 std::shared_ptr<Buffer> buffer_at(const Device& device, VkDeviceAddress address) {
   const auto above = device.addressed.upper_bound(address);
-  std::shared_ptr<Buffer> buffer =
-      above != device.addressed.begin() ? std::prev(above)->second.lock() : nullptr;
-  return buffer && address - buffer->address < buffer->size ? buffer : nullptr;
+  if (above == device.addressed.begin()) return nullptr;
+  std::shared_ptr<Buffer> buffer = std::prev(above)->second.lock();
+  if (buffer && address - buffer->address >= buffer->size) buffer.reset();
+  return buffer;
 }
 
 std::vector<Reach> find_reaches(const Device& device, const Recording& state,
