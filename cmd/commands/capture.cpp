@@ -73,8 +73,7 @@ ExitCode capture_program(const CaptureOptions& options) {
   const auto show_progress = [&] {
     const capture::Extent so_far = capture::extent_of(settings.output);
     if (so_far.cases == 0 || so_far.cases == std::exchange(shown, so_far.cases)) return;
-    tell(fmt::format("captured {} so far, in {} of at most {} MiB",
-                     counted(so_far.cases, "dispatch", "es"),
+    tell(fmt::format("captured {} so far, in {} of at most {} MiB", counted(so_far.cases, "case"),
                      ceil_div(so_far.bytes, std::size_t{1} << 20U), settings.max_mebibytes));
   };
   ProgramEnd end;

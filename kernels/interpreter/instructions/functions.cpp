@@ -12,7 +12,8 @@ using enum spv::Op;
 class Functions {
  public:
   explicit Functions(Lowering& code)
-      : code_(code), function_(static_cast<GLSLstd450>(code.word(4))) {
+      : code_(code),
+        function_(static_cast<GLSLstd450>(std::min<std::uint32_t>(code.word(4), GLSLstd450Count))) {
     for (std::size_t at = 5; at < code.statement().size() && !is_pointer(at); ++at)
       arguments_.push_back(code.terms(at));
   }

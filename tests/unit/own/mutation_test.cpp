@@ -200,11 +200,12 @@ Starter starter_with_rows(const Op& op, std::size_t rows) {
   return files;
 }
 
-Row first_row_of(const Starter& files, std::string_view op) {
+Row first_row_of(const Starter& files, std::string_view op,
+                 Inspection inspection = Inspection::sample) {
   TempFolder folder;
   folder.write(fmt::format("{}.comp", op), files.shader);
   return evaluate_file(folder.write("config.json", files.config),
-                       {.filters = {"*/mine/*=64", "*/mine/*=8"}})
+                       {.filters = {"*/mine/*=64", "*/mine/*=8"}}, {.inspection = inspection})
       .front()
       .row;
 }
@@ -232,7 +233,8 @@ TEST_CASE("every planted fault is caught, though a tolerance of 1e-3 lets many t
       Starter files = starter_with_rows(*find_named(catalog(), mutant.op), 101);
       for (const Edit& edit : mutant.shader) files.shader = edited(files.shader, edit);
       for (const Edit& edit : mutant.config) files.config = edited(files.config, edit);
-      const Row row = first_row_of(files, mutant.op);
+      // Bounds and guards must do it without the interpreter.
+      const Row row = first_row_of(files, mutant.op, Inspection::off);
       CHECK(row.status == Status::fail);
       CHECK_CONTAINS(row.reason, mutant.verdict);
 
@@ -240,7 +242,8 @@ TEST_CASE("every planted fault is caught, though a tolerance of 1e-3 lets many t
       files.config =
           edited(files.config,
                  {R"("backends")", R"("tolerance": {"abs": 1e-3, "rel": 1e-3}, "backends")"});
-      const bool slips = required(first_row_of(files, mutant.op).drift).mismatches == 0;
+      const bool slips =
+          required(first_row_of(files, mutant.op, Inspection::off).drift).mismatches == 0;
 
       let_through += slips ? 1 : 0;
       ++planted;
