@@ -171,6 +171,10 @@ class Blamer {
 
   void add_rounding() {
     const Element element = elements_[worst_.index];
+    // The lines share only what lies between the value and its twin.
+    if (std::abs(element.rounded - element.exact) <
+        std::abs(element.exact - ranges_[worst_.index][0]))
+      return;
     const auto shares = shares_of_error(element);
     const std::string effect =
         fmt::format("'{}' is {}", name_,

@@ -222,13 +222,13 @@ Value to_integer(const Step& step, const Value& a, const Value&, const Value&) {
                    {bits_of(x.exact - x.reach()), bits_of(x.exact + x.reach())});
 }
 
-/// A function that jumps follows the rounded value.
-template <double Function(double)>
+/// A function that jumps follows the rounded value. One that rounds restarts the twin as well.
+template <double Function(double), bool Rounds = true>
 Value stepped(const Step& step, const Value& a, const Value&, const Value&) {
   const Real x = real_of(a, step.from.form);
   const double result = Function(x.rounded);
   Marks marks = marks_from(step.site, a);
-  marks.is_restarted = marks.is_restarted || result != x.exact;
+  marks.is_restarted = marks.is_restarted || result != (Rounds ? x.exact : Function(x.exact));
   if (std::isfinite(x.rounded) && Function(x.exact - x.reach()) != Function(x.exact + x.reach()))
     marks.is_unstable = true;
   return {encode(result, step.to.form), marks};
@@ -250,7 +250,7 @@ constexpr Operation comparison = lanewise<float_comparison<Compare, IfUnordered>
 
 }  // namespace
 
-const Operation binary_exponent = lanewise<stepped<exponent_of>>;
+const Operation binary_exponent = lanewise<stepped<exponent_of, false>>;
 
 const Operation* float_operation(spv::Op op) {
   using enum spv::Op;
@@ -296,7 +296,7 @@ const Operation* float_operation(GLSLstd450 function) {
       {GLSLstd450Trunc, lanewise<stepped<std::trunc>>},
       {GLSLstd450Floor, lanewise<stepped<std::floor>>},
       {GLSLstd450Ceil, lanewise<stepped<std::ceil>>},
-      {GLSLstd450FSign, lanewise<stepped<sign_of>>}};
+      {GLSLstd450FSign, lanewise<stepped<sign_of, false>>}};
   return find_operation(table, function);
 }
 

@@ -128,6 +128,23 @@ TEST_CASE_FIXTURE(OwnShader, "a twin shows a lost term that rounding would hide"
   CHECK_CONTAINS(row_with(1, Inspection::sample).reason, "the formula is wrong");
 }
 
+TEST_CASE_FIXTURE(OwnShader, "a wrong index behind a step function is not blamed on rounding") {
+  const auto reason_with = [&](std::string_view step) {
+    write_shader(
+        "layout(binding = 0) buffer X { float x[]; }; layout(binding = 1) buffer Y { float y[]; };",
+        fmt::format("y[i] = {}(x[i]) * exp(x[i ^ 1]);", step));
+    const std::string members =
+        fmt::format(R"("op": "exp", "inputs": {{"x": {}}})",
+                    tensor_json("f32", {256}, R"("random": {"low": 1, "high": 1.9})"));
+    const Row row = inspect_file(write_config("", members)).at(0);
+    CHECK(row.status == Status::fail);
+    CHECK_FALSE(contains(kinds_in(row), "rounding"));
+    return row.reason;
+  };
+  CHECK_CONTAINS(reason_with("sign"), "the formula is wrong");
+  CHECK_CONTAINS(reason_with("floor"), "outside the bound");
+}
+
 TEST_CASE("under an exact reference, no built-in variant's output passes once it is 0.1% off") {
   ConfigLoader loader(0, pool());
   loader.add_path("configs/benchmarks/soundness.json");
