@@ -243,9 +243,7 @@ void Evaluator::judge_capture(const Trial& trial, const interpreter::Interpretat
   if (const std::string input = changed_input_of(*inputs_); !input.empty())
     return evaluation.row.findings.push_back({Finding::Kind::changed_capture, input});
   const interpreter::Interpretation& standard = standard_for(trial, run);
-  judge_program(*captured, standard, exact_workload(standard, standard),
-
-                pool_, evaluation.row);
+  judge_program(*captured, standard, exact_workload(standard, standard), pool_, evaluation.row);
   const Trial* old = trial.old_capture;
   if (old == nullptr || !have_same_data(*trial.source, *old->source, run.plan())) return;
   const Original before(*old, inputs_->tensors, interpreter_);

@@ -159,11 +159,6 @@ std::string program_name(int argc, const char* const* argv) {
   return argc > 0 ? argv[0] : "vkdrift";
 }
 
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 void suggest_environment(const char* name, const char* value) { setenv(name, value, 0); }
 
 void reserve_standard_streams() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <stdexcept>
@@ -63,7 +64,10 @@ std::filesystem::path executable_path();
 std::string program_name(int argc, const char* const* argv);
 
 /// Empty for a variable that is not set.
-std::string environment(const char* name);
+inline std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
 /// Sets a variable that is not set yet.
 void suggest_environment(const char* name, const char* value);
 

@@ -39,10 +39,10 @@ struct Capabilities {
   std::size_t max_allocation = 0;
   std::size_t device_memory = 0;
 
-  /// One of these names, which are joined by " or ".
   [[nodiscard]] bool can_read_zeros() const {
     return has("pipelineRobustness") && has("VK_EXT_robustness2");
   }
+  /// One of these names, which are joined by " or ".
   [[nodiscard]] bool has(std::string_view any_of) const;
   [[nodiscard]] std::size_t largest_buffer() const {
     return std::min(info.limits.at("maxStorageBufferRange"), max_allocation);

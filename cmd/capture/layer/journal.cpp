@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "cmd/capture/layer/reach.hpp"
+#include "kernels/platform/process.hpp"
 #include "kernels/tensor/hash.hpp"
 
 namespace vkdrift::capture {
@@ -17,20 +18,15 @@ constexpr const char* unwatched =
     "they are counted, but not watched for NaN, since their copies would take over an eighth of "
     "--max-size";
 
-std::string text_of(const char* variable) {
-  const char* text = std::getenv(variable);
-  return text != nullptr ? text : "";
-}
-
 void read_number(const char* variable, std::size_t& number) {
-  const std::string text = text_of(variable);
+  const std::string text = environment(variable);
   const char* const end = text.data() + text.size();
   if (std::from_chars(text.data(), end, number).ptr != end || number == 0)
     throw std::runtime_error(fmt::format("{} is no whole number above 0", variable));
 }
 
 Settings settings_of_environment() {
-  Settings settings{text_of(output_variable), text_of(filter_variable)};
+  Settings settings{environment(output_variable), environment(filter_variable)};
   if (settings.output.empty())
     throw std::runtime_error(fmt::format("{} names no folder", output_variable));
   read_number(limit_variable, settings.limit);

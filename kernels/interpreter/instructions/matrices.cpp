@@ -36,6 +36,10 @@ const Type& matrix_type(Lowering& code, Id id) {
   return code.type(id);
 }
 
+Term multiply_add(Lowering& code, Term a, Term b, Term c) {
+  return code.apply(spv::OpIAdd, code.apply(spv::OpIMul, a, b), c);
+}
+
 Term first_element(Lowering& code, const Type& matrix) {
   return code.apply(spv::OpISub, code.constant(matrix.holders - 1),
                     built_in(code, matrix.is_of_workgroup ? spv::BuiltInLocalInvocationIndex
@@ -88,8 +92,7 @@ Terms for_each_element(Lowering& code, const Type& matrix, const std::vector<Ter
     const auto own_in = [&](const Terms& array) {
       return Pointer{.address = turn.as(uint64), .first = array[0].slot, .extent = array.size()};
     };
-    const Term index = code.apply(spv::OpIAdd, first,
-                                  code.apply(spv::OpIMul, turn, code.constant(matrix.holders)));
+    const Term index = multiply_add(code, turn, code.constant(matrix.holders), first);
     const MatrixElement element{
         code.apply(spv::OpUDiv, index, columns), code.apply(spv::OpUMod, index, columns),
         transformed(arrays,

@@ -12,6 +12,9 @@ namespace vkdrift::interpreter {
 
 const Type& matrix_type(Lowering& code, Id id);
 
+/// Of integers.
+Term multiply_add(Lowering& code, Term a, Term b, Term c);
+
 /// The place of an invocation's first element in row-major order.
 Term first_element(Lowering& code, const Type& matrix);
 

@@ -20,7 +20,7 @@ struct Groups {
 };
 
 Term linear(Lowering& code, Term outer, std::size_t stride, Term inner) {
-  return code.apply(spv::OpIAdd, code.apply(spv::OpIMul, outer, code.constant(stride)), inner);
+  return multiply_add(code, outer, code.constant(stride), inner);
 }
 
 /// Each holder folds some of the groups, and leaves the results from `first` on.

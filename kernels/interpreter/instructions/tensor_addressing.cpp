@@ -145,9 +145,6 @@ class TensorAccess {
     Terms within_blocks;
   };
 
-  Term multiply_add(Term a, Term b, Term c) {
-    return code_.apply(spv::OpIAdd, code_.apply(spv::OpIMul, a, b), c);
-  }
   Term is_below(Term a, Term b) { return code_.apply(spv::OpULessThan, boolean, a, b); }
   /// Takes the last digit off an index.
   Term digit_of(Term& index, Term base) {
@@ -168,7 +165,8 @@ class TensorAccess {
     Term place = code_.constant(0);
     for (std::size_t axis = view.rank; axis-- > 0;) {
       const std::size_t permuted = code_.number_of(view.declaration[4 + axis]);
-      place = multiply_add(digit_of(index, extents.at(permuted)), strides.at(permuted), place);
+      place =
+          multiply_add(code_, digit_of(index, extents.at(permuted)), strides.at(permuted), place);
     }
     return place;
   }
@@ -214,7 +212,8 @@ class TensorAccess {
   Terms visit_elements(const std::function<void(const MatrixElement&, const Coordinates&)>& visit) {
     const Term columns = code_.constant(matrix_.rows_and_columns[1]);
     return for_each_element(code_, matrix_, {object_}, [&](const MatrixElement& one) {
-      if (!view_) return visit(one, coordinates_of(multiply_add(one.row, columns, one.column)));
+      if (!view_)
+        return visit(one, coordinates_of(multiply_add(code_, one.row, columns, one.column)));
       Fields& view = *view_;
       Term is_kept = code_.constant(1, boolean);
       std::array place{one.row, one.column};
@@ -228,7 +227,8 @@ class TensorAccess {
       }
       lower_if(code_, is_kept, [&] {
         const Term width = code_.apply(GLSLstd450UMin, columns, view.clip(3));
-        visit(one, coordinates_of(through_view(view, multiply_add(place[0], width, place[1]))));
+        visit(one,
+              coordinates_of(through_view(view, multiply_add(code_, place[0], width, place[1]))));
       });
     });
   }
@@ -236,7 +236,7 @@ class TensorAccess {
   Pointer pointer_to(const Coordinates& at, Id pointee) {
     Term index = code_.constant(0);
     for (std::size_t axis = 0; axis < layout_.rank; ++axis)
-      index = multiply_add(at.blocks[axis], layout_(stride, axis), index);
+      index = multiply_add(code_, at.blocks[axis], layout_(stride, axis), index);
     Pointer pointer = start_;
     pointer.pointee = pointee;
     pointer.address =

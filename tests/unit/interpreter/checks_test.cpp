@@ -70,9 +70,9 @@ TEST_CASE_FIXTURE(Inspecting,
   check_finds("fault out-of-bounds", "float a[2] = float[](1, 2); y[i] = a[t % 3];");
   check_finds("fault out-of-bounds", "if (t == 0) g[0][int(x[0]) + 3] = 1; y[i] = 1;",
               "shared float g[2][4];");
+  check_finds("", "float a[3] = float[](1, 2, 3); a[t % 3] = 4; y[i] = a[(t + 1) % 3];");
   keys = R"("robust_buffers": "zeros")";
   check_finds("", "y[i] = x[i + 1] + 1; y[i + 256] = 2;");
-  check_finds("", "float a[3] = float[](1, 2, 3); a[t % 3] = 4; y[i] = a[(t + 1) % 3];");
 }
 
 TEST_CASE_FIXTURE(
