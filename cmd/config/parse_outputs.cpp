@@ -10,7 +10,7 @@ void parse_output_format(const Node& node, Output& output) {
   if (!given) return;
   key::result.check(*given);
   const Node name = key::dtype.in(*given);
-  const Format& format = format_of(parse_dtype(name));
+  const Format& format = format_of(parse_written_dtype(name));
   if (format.kind != format_of(output.type.dtype).kind && output.type.dtype != DType::boolean)
     name.fail(
         fmt::format("the op gives {} here, which {} cannot stand for; name a format of that kind",
@@ -25,13 +25,17 @@ std::vector<Output> parse_own_outputs(const Node& node, const std::shared_ptr<co
                                       UserFiles& files) {
   const auto parse_type = [&](const Node& given) {
     key::type.check(given);
+    parse_written_dtype(key::dtype.in(given));
     return parse_tensor_type(given.with_scope(scope));
   };
   const std::optional<Node> several = key::outputs(node);
   if (!several) {
     const std::optional<Node> expected = key::expected(node);
-    if (expected && !key::output(node))
-      return {{"output", parse_tensor(*expected, "expected", files).type}};
+    if (expected && !key::output(node)) {
+      const TensorType type = parse_tensor(*expected, "expected", files).type;
+      if (is_quantised(type.dtype)) parse_written_dtype(key::dtype.in(*expected));
+      return {{"output", type}};
+    }
     return {{"output", parse_type(key::output.in(node))}};
   }
   if (key::output(node)) several->fail(R"(it does not go with "output"; remove one)");

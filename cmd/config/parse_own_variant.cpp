@@ -72,7 +72,7 @@ class OwnParser {
         buffer.fail("a tensor of the op has this name; rename it");
       key::buffer.check(buffer);
       OwnScratch scratch{.place = buffer.path(), .shape = key::scratch_shape(buffer)};
-      if (buffer.find(key::dtype)) scratch.dtype = key::dtype(buffer);
+      if (const auto dtype = buffer.find(key::dtype)) scratch.dtype = parse_written_dtype(*dtype);
       own_.scratch[name] = std::move(scratch);
     }
   }
@@ -136,7 +136,9 @@ class OwnParser {
     binding.tensor = (node.is_object() ? key::bound_tensor.in(node) : node).pick("tensor", names);
     if (!node.is_object()) return binding;
     key::binding.check(node);
-    if (node.find(key::dtype)) binding.dtype = key::dtype(node);
+    if (const auto dtype = node.find(key::dtype))
+      binding.dtype = source_.inputs.contains(binding.tensor) ? parse_dtype(*dtype)
+                                                              : parse_written_dtype(*dtype);
     binding.has_blocks = key::layout(node) == "packed";
     if (const auto packs = key::packs(node))
       binding.packs = transformed(

@@ -13,6 +13,8 @@ namespace vkdrift {
 /// A name for a row's id.
 std::string parse_name(const Node& node);
 DType parse_dtype(const Node& node);
+/// Of a tensor that a kernel writes.
+DType parse_written_dtype(const Node& node);
 /// One value that the dtype can hold. A float may also be a string: "nan", "-inf", "0x1.8p-3".
 double parse_element(const Node& node, DType dtype);
 double parse_finite(const Node& node, DType dtype);

@@ -7,6 +7,11 @@
 namespace vkdrift {
 namespace {
 
+TensorType whole_blocks(const Node& node, TensorType type) {
+  if (const auto why = why_not_in_blocks(type)) key::shape.in(node).fail(*why + "; mend the shape");
+  return type;
+}
+
 void parse_nested(const Node& node, const TensorType& type, std::size_t axis,
                   std::vector<double>& values) {
   if (axis == type.shape.size()) {
@@ -105,7 +110,9 @@ TensorSource parse_file(const Node& tensor, const Node& file, UserFiles& files) 
   };
   if (dtype && !is_files_own(dtype->string())) {
     if (held.is_mask && parse_dtype(*dtype) == DType::boolean) type.dtype = DType::boolean;
+    if (is_quantised(asked) && is_float(type.dtype)) type.dtype = asked;
     if (parse_dtype(*dtype) != type.dtype) disagree(*dtype);
+    if (const auto why = why_not_in_blocks(type)) file.fail(*why + "; mend the file");
   }
   if (key::shape(tensor, type.shape) != type.shape) disagree(key::shape.in(tensor));
   return {.type = type,
@@ -124,7 +131,7 @@ TensorSource parse_source(const Node& node, std::string_view name, UserFiles& fi
   if (!key::halves(node).empty()) {
     const DType dtype = key::dtype(node, DType::f32);
     if (!is_float(dtype)) key::dtype.in(node).fail(R"(halves are floats; write "f32")");
-    return {{dtype, key::shape(node, {65536})}, AllHalves{}};
+    return {whole_blocks(node, {dtype, key::shape(node, {65536})}), AllHalves{}};
   }
 
   const TensorType type = parse_tensor_type(node);
@@ -149,7 +156,7 @@ TensorType parse_tensor_type(const Node& node) {
   mistakes.attempt([&] { type.dtype = parse_dtype(key::dtype.in(node)); });
   mistakes.attempt([&] { type.shape = parse_shape(key::shape.in(node)); });
   mistakes.throw_if_any();
-  return type;
+  return whole_blocks(node, type);
 }
 
 TensorSource parse_tensor(const Node& node, std::string_view name, UserFiles& files) {

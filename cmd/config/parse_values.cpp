@@ -82,6 +82,13 @@ std::string parse_name(const Node& node) {
 
 DType parse_dtype(const Node& node) { return node.pick("dtype", all_formats).dtype; }
 
+DType parse_written_dtype(const Node& node) {
+  const DType dtype = parse_dtype(node);
+  if (is_quantised(dtype))
+    node.fail(R"(only an input can be quantised; for blocks that a shader writes, use "u8")");
+  return dtype;
+}
+
 double parse_finite(const Node& node, DType dtype) {
   const double value = parse_float(node, dtype);
   if (!std::isfinite(value)) node.fail("not finite; write an ordinary number");

@@ -31,7 +31,8 @@ Starter starter_for(const Op& op) {
   const auto& files = embedded_starters();
   std::vector<std::string_view> built_in;
   for (const Variant& variant : op.variants) {
-    if (!variant.only_for && variant.runs_unnamed()) built_in.push_back(variant.name);
+    if (!variant.only_for && variant.suits == nullptr && variant.runs_unnamed())
+      built_in.push_back(variant.name);
   }
   Settings settings{{"op", std::string(op.name)},
                     {"built_in", fmt::format(R"("{}")", fmt::join(built_in, R"(", ")"))}};

@@ -52,7 +52,15 @@ Tensor make_whole(const TensorSource& source, std::int64_t seed, ThreadPool& poo
 
 Tensor TensorSource::make(std::int64_t seed, ThreadPool& pool) const {
   Tensor tensor = make_whole(*this, seed, pool);
-  for (const auto& [index, value] : overrides) tensor.set(index, value);
+  // A block's overrides arrive together, since each may change its scale.
+  std::vector<double> block(format_of(type.dtype).block_length);
+  for (auto next = overrides.begin(); next != overrides.end();) {
+    const std::size_t first = next->first / block.size() * block.size();
+    tensor.read(first, block);
+    for (; next != overrides.end() && next->first < first + block.size(); ++next)
+      block[next->first - first] = next->second;
+    tensor.write(first, block);
+  }
   return tensor;
 }
 

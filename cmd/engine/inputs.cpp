@@ -21,7 +21,7 @@ bool survives_storage(const Tensor& tensor, const Precision& precision, Behaviou
 bool is_constant(const Tensor& tensor) {
   const auto bytes = tensor.bytes();
   const std::size_t size = size_of(tensor.dtype());
-  return tensor.count() > 1 && std::memcmp(bytes.data(), &bytes[size], bytes.size() - size) == 0;
+  return bytes.size() > size && std::memcmp(bytes.data(), &bytes[size], bytes.size() - size) == 0;
 }
 
 Tensor in_storage_format(Tensor tensor, const Precision& precision, Behaviours behaviours) {
@@ -39,6 +39,8 @@ Tensor after(const Conversions::Input& conversion, const Tensor& tensor, Behavio
     scatter(values, conversion.layout, memory);
     values = gather(memory, values.type(), conversion.layout);
   }
+  // The way back would round again.
+  if (is_quantised(values.dtype()) || is_quantised(tensor.dtype())) return values;
   return values.converted(tensor.dtype());
 }
 

@@ -9,7 +9,7 @@ namespace vkdrift {
 void check_memory(const Trial& trial) {
   const Case& source = *trial.source;
   const auto stored = [&](const TensorType& type) {
-    return type.count() * size_of(trial.precision.stored(type.dtype));
+    return format_of(trial.precision.stored(type.dtype)).size_of(type.count());
   };
   std::size_t tensors = 0;
   for (const Output& output : source.problem.outputs)

@@ -15,6 +15,10 @@ const std::vector<Op>& catalog() {
     add_pad_ops(all);
     add_matmul_ops(all);
     add_layout_ops(all);
+    add_cast_ops(all);
+    add_rope_ops(all);
+    add_attention_ops(all);
+    add_conv_ops(all);
     return all;
   }();
   return ops;
@@ -31,7 +35,7 @@ std::vector<std::string_view> all_variant_names() {
 }
 
 Problem example_for(const Op& op, const Variant& variant) {
-  Problem problem = op.example;
+  Problem problem = variant.example.value_or(op.example);
   for (auto& input : problem.inputs)
     input.second.dtype =
         variant.only_for && is_float(input.second.dtype) ? *variant.only_for : input.second.dtype;

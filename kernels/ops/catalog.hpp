@@ -24,5 +24,9 @@ void add_reduce_ops(std::vector<Op>& ops);
 void add_pad_ops(std::vector<Op>& ops);
 void add_matmul_ops(std::vector<Op>& ops);
 void add_layout_ops(std::vector<Op>& ops);
+void add_cast_ops(std::vector<Op>& ops);
+void add_rope_ops(std::vector<Op>& ops);
+void add_attention_ops(std::vector<Op>& ops);
+void add_conv_ops(std::vector<Op>& ops);
 
 }  // namespace vkdrift

@@ -67,6 +67,11 @@ struct Problem {
     return value != nullptr ? *value : 0;
   }
 
+  [[nodiscard]] double real(std::string_view name, double absent) const {
+    const auto* value = attr<double>(name);
+    return value != nullptr ? *value : absent;
+  }
+
   [[nodiscard]] bool flag(std::string_view name) const {
     const bool* value = attr<bool>(name);
     return value != nullptr && *value;
@@ -85,5 +90,15 @@ class InvalidProblem : public std::runtime_error {
  private:
   std::string place_;
 };
+
+/// The shape of an input with four axes, which `axes` names. Throws InvalidProblem.
+inline const Shape& four_axes_of(const Problem& problem, const std::string& name,
+                                 const std::string& axes) {
+  const Shape& shape = problem.inputs.at(name).shape;
+  if (shape.size() != 4)
+    throw InvalidProblem("inputs." + name,
+                         "its shape is " + format_shape(shape) + "; give it four axes, " + axes);
+  return shape;
+}
 
 }  // namespace vkdrift

@@ -18,7 +18,7 @@ Plan with_conversion(Plan plan, const TensorType& type, const Limits& limits) {
 }  // namespace
 
 PlanResult Variant::plan(PlanRequest request) const {
-  if (only_for && !applies_to(request.problem)) {
+  if (only_for && *only_for != request.problem.output().dtype) {
     return Declined{fmt::format("{} applies only to {} values", name, name_of(*only_for))};
   }
   for (const Parameter& parameter : parameters) {
@@ -26,7 +26,7 @@ PlanResult Variant::plan(PlanRequest request) const {
   }
   if (is_own) return build(request);
   for (const auto& [input, type] : request.problem.inputs) {
-    if (!is_computable(type.dtype))
+    if (!takes_unsigned && !is_computable(type.dtype))
       return Declined{fmt::format("the built-in kernels compute in i32, and '{}' is {}", input,
                                   name_of(type.dtype))};
   }

@@ -83,6 +83,11 @@ struct PlanRequest {
   ViewId add_input(PlanBuilder& plan, const std::string& name) const {
     return plan.input(name, stored(problem.inputs.at(name)));
   }
+  /// A scalar stands in for an input that was not given.
+  ViewId add_optional(PlanBuilder& plan, const std::string& name, double absent) const {
+    return problem.inputs.contains(name) ? add_input(plan, name)
+                                         : plan.constant(name, DType::f32, absent);
+  }
   ViewId add_output(PlanBuilder& plan, std::size_t index = 0) const {
     return plan.output(problem.outputs.at(index).stored(precision), problem.outputs[index].name);
   }
@@ -113,11 +118,18 @@ struct Variant {
   bool is_hazard = false;
   /// Most devices and precisions would skip it.
   bool is_special = false;
+  /// Most kernels compute in i32, which cannot hold a u32.
+  bool takes_unsigned = false;
+  /// The problems on which it runs unnamed, if it is made for some only.
+  bool (*suits)(const Problem&) = nullptr;
+  /// In place of the op's.
+  std::optional<Problem> example;
 
   [[nodiscard]] bool runs_unnamed() const { return !is_hazard && !is_special; }
 
   [[nodiscard]] bool applies_to(const Problem& problem) const {
-    return !only_for || *only_for == problem.output().dtype;
+    return (!only_for || *only_for == problem.output().dtype) &&
+           (suits == nullptr || suits(problem));
   }
 
   /// Builds the Plan, with the defaults for the parameters that the request leaves out.

@@ -15,7 +15,9 @@ std::size_t size_of_scalar(const std::string& scalar) {
 /// Bytes, unsigned words and structs may hold anything, a signed word may hold narrower integers,
 /// and atomics on a float's bits may go through int.
 bool may_hold(const std::string& scalar, const Format& format, bool takes_atomics) {
-  if (contains(format.glsl, scalar) || scalar == "struct" || format.dtype == DType::u8) return true;
+  if (contains(format.glsl, scalar) || scalar == "struct" || format.dtype == DType::u8 ||
+      (is_quantised(format.dtype) && !scalar.starts_with("float")))
+    return true;
   if (size_of_scalar(scalar) < format.block_bytes || scalar.starts_with("float")) return false;
   return scalar.starts_with("uint") || is_integer(format.dtype) ||
          (scalar == "int" && takes_atomics);
@@ -24,7 +26,8 @@ bool may_hold(const std::string& scalar, const Format& format, bool takes_atomic
 [[noreturn]] void refuse_element(const OwnBinding& binding, const Resource& resource, DType dtype,
                                  const std::string& declared, std::string cure,
                                  const std::function<bool(const Format&)>& admits) {
-  if (const auto held = std::ranges::find_if(all_formats, admits); held != all_formats.end()) {
+  if (const auto held = std::ranges::find_if(scalar_formats, admits);
+      held != scalar_formats.end()) {
     cure = fmt::format(
         R"(mend the shader{}, or bind {{"tensor": "{}", "dtype": "{}"}})",
         is_float(held->dtype) && is_float(dtype) ? R"(, give the variant its "precision")" : "",
@@ -110,6 +113,17 @@ Image checked_image(const OwnBinding& binding, const Resource& resource, const F
   return image_of(resource.image, texels, format);
 }
 
+void check_quantised(const OwnBinding& binding, const Resource& resource, const Form& form,
+                     const Shape& shape) {
+  if (const auto why = why_not_in_blocks({form.dtype, shape}))
+    throw InvalidProblem(binding.place + ".dtype", *why + "; mend the tensor's shape");
+  if (form != Form{form.dtype} || resource.holds_texels())
+    refuse_binding(binding, resource,
+                   fmt::format("cannot rearrange '{}', whose blocks of {} lie in order in a "
+                               R"(buffer; bind it so, or with "dtype": "f32")",
+                               binding.tensor, name_of(form.dtype)));
+}
+
 Layout checked_layout(const OwnBinding& binding, const Shape& shape, const Scope& scope) {
   if (binding.has_blocks) return Layout::blocks_of_2x2();
   Layout layout{.packs = binding.packs};
@@ -175,13 +189,14 @@ Form form_of(const OwnBinding& binding, const TensorType& tensor, const Resource
   if (form.padding && !is_float(form.dtype) && !format_of(form.dtype).holds(*form.padding))
     throw InvalidProblem(binding.place + ".padding",
                          fmt::format("{} cannot hold {}", name_of(form.dtype), *form.padding));
+  if (is_quantised(form.dtype)) check_quantised(binding, resource, form, tensor.shape);
   if (resource.holds_texels()) {
     form.image = checked_image(binding, resource, form, tensor.shape);
     return form;
   }
   if (!binding.window.empty()) return form;
   check_element(binding, resource, form.dtype, has_atomics);
-  const std::size_t size = Places(tensor.shape, form.layout).end() * size_of(form.dtype);
+  const std::size_t size = format_of(form.dtype).size_of(Places(tensor.shape, form.layout).end());
   if (resource.least_size > Allocation{.size = size}.padded_size())
     refuse_binding(binding, resource,
                    fmt::format("declares {} bytes, but '{}' has {}; leave its array without a size",

@@ -24,7 +24,8 @@ void OwnTensors::add_scratch(const std::string& name, const TensorType& type) {
 
 bool OwnTensors::has_kernels(const Form& form, const Entry& entry) {
   const bool is_plain = form.has_blocks || (form.layout.is_dense() && !form.image);
-  return is_plain && !form.padding && is_computable(form.dtype) && is_computable(entry.type.dtype);
+  return is_plain && !form.padding && is_computable(form.dtype) &&
+         is_computable(entry.type.dtype) && !is_quantised(form.dtype);
 }
 
 ViewId OwnTensors::add_view(const std::string& name, Role role, const Form& form,
@@ -48,8 +49,8 @@ ViewId OwnTensors::dense_input(const std::string& name) {
 void OwnTensors::note_conversion(const std::string& name, const Form& form, const Shape& shape) {
   const DType stored = entries_.at(name).type.dtype;
   const bool overlaps = Places(shape, form.layout).overlaps();
-  const bool widens =
-      is_float(stored) && is_float(form.dtype) && spacing_of(form.dtype).holds(spacing_of(stored));
+  const bool widens = is_float(stored) && is_float(form.dtype) && !is_quantised(form.dtype) &&
+                      spacing_of(form.dtype).holds(spacing_of(stored));
   if (overlaps || (form.dtype != stored && !widens))
     plan_.draft().conversions.inputs.push_back(
         {name, form.dtype, overlaps ? form.layout : Layout()});

@@ -145,7 +145,7 @@ std::optional<std::size_t> Execution::first_change(ViewId id) {
     const auto before = given.subspan(done, piece.size());
     if (first || same_bytes(piece, before)) return;
     const auto same = std::ranges::mismatch(piece, before).in1 - piece.begin();
-    first = (done + same) / size_of(view.type.dtype);
+    first = (done + same) / size_of(view.type.dtype) * format_of(view.type.dtype).block_length;
   };
   if (view.layout.is_dense()) {
     held_->read(view.allocation, 0, given.size(), compare);

@@ -13,7 +13,9 @@ TensorType View::memory_type() const {
 
 ViewId Plan::add(View view, std::optional<ViewId> beside) {
   view.allocation = beside ? views.at(*beside).allocation : allocations.size();
-  if (!beside) allocations.push_back({.dtype = view.type.dtype});
+  // A block's scale is a half, and a NaN there spoils all its values.
+  if (!beside)
+    allocations.push_back({.dtype = is_quantised(view.type.dtype) ? DType::f16 : view.type.dtype});
   std::size_t& size = allocations[view.allocation].size;
   size = std::max(size, view.memory_type().byte_size());
   views.push_back(std::move(view));

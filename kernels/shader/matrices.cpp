@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <map>
+#include <set>
 #include <string_view>
 #include <utility>
 #include "kernels/shader/instructions.hpp"
@@ -16,8 +17,9 @@ constexpr auto standard_type = static_cast<spv::Op>(4456);
 constexpr auto standard_load = static_cast<spv::Op>(4457);
 constexpr auto standard_store = static_cast<spv::Op>(4458);
 constexpr auto standard_product = static_cast<spv::Op>(4459);
-constexpr std::uint32_t by_rows = 0;
+constexpr auto standard_length = static_cast<spv::Op>(4460);
 constexpr std::uint32_t parts = 3;
+constexpr std::uint32_t sum_part = 2;
 
 bool is_matrix_capability(spv::Op op, Instruction words) {
   return op == spv::OpCapability && words[1] == spv::CapabilityCooperativeMatrixNV;
@@ -50,29 +52,34 @@ bool has_cooperative_matrices(const Spirv& spirv) {
 Spirv with_standard_matrices(const Spirv& spirv) {
   if (!has_instruction(spirv, spv::OpTypeCooperativeMatrixNV)) return spirv;
   const auto types = types_of(spirv);
-  const auto part_of_type = parts_of_types(spirv, types);
+  auto part_of_type = parts_of_types(spirv, types);
 
   Spirv result(spirv.begin(), spirv.begin() + spirv_header_words);
   const std::uint32_t zero = result[spirv_id_bound];
   result[spirv_id_bound] += parts;
   bool has_numbers = false;
+  std::set<std::uint32_t> truths;
   for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
     Spirv operands(words.begin() + 1, words.end());
+    if (op == spv::OpConstantTrue) truths.insert(words[2]);
     if (is_matrix_capability(op, words)) operands = {standard_capability};
     if (is_matrix_extension(op, words)) operands = words_of("SPV_KHR_cooperative_matrix");
     if (op == spv::OpTypeCooperativeMatrixNV) {
       for (std::uint32_t number = 0; !has_numbers && number < parts; ++number)
         append(result, spv::OpConstant, {types.at(words[3]), zero + number, number});
       has_numbers = true;
-      operands.push_back(zero + part_of_type.at(words[1]));
+      operands.push_back(zero + part_of_type.try_emplace(words[1], sum_part).first->second);
       op = standard_type;
     } else if (op == spv::OpCooperativeMatrixLoadNV || op == spv::OpCooperativeMatrixStoreNV) {
       const bool loads = op == spv::OpCooperativeMatrixLoadNV;
       const std::size_t stride = loads ? 3 : 2;
-      operands[stride + 1] = std::exchange(operands[stride], zero + by_rows);
+      const std::uint32_t by_columns = truths.contains(operands[stride + 1]) ? 1 : 0;
+      operands[stride + 1] = std::exchange(operands[stride], zero + by_columns);
       op = loads ? standard_load : standard_store;
     } else if (op == spv::OpCooperativeMatrixMulAddNV) {
       op = standard_product;
+    } else if (op == spv::OpCooperativeMatrixLengthNV) {
+      op = standard_length;
     }
     append(result, op, operands);
   });

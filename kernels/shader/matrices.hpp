@@ -10,8 +10,8 @@ namespace vkdrift {
 
 bool has_cooperative_matrices(const Spirv& spirv);
 
-/// For a driver. Each matrix type must play one part in the products: left, right or sum. Loads
-/// and stores are taken to be by rows.
+/// For a driver. Each matrix type must play one part in the products: left, right or sum. One
+/// that is in no product counts as a sum.
 Spirv with_standard_matrices(const Spirv& spirv);
 
 }  // namespace vkdrift

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "kernels/tensor/half.hpp"
+#include "kernels/tensor/quantised.hpp"
 
 namespace vkdrift {
 namespace {
@@ -98,6 +99,20 @@ constexpr Format integer_row(DType dtype, std::string_view name, PoisonBits pois
           .channel = channel};
 }
 
+/// Its grid is the finest that a half times a code can lie on.
+template <typename Block>
+constexpr Format quantised_row(DType dtype, std::string_view name, FloatFormat spacing) {
+  return {.dtype = dtype,
+          .name = name,
+          .kind = Format::Kind::real,
+          .block_bytes = sizeof(Block),
+          .block_length = quantised_block_length,
+          .decode = dequantise<Block>,
+          .encode = quantise<Block>,
+          .spacing = spacing,
+          .glsl = {"uint8_t", "uint16_t"}};
+}
+
 constexpr auto format_rows = std::to_array<Format>({
     {.dtype = DType::f32,
      .name = "f32",
@@ -175,10 +190,14 @@ constexpr auto format_rows = std::to_array<Format>({
      .numpy = "|b1",
      .glsl = {"uint8_t", "int8_t"},
      .channel = "8ui"},
+    quantised_row<Q4Block>(DType::q4_0, "q4_0", {0x1p-13, 0x1p-11, 0x1p18}),
+    quantised_row<Q8Block>(DType::q8_0, "q8_0", {0x1p-17, 0x1p-7, 0x1p22}),
 });
 
 }  // namespace
 
 constinit const std::span<const Format> all_formats = format_rows;
+constinit const std::span<const Format> scalar_formats =
+    std::span(format_rows).first(static_cast<std::size_t>(DType::q4_0));
 
 }  // namespace vkdrift

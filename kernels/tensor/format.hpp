@@ -23,7 +23,9 @@ enum class DType : std::uint8_t {
   u16,
   i8,
   u8,
-  boolean
+  boolean,
+  q4_0,
+  q8_0
 };
 
 /// The bits of elements that no kernel should see, or leave.
@@ -65,13 +67,18 @@ struct Format {
 };
 
 extern const std::span<const Format> all_formats;
+/// All but the quantised ones, which come last. Only inputs can be quantised.
+extern const std::span<const Format> scalar_formats;
 
 inline const Format& format_of(DType dtype) { return all_formats[static_cast<std::size_t>(dtype)]; }
 inline std::string_view name_of(DType dtype) { return format_of(dtype).name; }
+/// Of an element, or of a block of them.
 inline std::size_t size_of(DType dtype) { return format_of(dtype).block_bytes; }
 inline const FloatFormat& spacing_of(DType dtype) { return format_of(dtype).spacing; }
 inline bool is_float(DType dtype) { return format_of(dtype).kind == Format::Kind::real; }
 
+/// Whether its values come in blocks along the last axis, which share a scale.
+inline bool is_quantised(DType dtype) { return format_of(dtype).block_length > 1; }
 inline bool is_integer(DType dtype) { return format_of(dtype).kind == Format::Kind::integer; }
 /// Whether f32 or i32, in which the built-in kernels compute, has all its values.
 inline bool is_computable(DType dtype) { return format_of(dtype).range[1] <= INT32_MAX; }

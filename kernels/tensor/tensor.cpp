@@ -12,6 +12,13 @@ std::string format_type(const TensorType& type) {
   return fmt::format("{} {}", name_of(type.dtype), format_shape(type.shape));
 }
 
+std::optional<std::string> why_not_in_blocks(const TensorType& type) {
+  const std::size_t length = format_of(type.dtype).block_length;
+  if ((type.shape.empty() ? 1 : type.shape.back()) % length == 0) return std::nullopt;
+  return fmt::format("{} has blocks of {} along the last axis, which {} does not fill",
+                     name_of(type.dtype), length, format_shape(type.shape));
+}
+
 std::shared_ptr<std::byte> allocate_bytes(std::size_t size, std::size_t slack) {
   std::byte* const whole = allocate_aligned(size + 2 * slack);
   return {std::shared_ptr<std::byte>(whole, std::free), whole + slack};

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -28,6 +29,9 @@ struct TensorType {
 
 /// "f32 [2, 3]"
 std::string format_type(const TensorType& type);
+
+/// Why a quantised tensor cannot have its shape, or nothing.
+std::optional<std::string> why_not_in_blocks(const TensorType& type);
 
 /// The format that the processor computes in with values of this type.
 template <typename T>
@@ -75,6 +79,7 @@ class Tensor {
     if (dtype() == dtype_of_value<T>) return static_cast<T>(data<Plain<T>>()[index]);
     return static_cast<T>(format_->decode(memory_.get(), index));
   }
+  /// Not for a quantised tensor, which is written in whole blocks.
   template <typename T>
   void set(std::size_t index, T value) {
     if (dtype() != dtype_of_value<T>) return write(index, std::array{static_cast<double>(value)});

@@ -217,4 +217,22 @@ uvec4 nearest_float8(vec4 v, uint mantissa, uint bias, uint overflow) {
 #define READ_TEXEL_f8e5m2(texel) from_float8(texel, E5M2)
 #define TEXEL_f8e5m2(v) nearest_float8(vec4(v), E5M2)
 
+// ggml's blocks of 32 values: a half scale, then 16 or 32 bytes of codes. They start at any
+// halfword, and are only read.
+#define HALFWORD_AT(data, i) (data[(i) >> 1] >> ((i) & 1u) * 16u & 0xffffu)
+#define CODES_AT(data, i) (uvec4(HALFWORD_AT(data, i), HALFWORD_AT(data, (i) + 1u), 0u, 0u).xxyy >> uvec4(0, 8, 0, 8))
+#define SCALE_AT(data, i) unpackHalf2x16(HALFWORD_AT(data, i)).x
+
+#define SCALAR_q4_0 uint
+#define VECTOR_q4_0 uint
+#define READ_SCALAR_q4_0(data, i) READ_VECTOR_q4_0(data, (i >> 2))[i & 3u]
+#define READ_VECTOR_q4_0(data, i) \
+  (SCALE_AT(data, i / 8u * 9u) * (vec4(CODES_AT(data, i / 8u * 9u + 1u + i % 4u * 2u) >> (i & 4u) & 15u) - 8.0))
+
+#define SCALAR_q8_0 uint
+#define VECTOR_q8_0 uint
+#define READ_SCALAR_q8_0(data, i) READ_VECTOR_q8_0(data, (i >> 2))[i & 3u]
+#define READ_VECTOR_q8_0(data, i) \
+  (SCALE_AT(data, i / 8u * 17u) * vec4(ivec4(CODES_AT(data, i / 8u * 17u + 1u + i % 8u * 2u) << 24) >> 24))
+
 #endif

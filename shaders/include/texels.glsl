@@ -14,19 +14,8 @@
 #define TEXEL_OUTPUT(slot, name, T4) VECTOR_OUTPUT(slot, name, T4)
 #else
 
-#include "include/float_bits.glsl"
-
 // An image store may round toward zero and saturate, so it gets values that need no rounding.
-float nearest_half(float x) {
-  uint bits = magnitude_bits(x);
-  if (bits >= floatBitsToUint(65520.0)) return is_nan(x) ? x : with_sign(uintBitsToFloat(INFINITY_BITS), sign_bit(x));
-  if (bits < floatBitsToUint(power_of_two(-14))) return roundEven(x * power_of_two(24)) * power_of_two(-24);
-  return uintBitsToFloat(bits + 0xfffu + (bits >> 13 & 1u) & ~0x1fffu | sign_bit(x));
-}
-
-vec4 nearest_halves(vec4 v) {
-  return vec4(nearest_half(v.x), nearest_half(v.y), nearest_half(v.z), nearest_half(v.w));
-}
+#include "include/nearest_half.glsl"
 
 ivec2 texel_coordinates(uint texel, ivec2 size) {
   uint row = texel / uint(size.x);

@@ -1,40 +1,52 @@
-// Eight neighbouring halves in a row of each operand. Past an edge they are some other elements.
-// A_VECTORS and B_VECTORS load them as one aligned vector.
+// Eight neighbouring halves in a row of each operand, or with B_BY_COLUMNS in a column of b. Past an
+// edge they are some other elements. A_VECTORS and B_VECTORS load them as one aligned vector. Without
+// those, terms past the slice's end are zero already.
 uint pair_of(float low, float high) { return packFloat2x16(f16vec2(low, high)); }
+
+uvec4 octet_of(vec4 low, vec4 high) {
+  return uvec4(pair_of(low.x, low.y), pair_of(low.z, low.w), pair_of(high.x, high.y), pair_of(high.z, high.w));
+}
+
+#define GATHERED(element)                                                 \
+  vec4 quads[2];                                                          \
+  [[unroll]] for (uint i = 0u; i < 8u; ++i) quads[i / 4u][i % 4u] = element; \
+  return octet_of(quads[0], quads[1])
 
 #ifdef A_VECTORS
 layout(binding = 0) restrict readonly buffer a_block { uvec4 a_data[]; };
-uvec4 a_octet(Slice slice, uint row, uint k) {
-  return a_data[(slice.a + min(row, push.m - 1u) * push.k >> 3) + (min(k, slice.end_k - 8u) >> 3)];
-}
-#else
-// This one also makes zero of the terms past the slice's end.
-uvec4 a_octet(Slice slice, uint row, uint k) {
-  float terms[8];
-  [[unroll]] for (uint i = 0u; i < 8u; ++i) {
-    float term = a_at(slice, min(row, push.m - 1u), min(k + i, slice.end_k - 1u));
-    terms[i] = k + i < slice.end_k ? term : 0.0;
-  }
-  return uvec4(pair_of(terms[0], terms[1]), pair_of(terms[2], terms[3]), pair_of(terms[4], terms[5]), pair_of(terms[6], terms[7]));
-}
 #endif
 
-#ifdef B_VECTORS
-layout(binding = 1) restrict readonly buffer b_block { uvec4 b_data[]; };
-uvec4 b_octet(Slice slice, uint k, uint column) {
-  return b_data[min(k, slice.end_k - 1u) * (push.n >> 3) + (slice.b + min(column, push.n - 8u) >> 3)];
-}
+uvec4 a_octet(Slice slice, uint row, uint k) {
+  row = min(row, push.m - 1u);
+#if !defined(A_VECTORS)
+  GATHERED(IS_INSIDE(k + i) ? a_at(slice, row, k + i) : 0.0);
+#elif defined(A_PATCHES)
+  Tap tap = tap_of(slice.batch, row, KEPT_INSIDE(k, 8u));
+  return tap.is_inside ? a_data[tap.place >> 3] : uvec4(0u);
 #else
-uvec4 b_octet(Slice slice, uint k, uint column) {
-  uvec4 pairs;
-  k = min(k, slice.end_k - 1u);
-  [[unroll]] for (uint i = 0u; i < 4u; ++i) {
-    uvec2 at = min(column + 2u * i + uvec2(0u, 1u), push.n - 1u);
-    pairs[i] = pair_of(b_at(slice, k, at.x), b_at(slice, k, at.y));
-  }
-  return pairs;
-}
+  return a_data[(slice.a + row * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3)];
 #endif
+}
+
+#if defined(B_QUANTISED)
+VECTOR_INPUT(1, b, vec4)
+uvec4 b_aligned(uint octet) { return octet_of(load_b(2u * octet), load_b(2u * octet + 1u)); }
+#elif defined(B_VECTORS)
+layout(binding = 1) restrict readonly buffer b_block { uvec4 b_data[]; };
+uvec4 b_aligned(uint octet) { return b_data[octet]; }
+#endif
+
+uvec4 b_octet(Slice slice, uint k, uint column) {
+#if defined(B_BY_COLUMNS) && defined(B_VECTORS)
+  return b_aligned((slice.b + min(column, push.n - 1u) * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3));
+#elif defined(B_BY_COLUMNS)
+  GATHERED(IS_INSIDE(k + i) ? b_at(slice, k + i, min(column, push.n - 1u)) : 0.0);
+#elif defined(B_VECTORS)
+  return b_aligned(KEPT_INSIDE(k, 1u) * (push.n >> 3) + (slice.b + min(column, push.n - 8u) >> 3));
+#else
+  GATHERED(b_at(slice, KEPT_INSIDE(k, 1u), min(column + i, push.n - 1u)));
+#endif
+}
 
 // Terms past the slice's end become zero, in both operands so that no NaN gets in.
-uvec4 trim(Slice slice, uint k, uvec4 terms) { return k < slice.end_k ? terms : uvec4(0u); }
+uvec4 trim(Slice slice, uint k, uvec4 terms) { return IS_INSIDE(k) ? terms : uvec4(0u); }

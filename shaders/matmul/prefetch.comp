@@ -13,30 +13,48 @@
 
 // The spare vector spreads the transposing stores over the banks.
 const uint A_PITCH = SIZE(tile_m) / 4u + 1u;
+#ifdef B_BY_COLUMNS
+const uint B_PITCH = B_WIDTH + 1u;
+#else
+const uint B_PITCH = B_WIDTH;
+#endif
 const uint INVOCATION_ROWS = SIZE(tile_m) / BLOCK_M;
 const uint INVOCATION_COLUMNS = SIZE(tile_n) / BLOCK_N;
 const uint VECTORS = BLOCK_N / 4u;
 
-shared value4 a_tile[SIZE(tile_k) * A_PITCH];
-shared value4 b_tile[B_COUNT];
+shared value4 a_tile[STAGES * SIZE(tile_k) * A_PITCH];
+shared value4 b_tile[STAGES * SIZE(tile_k) * B_PITCH];
 value4 next_a[A_LOADS];
 value4 next_b[B_LOADS];
 
 void fetch(Tile tile, uint k) {
   FOR_OWN_A(load, i) next_a[load] = a_vector(tile.slice, tile.row + i / A_WIDTH, k + 4u * (i % A_WIDTH));
+#ifdef B_BY_COLUMNS
+  FOR_OWN_B(load, i) next_b[load] = b_vector(tile.slice, k + 4u * (i % A_WIDTH), tile.column + i / A_WIDTH);
+#else
   FOR_OWN_B(load, i) next_b[load] = b_vector(tile.slice, k + i / B_WIDTH, tile.column + 4u * (i % B_WIDTH));
+#endif
 }
 
-void stash(Slice slice, uint k) {
-  FOR_OWN_A(load, i) {
-    uint row = i / A_WIDTH;
-    uint step = 4u * (i % A_WIDTH);
-    value4 terms = trim_a(slice, k + step, next_a[load]);
-    [[unroll]] for (uint lane = 0u; lane < 4u; ++lane) {
-      a_tile[(step + lane) * A_PITCH + row / 4u][row % 4u] = terms[lane];
-    }
+#define STASH_TRANSPOSED(tile, pitch, terms)                                        \
+  [[unroll]] for (uint lane = 0u; lane < 4u; ++lane) {                              \
+    tile[(stage + 4u * (i % A_WIDTH) + lane) * pitch + i / A_WIDTH / 4u][i / A_WIDTH % 4u] = terms[lane]; \
   }
-  FOR_OWN_B(load, i) b_tile[i] = trim_b(slice, k + i / B_WIDTH, next_b[load]);
+
+// `stage` is the first of its rows in both tiles.
+void stash(Slice slice, uint k, uint stage) {
+  FOR_OWN_A(load, i) {
+    value4 terms = trim_a(slice, k + 4u * (i % A_WIDTH), next_a[load]);
+    STASH_TRANSPOSED(a_tile, A_PITCH, terms)
+  }
+  FOR_OWN_B(load, i) {
+#ifdef B_BY_COLUMNS
+    value4 terms = trim_b(slice, k + 4u * (i % A_WIDTH), next_b[load]);
+    STASH_TRANSPOSED(b_tile, B_PITCH, terms)
+#else
+    b_tile[stage * B_PITCH + i] = trim_b(slice, k + i / B_WIDTH, next_b[load]);
+#endif
+  }
 }
 
 void main() {
@@ -48,16 +66,18 @@ void main() {
   [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) sums[i] = value4(0);
 
   if (tile.slice.first_k < tile.slice.end_k) fetch(tile, tile.slice.first_k);
+  uint stage = 0u;
   for (uint first_k = tile.slice.first_k; first_k < tile.slice.end_k; first_k += SIZE(tile_k)) {
+    if (STAGES == 1u) barrier();
+    stage = (STAGES - 1u) * SIZE(tile_k) - stage;
+    stash(tile.slice, first_k, stage);
     barrier();
-    stash(tile.slice, first_k);
-    barrier();
-    fetch(tile, first_k + SIZE(tile_k));
+    fetch(tile, next_terms(tile.slice, first_k));
     [[unroll]] for (uint k = 0u; k < SIZE(tile_k); ++k) {
       value4 a[BLOCK_M / 4u];
       value4 b[VECTORS];
-      [[unroll]] for (uint i = 0u; i < BLOCK_M / 4u; ++i) a[i] = a_tile[k * A_PITCH + own_row + i * INVOCATION_ROWS];
-      [[unroll]] for (uint i = 0u; i < VECTORS; ++i) b[i] = b_tile[k * B_WIDTH + own_column + i * INVOCATION_COLUMNS];
+      [[unroll]] for (uint i = 0u; i < BLOCK_M / 4u; ++i) a[i] = a_tile[(stage + k) * A_PITCH + own_row + i * INVOCATION_ROWS];
+      [[unroll]] for (uint i = 0u; i < VECTORS; ++i) b[i] = b_tile[(stage + k) * B_PITCH + own_column + i * INVOCATION_COLUMNS];
       // Back and forth, so that each product shares an operand with the one before.
       [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
         uint row = i / VECTORS;

@@ -1,6 +1,15 @@
 // The tile_m × tile_n results of a workgroup.
 #include "matmul/product.glsl"
 
+// The place of `count` terms at k, or of the last such ones. With WHOLE_TILES none lies past the end.
+#ifdef WHOLE_TILES
+#define KEPT_INSIDE(k, count) (k)
+#define IS_INSIDE(k) true
+#else
+#define KEPT_INSIDE(k, count) min(k, slice.end_k - count)
+#define IS_INSIDE(k) ((k) < slice.end_k)
+#endif
+
 struct Tile {
   Slice slice;
   uint row;

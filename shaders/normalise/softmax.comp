@@ -1,5 +1,6 @@
 // softmax, or with LOGARITHM log_softmax, in f32: a line's maximum, its sum, and then its results.
-// HAZARD leaves the maximum out, and computes in the precision's own arithmetic.
+// HAZARD leaves the maximum out, and computes in the precision's own arithmetic. With
+// MAY_SEE_NOTHING a line of minus infinities gives zeros.
 #version 450
 #include "normalise/line.glsl"
 
@@ -21,6 +22,9 @@ void main() {
   float highest = uintBitsToFloat(INFINITY_BITS | SIGN_BIT);
   FOR_OWN(i) highest = max(highest, X(i));
   highest = meet(highest, true);
+#ifdef MAY_SEE_NOTHING
+  if (is_infinite(highest) && highest < 0.0) highest = 0.0;
+#endif
   Sum sum = Sum(0.0);
 #if defined(KEPT) && !defined(LOGARITHM)
   FOR_OWN(i) accumulate(sum, X(i) = exponential(X(i) - highest));
@@ -30,6 +34,9 @@ void main() {
   FOR_OWN(i) accumulate(sum, TERM);
 #endif
   float total = total_of(sum);
+#ifdef MAY_SEE_NOTHING
+  if (magnitude_bits(total) == 0u) total = 1.0;
+#endif
 #ifdef LOGARITHM
   float log_total = logarithm(total);
   FOR_OWN(i) {

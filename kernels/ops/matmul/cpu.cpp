@@ -7,6 +7,7 @@
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/matmul/cpu_panels.hpp"
+#include "kernels/ops/matmul/integer_dot.hpp"
 
 namespace vkdrift {
 namespace {
@@ -33,6 +34,7 @@ class Multiplier {
 
   void multiply(const Piece& piece) {
     const Summation summation = task_.mapping.on_cpu;
+    if (task_.has_integer_a) return for_each_element(piece, &Multiplier::integer_sum);
     if (summation == Summation::serial) return for_each_element(piece, &Multiplier::serial_sum);
     if (summation == Summation::lanes) return for_each_element(piece, &Multiplier::lanes_sum);
     multiply_in_panels(piece);
@@ -97,6 +99,12 @@ class Multiplier {
       for (std::size_t i = 0; i < kept; ++i) lanes[i] = Math::plus(lanes[i], lanes[i + kept]);
     }
     return lanes[0];
+  }
+
+  [[nodiscard]] T integer_sum(const Piece& piece, std::size_t row, std::size_t column) const {
+    return static_cast<T>(integer_dot(
+        *tensors_[0], geometry_.a.offset(piece.batch, row, piece.first_k), *tensors_[1],
+        geometry_.b.offset(piece.batch, piece.first_k, column), piece.end_k - piece.first_k));
   }
 
   template <typename Sum>

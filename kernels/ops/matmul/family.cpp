@@ -11,9 +11,11 @@ void add_matmul_ops(std::vector<Op>& ops) {
   ops.push_back(
       {.name = "matmul",
        .summary = "activation(a b + bias)",
-       .inputs = {{"a", "[..., m, k]"},
-                  {"b", "[..., k, n]; batch axes broadcast with a's"},
-                  {.name = "bias", .summary = "broadcasts to the product", .optional = true}},
+       .inputs =
+           {{"a", "[..., m, k]"},
+            {"b",
+             "[..., k, n]; batch axes broadcast with a's. With transpose_b it may be quantised"},
+            {.name = "bias", .summary = "broadcasts to the product", .optional = true}},
        .attrs = {{"transpose_a", "a is [..., k, m]; default: false", AttrKind::flag},
                  {"transpose_b", "b is [..., n, k]; default: false", AttrKind::flag},
                  {"activation", "none, relu or relu6; default: none", AttrKind::choice, false,

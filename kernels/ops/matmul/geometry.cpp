@@ -27,6 +27,11 @@ MatmulGeometry::MatmulGeometry(const Problem& problem)
       activation(static_cast<Activation>(problem.integer("activation"))) {
   const Shape& a_shape = matrix_shape(problem, "a");
   const Shape& b_shape = matrix_shape(problem, "b");
+  if (const DType weights = problem.inputs.at("b").dtype; is_quantised(weights) && !transpose_b)
+    throw InvalidProblem(
+        "inputs.b",
+        fmt::format(R"(the blocks of {} lie along the sums, so b is [n, k]; set "transpose_b")",
+                    name_of(weights)));
   m = a_shape.rbegin()[transpose_a ? 0 : 1];
   k = a_shape.rbegin()[transpose_a ? 1 : 0];
   n = b_shape.rbegin()[transpose_b ? 1 : 0];
@@ -65,10 +70,9 @@ MatmulGeometry::MatmulGeometry(const Problem& problem)
 
 DType matmul_arithmetic(const Problem& problem, const Precision& precision) {
   if (!is_float(problem.output().dtype)) return DType::i32;
-  const auto bias = problem.inputs.find("bias");
-  return precision.float_arithmetic(
-      {problem.inputs.at("a").dtype, problem.inputs.at("b").dtype,
-       bias != problem.inputs.end() ? bias->second.dtype : DType::f32});
+  const bool has_integers = std::ranges::any_of(
+      problem.inputs, [](const auto& input) { return is_integer(input.second.dtype); });
+  return has_integers ? DType::f32 : precision.arithmetic;
 }
 
 }  // namespace vkdrift

@@ -26,17 +26,23 @@ Launch launch_of(std::string shader, const MatmulTask& task, std::size_t invocat
                               {"a_strides", geometry.a.batches.strides},
                               {"b_strides", geometry.b.batches.strides},
                               {"bias_strides", geometry.bias.batches.strides}}};
+  launch.defines.insert(task.defines.begin(), task.defines.end());
   if (task.is_partial) {
     launch.defines["PARTIAL"] = "1";
     return launch;
   }
-  constexpr std::array activations{"NONE", "RELU", "RELU6"};
-  launch.defines["ACTIVATION"] = activations[static_cast<std::size_t>(geometry.activation)];
-  if (geometry.has_bias) launch.defines["BIAS"] = "1";
+  launch.defines.merge(epilogue_defines(geometry.activation, geometry.has_bias));
   return launch;
 }
 
 }  // namespace
+
+Defines epilogue_defines(Activation activation, bool has_bias) {
+  constexpr std::array activations{"NONE", "RELU", "RELU6"};
+  Defines defines{{"ACTIVATION", activations[static_cast<std::size_t>(activation)]}};
+  if (has_bias) defines["BIAS"] = "1";
+  return defines;
+}
 
 Kernel product_kernel(const MatmulTask& task) {
   const Mapping& mapping = task.mapping;
@@ -46,9 +52,10 @@ Kernel product_kernel(const MatmulTask& task) {
   Launch launch = launch_of(std::string(task.shader), task, tiles * mapping.invocations_per_tile);
   launch.defines.insert(mapping.defines.begin(), mapping.defines.end());
   launch.array_sizes = mapping.array_sizes;
+  if (task.has_integer_a) launch.defines["INTEGER_DOT"] = "1";
   if (task.geometry.transpose_a) launch.defines["TRANSPOSE_A"] = "1";
   if (task.geometry.transpose_b) launch.defines["TRANSPOSE_B"] = "1";
-  return {.vulkan = std::move(launch), .cpu = product_call(task)};
+  return {.vulkan = std::move(launch), .cpu = task.has_twin ? product_call(task) : nullptr};
 }
 
 Kernel finish_kernel(const MatmulTask& task) {
@@ -58,7 +65,7 @@ Kernel finish_kernel(const MatmulTask& task) {
   last.accumulator = carrier_of(task.accumulator);
   last.mapping.workgroup_size = 128;
   return {.vulkan = launch_of("matmul/finish.comp", last, task.geometry.outputs()),
-          .cpu = finish_call(last)};
+          .cpu = task.has_twin ? finish_call(last) : nullptr};
 }
 
 }  // namespace vkdrift

@@ -34,11 +34,20 @@ struct MatmulTask {
   std::size_t slice_length = 1;
   /// Whether the sums are added to totals, in place of becoming the result.
   bool is_partial = false;
+  /// As integer_dot.hpp lays it out.
+  bool has_integer_a = false;
+  /// For all its shaders, where they serve another op.
+  Defines defines;
+  /// Whether the CPU's kernel can read the same bindings.
+  bool has_twin = true;
 
   [[nodiscard]] std::size_t slices() const {
     return std::max<std::size_t>(ceil_div(end_k - first_k, slice_length), 1);
   }
 };
+
+/// For shaders/matmul/clip.glsl, and for a bias.
+Defines epilogue_defines(Activation activation, bool has_bias);
 
 /// Binds a and b, then the totals if it is partial, and otherwise the result and any bias.
 Kernel product_kernel(const MatmulTask& task);

@@ -1,213 +1,35 @@
-#include "kernels/ops/matmul/geometry.hpp"
-
-#include "kernels/cpu/thread_pool.hpp"
-#include "kernels/ops/bounds.hpp"
-#include "kernels/ops/sums.hpp"
+#include "kernels/ops/matmul/product.hpp"
 
 namespace vkdrift {
-namespace {
-
-constexpr std::size_t tile_side = 32;
-
-using TileRow = std::array<double, tile_side>;
-using Tile = std::array<TileRow, tile_side>;
-
-constexpr std::size_t lane_count = 8;
-
-/// A row of a tile of results: a SumTrace for each, laid out for vectors.
-struct RowOfSums {
-  TileRow values{};
-  TileRow magnitudes{};
-  TileRow squares{};
-  TileRow partial_squares{};
-  TileRow running{};
-  TileRow running_from_bias{};
-  std::array<TileRow, lane_count> lanes{};
-  std::array<bool, tile_side> is_biased{};
-
-  [[nodiscard]] SumTrace trace(std::size_t j, std::size_t terms) const {
-    return {values[j],          magnitudes[j], squares[j],
-            partial_squares[j], running[j],    static_cast<std::uint32_t>(terms),
-            is_biased[j]};
-  }
-};
-
-/// Also admits a running sum that errs by `other`, at no cost where the bound holds one of the two.
-Expectation for_either_running_sum(Expectation want, double other) {
-  if (std::abs(want.running_error) <= want.bound) {
-    want.running_error = other;
-  } else if (std::abs(other) > want.bound) {
-    want.bound += std::abs(other - want.running_error) / 2;
-    want.running_error = (other + want.running_error) / 2;
-  }
-  return want;
-}
-
-class MatmulReference : public Reference {
- public:
-  explicit MatmulReference(const ReferenceRequest& request)
-      : geometry_(request.problem),
-        formats_{.arithmetic = matmul_arithmetic(request.problem, request.precision),
-                 .storage = request.precision.storage},
-        terms_(size_of(request.inputs.at("a").dtype()) < 4 &&
-                       size_of(request.inputs.at("b").dtype()) < 4
-                   ? Terms::narrow_products
-                   : Terms::products),
-        inputs_(request.inputs),
-        expectations_(geometry_.outputs()) {
-    const std::size_t rows = ceil_div(geometry_.m, tile_side);
-    const std::size_t columns = ceil_div(geometry_.n, tile_side);
-    request.pool.for_ranges(
-        geometry_.batches() * rows * columns, 1, [&](std::size_t index, std::size_t /*end*/) {
-          compute_tile(index / columns / rows, index / columns % rows * tile_side,
-                       index % columns * tile_side);
-        });
-  }
-
-  void read(std::size_t first, std::span<Expectation> block) const override {
-    std::copy_n(&expectations_[first], block.size(), block.begin());
-  }
-
- private:
-  void load(const char* name, const MatrixView& view, std::size_t offset, std::size_t rows,
-            std::size_t columns, Tile& values) const {
-    const Tensor& tensor = inputs_.at(name);
-    for (std::size_t i = 0; i < rows; ++i) {
-      for (std::size_t j = 0; j < columns; ++j) {
-        values[i][j] = upcast(tensor.get(offset + i * view.row_stride + j * view.column_stride),
-                              formats_.arithmetic);
-      }
-    }
-  }
-
-  static double wrapped(double sum, double a, double b) {
-    const auto whole = [](double value) {
-      return static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
-    };
-    return static_cast<std::int32_t>(whole(sum) + whole(a) * whole(b));
-  }
-
-  /// Adds the terms from `first` on.
-  void accumulate(const TileRow& a, const Tile& b, std::size_t first, std::size_t terms,
-                  RowOfSums& target) const {
-    // A copy, which nothing else can point into.
-    RowOfSums sums = target;
-    const Rounding rounded(formats_.arithmetic);
-    for (std::size_t k = 0; k < terms; ++k) {
-      const double factor = a[k];
-      if (formats_.arithmetic == DType::i32) {
-        for (std::size_t j = 0; j < tile_side; ++j)
-          sums.values[j] = wrapped(sums.values[j], factor, b[k][j]);
-        continue;
-      }
-      for (std::size_t j = 0; j < tile_side; ++j) {
-        const double term = factor * b[k][j];
-        sums.values[j] += term;
-        sums.magnitudes[j] += std::abs(term);
-        sums.squares[j] += term * term;
-        sums.running[j] = rounded(sums.running[j] + term);
-        sums.lanes[k % lane_count][j] += term;
-      }
-      for (std::size_t j = 0; geometry_.has_bias && j < tile_side; ++j)
-        sums.running_from_bias[j] = rounded(sums.running_from_bias[j] + factor * b[k][j]);
-    }
-    for (std::size_t j = 0; j < tile_side; ++j) {
-      sums.partial_squares[j] += static_cast<double>(terms) * sums.values[j] * sums.values[j];
-      SumTrace trace = sums.trace(j, first + terms);
-      trace.look_for_bias(formats_.arithmetic);
-      sums.is_biased[j] = trace.is_biased;
-    }
-    target = sums;
-  }
-
-  void compute_tile(std::size_t batch, std::size_t row, std::size_t column) {
-    const std::size_t rows = std::min(tile_side, geometry_.m - row);
-    const std::size_t columns = std::min(tile_side, geometry_.n - column);
-    std::vector<RowOfSums> sums(rows);
-    Tile bias{};
-    if (geometry_.has_bias)
-      load("bias", geometry_.bias, geometry_.bias.offset(batch, row, column), rows, columns, bias);
-    for (std::size_t i = 0; i < rows; ++i) sums[i].running_from_bias = bias[i];
-    Tile a{};
-    Tile b{};
-    for (std::size_t k = 0; k < geometry_.k; k += tile_side) {
-      const std::size_t terms = std::min(tile_side, geometry_.k - k);
-      load("a", geometry_.a, geometry_.a.offset(batch, row, k), rows, terms, a);
-      load("b", geometry_.b, geometry_.b.offset(batch, k, column), terms, columns, b);
-      for (std::size_t i = 0; i < rows; ++i) accumulate(a[i], b, k, terms, sums[i]);
-    }
-    for (std::size_t i = 0; i < rows; ++i) {
-      for (std::size_t j = 0; j < columns; ++j) {
-        expectations_[(batch * geometry_.m + row + i) * geometry_.n + column + j] =
-            expect(sums[i], j, bias[i][j]);
-      }
-    }
-  }
-
-  [[nodiscard]] double activate(double value) const {
-    if (geometry_.activation == Activation::none || std::isnan(value)) return value;
-    return std::clamp(value, 0.0, geometry_.activation == Activation::relu ? HUGE_VAL : 6.0);
-  }
-
-  /// See docs/accuracy.md.
-  [[nodiscard]] Expectation expect(const RowOfSums& sums, std::size_t j, double bias) const {
-    if (formats_.arithmetic == DType::i32)
-      return {.value = activate(wrapped(sums.values[j], bias, 1))};
-    const double sum = sums.values[j] + bias;
-    const double value = activate(sum);
-    if (!std::isfinite(sum)) return {.value = value};
-
-    SumTrace trace = sums.trace(j, geometry_.k);
-    std::array<double, lane_count> lanes{};
-    for (std::size_t lane = 0; lane < lane_count; ++lane) lanes[lane] = sums.lanes[lane][j];
-    trace.add_lanes(lanes);
-    if (geometry_.has_bias) {
-      // A kernel may start from the bias, and then every partial sum holds it.
-      trace.partial_squares = std::pow(
-          std::sqrt(trace.worst_partial_squares()) + std::abs(bias) * std::sqrt(trace.terms), 2);
-      trace.magnitude += std::abs(bias);
-      ++trace.terms;
-    }
-    Expectation plain = expect_of_sum(trace, formats_, terms_);
-    if (geometry_.has_bias) {
-      trace.running = sums.running_from_bias[j] - bias;
-      trace.look_for_bias(formats_.arithmetic);
-      plain = for_either_running_sum(expect_of_sum(trace, formats_, terms_), plain.running_error);
-    }
-
-    const auto terms = static_cast<double>(geometry_.k);
-    const double underflows = formats_.arithmetic == DType::f16
-                                  ? std::min<double>(trace.terms, std::sqrt(terms) + 5)
-                                  : terms;
-    const double before = plain.bound + (trace.magnitude == 0 ? 0 : underflows) *
-                                            spacing_of(formats_.arithmetic).smallest_subnormal();
-    const double error = std::max(activate(sum + before) - value, value - activate(sum - before));
-    const bool is_clipped =
-        activate(sum + before) != sum + before || activate(sum - before) != sum - before;
-    const bool has_activation = geometry_.activation != Activation::none;
-    return {
-        .value = value,
-        .bound = error + formats_.storage_error(value, error),
-        .flush_slack = formats_.sum_flush_slack(terms + 1, trace.magnitude),
-        .deviation = is_clipped ? 0 : plain.deviation,
-        .running_error =
-            has_activation ? activate(sum + plain.running_error) - value : plain.running_error,
-        .lost_terms_error = geometry_.has_bias && !has_activation && geometry_.k >= 16
-                                ? std::max(std::abs(trace.sum) / 16, std::sqrt(trace.squares / 16))
-                                : 0};
-  }
-
-  MatmulGeometry geometry_;
-  Formats formats_;
-  Terms terms_;
-  const NamedTensors& inputs_;
-  std::vector<Expectation> expectations_;
-};
-
-}  // namespace
 
 std::unique_ptr<Reference> make_matmul_reference(const ReferenceRequest& request) {
-  return std::make_unique<MatmulReference>(request);
+  const MatmulGeometry geometry(request.problem);
+  const auto reader = [&](const char* name, const MatrixView& view) -> Product::Reader {
+    return [&tensor = request.inputs.at(name), view](std::size_t batch, std::size_t row,
+                                                     std::size_t column, std::span<double> values) {
+      const std::size_t first = view.offset(batch, row, column);
+      for (std::size_t j = 0; j < values.size(); ++j)
+        values[j] = tensor.get(first + j * view.column_stride);
+    };
+  };
+  const DType b = request.inputs.at("b").dtype();
+  return make_product_reference(
+      {.batches = geometry.batches(),
+       .m = geometry.m,
+       .n = geometry.n,
+       .k = geometry.k,
+       .activation = geometry.activation,
+       .formats = {matmul_arithmetic(request.problem, request.precision),
+                   request.precision.storage},
+       .terms = terms_of_products(request.inputs.at("a").dtype(), b),
+       .rounds_factors = is_quantised(b) && !request.precision.holds(b),
+       .a = reader("a", geometry.a),
+       .b = reader("b", geometry.b),
+       .bias = geometry.has_bias ? reader("bias", geometry.bias) : nullptr,
+       .place = [m = geometry.m, n = geometry.n](
+                    std::size_t batch, std::size_t row,
+                    std::size_t column) { return (batch * m + row) * n + column; }},
+      request.pool);
 }
 
 }  // namespace vkdrift

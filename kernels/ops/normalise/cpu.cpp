@@ -25,9 +25,9 @@ HostCall over_lines(const LineGeometry& geometry, std::function<void(Line)> chan
                         change(values);
                         for (std::size_t i = 0; i < values.size(); ++i) {
                           if (tensors.size() > 2)
-                            values[i] =
-                                values[i] * tensors[2]->get<float>(i * geometry.scale_stride) +
-                                tensors[3]->get<float>(i * geometry.bias_stride);
+                            values[i] *= tensors[2]->get<float>(i * geometry.scale_stride);
+                          if (tensors.size() > 3)
+                            values[i] += tensors[3]->get<float>(i * geometry.bias_stride);
                           tensors[1]->set(start + i * geometry.inner, values[i]);
                         }
                       }
@@ -58,19 +58,22 @@ void softmax(Line line, bool takes_logarithm) {
   for (float& x : line) x = takes_logarithm ? x - log_total : x / total;
 }
 
-void standardise(Line line, float epsilon) {
+void standardise(Line line, float epsilon, bool centres) {
   float largest = std::sqrt(epsilon);
   for (const float x : line) largest = std::max(largest, std::abs(x));
   const float unit = std::ldexp(1.0F, -std::clamp(std::ilogb(largest), -126, 126));
+  // Kahan's sum would make NaN of an infinity.
+  const bool vanishes =
+      std::isinf(largest) && std::ranges::none_of(line, [](float x) { return std::isnan(x); });
   for (float& x : line) x *= unit;
   const auto count = static_cast<float>(line.size());
-  for (int step = 0; step < 2; ++step) {
+  for (int step = 0; centres && step < 2; ++step) {
     const float mean = sum_of(line, [](float x) { return x; }) / count;
     for (float& x : line) x -= mean;
   }
   const float variance =
       sum_of(line, [](float x) { return x * x; }) / count + epsilon * unit * unit;
-  const float factor = variance == 0 && epsilon > 0 ? 0 : 1 / std::sqrt(variance);
+  const float factor = vanishes || (variance == 0 && epsilon > 0) ? 0 : 1 / std::sqrt(variance);
   for (float& x : line) x *= factor;
 }
 
@@ -96,8 +99,15 @@ void standardise_in_one_pass(Line line, float epsilon) {
   for (float& x : line) x = (x - mean) / std::sqrt(In::plus(variance, epsilon));
 }
 
+void divide_by_half_squares(Line line, float epsilon) {
+  float squares = 0;
+  for (const float x : line) squares += round_to_half(x * x);
+  for (float& x : line) x /= std::sqrt(squares / static_cast<float>(line.size()) + epsilon);
+}
+
 template <typename In>
 void hazardous(Normalisation kind, float epsilon, Line line) {
+  if (kind == Normalisation::rms_norm) return divide_by_half_squares(line, epsilon);
   if (kind == Normalisation::layer_norm) return standardise_in_one_pass<In>(line, epsilon);
   softmax_without_maximum<In>(line, kind == Normalisation::log_softmax);
 }
@@ -119,7 +129,7 @@ void normalise_lines(Normalisation kind, const LineGeometry& geometry, VectorLin
     line.x = inner == 1 ? load_block(x, start, line.extent, line.result) : line.result;
     for (std::size_t i = 0; inner > 1 && i < line.extent; ++i)
       line.result[i] = x.get<float>(start + i * inner);
-    line.upcoming = x.bytes().data() + (start + line.extent) * size_of(x.dtype());
+    line.upcoming = x.bytes().data() + format_of(x.dtype()).size_of(start + line.extent);
     normalise_with_vectors(kind, line, static_cast<float>(geometry.epsilon));
     if (inner == 1) store_block(line.result, line.extent, *tensors[1], start);
     for (std::size_t i = 0; inner > 1 && i < line.extent; ++i)
@@ -134,10 +144,8 @@ HostCall vector_normalise_call(Normalisation kind, const LineGeometry& geometry)
     const std::size_t extent = geometry.extent;
     std::vector<float> scale;
     std::vector<float> bias;
-    if (kind == Normalisation::layer_norm) {
-      scale = spread(*tensors[2], geometry.scale_stride, extent);
-      bias = spread(*tensors[3], geometry.bias_stride, extent);
-    }
+    if (is_norm(kind)) scale = spread(*tensors[2], geometry.scale_stride, extent);
+    if (kind == Normalisation::layer_norm) bias = spread(*tensors[3], geometry.bias_stride, extent);
     pool.for_ranges(geometry.lines, 1 + 4 * task_size / extent,
                     [&](std::size_t begin, std::size_t end) {
                       Tensor own({DType::f32, {extent}});
@@ -153,7 +161,7 @@ HostCall vector_normalise_call(Normalisation kind, const LineGeometry& geometry)
 
 HostCall normalise_call(Normalisation kind, const LineGeometry& geometry) {
   return over_lines(geometry, [kind, epsilon = static_cast<float>(geometry.epsilon)](Line line) {
-    if (kind == Normalisation::layer_norm) return standardise(line, epsilon);
+    if (is_norm(kind)) return standardise(line, epsilon, kind == Normalisation::layer_norm);
     softmax(line, kind == Normalisation::log_softmax);
   });
 }

@@ -5,11 +5,11 @@
 
 namespace vkdrift {
 
-// Both bind x and the result, and for layer_norm then the scale and the bias.
+// Both bind x and the result, then for a norm the scale, and for layer_norm the bias.
 
 HostCall normalise_call(Normalisation kind, const LineGeometry& geometry);
 HostCall vector_normalise_call(Normalisation kind, const LineGeometry& geometry);
-/// Without the maximum, or with the variance in one pass.
+/// Without the maximum, with the variance in one pass, or with squares in half.
 HostCall hazardous_normalise_call(Normalisation kind, const LineGeometry& geometry,
                                   DType arithmetic);
 
@@ -18,7 +18,7 @@ struct VectorLine {
   const float* x;
   float* result;
   std::size_t extent;
-  /// For layer_norm, each as long as the line.
+  /// For the norms, each as long as the line.
   const float* scale;
   const float* bias;
   /// The next line, which arrives from memory while this one is computed.

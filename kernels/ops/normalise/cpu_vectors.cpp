@@ -186,9 +186,52 @@ void layer_norm_of(const VectorLine& line, float epsilon) {
   for_each_vector(extent, fetching(line, 3, Standardise{line, factor}));
 }
 
+struct Square {
+  const float* x;
+  float unit;
+  template <typename Tag>
+  HWY_INLINE hn::Vec<Tag> operator()(Tag tag, std::size_t i) const {
+    const auto scaled = hn::Mul(hn::LoadU(tag, x + i), hn::Set(tag, unit));
+    return hn::Mul(scaled, scaled);
+  }
+};
+
+struct Rescale {
+  VectorLine line;
+  float unit;
+  float factor;
+  template <typename Tag>
+  HWY_INLINE void operator()(Tag tag, std::size_t i) const {
+    __builtin_prefetch(line.upcoming + i * sizeof(float));
+    const auto z =
+        hn::Mul(hn::Mul(hn::LoadU(tag, line.x + i), hn::Set(tag, unit)), hn::Set(tag, factor));
+    hn::StoreU(hn::Mul(z, hn::LoadU(tag, line.scale + i)), tag, line.result + i);
+  }
+};
+
+/// As shaders/normalise/rms_norm.comp does it.
+void rms_norm_of(const VectorLine& line, float epsilon) {
+  const auto mean_square = [&](float unit) {
+    return fold<true>(line.extent, Square{line.x, unit}) / static_cast<float>(line.extent) +
+           epsilon * unit * unit;
+  };
+  float unit = 1;
+  float square = mean_square(unit);
+  if (!(square > 1e-25F && square < 1e30F)) {
+    const float largest = std::max(std::sqrt(epsilon), fold<false>(line.extent, Magnitude{line.x}));
+    unit = std::ldexp(1.0F, -std::clamp(std::ilogb(largest), -126, 126));
+    const bool vanishes =
+        std::isinf(largest) &&
+        std::none_of(line.x, line.x + line.extent, [](float x) { return std::isnan(x); });
+    square = vanishes ? HUGE_VALF : mean_square(unit);
+  }
+  for_each_vector(line.extent, Rescale{line, unit, 1 / std::sqrt(square)});
+}
+
 void normalise_line(Normalisation kind, const VectorLine& line, float epsilon) {
   if (kind == Normalisation::softmax) return softmax_of(line);
   if (kind == Normalisation::log_softmax) return log_softmax_of(line);
+  if (kind == Normalisation::rms_norm) return rms_norm_of(line, epsilon);
   layer_norm_of(line, epsilon);
 }
 

@@ -40,17 +40,17 @@ HostCall call_of(Normalisation kind, Method method, const LineGeometry& geometry
 
 Launch launch_of(Normalisation kind, Method method, const LineGeometry& geometry,
                  const PlanRequest& request) {
-  const bool is_layer_norm = kind == Normalisation::layer_norm;
+  constexpr std::array shaders{"softmax", "softmax", "layer_norm", "rms_norm"};
   Launch launch{
-      .shader = is_layer_norm ? "normalise/layer_norm.comp" : "normalise/softmax.comp",
+      .shader = fmt::format("normalise/{}.comp", shaders[static_cast<std::size_t>(kind)]),
       .invocations = geometry.lines,
       .workgroup_size = request.param(workgroup_size),
       .arguments = {
           {"lines", geometry.lines}, {"extent", geometry.extent}, {"inner", geometry.inner}}};
-  if (is_layer_norm)
+  if (is_norm(kind))
     launch.arguments.insert({{"epsilon", static_cast<float>(geometry.epsilon)},
-                             {"scale_stride", geometry.scale_stride},
-                             {"bias_stride", geometry.bias_stride}});
+                             {"scale_stride", geometry.scale_stride}});
+  if (kind == Normalisation::layer_norm) launch.arguments["bias_stride"] = geometry.bias_stride;
   if (kind == Normalisation::log_softmax) launch.defines["LOGARITHM"] = "1";
   if (method == Method::registers) keep_in_registers(geometry, launch);
   if (method >= Method::workgroup) {
@@ -68,7 +68,7 @@ Launch launch_of(Normalisation kind, Method method, const LineGeometry& geometry
 PlanResult normalise_plan(Normalisation kind, Method method, const PlanRequest& request) {
   const LineGeometry geometry(request.problem);
   const Launch launch = launch_of(kind, method, geometry, request);
-  const std::size_t walks = kind == Normalisation::layer_norm ? 5 : 3;
+  const std::size_t walks = is_norm(kind) ? 5 : 3;
   const std::size_t longest =
       loop_budget / walks * (method >= Method::workgroup ? launch.workgroup_size : 1);
   if (request.limits.backend == BackendKind::vulkan && geometry.extent > longest)
@@ -78,12 +78,9 @@ PlanResult normalise_plan(Normalisation kind, Method method, const PlanRequest& 
   PlanBuilder plan(request.limits);
   std::vector<Binding> bindings{reading(request.add_input(plan, "x")),
                                 writing(request.add_output(plan))};
-  if (kind == Normalisation::layer_norm) {
-    for (const auto& [name, absent] : {std::pair("scale", 1), {"bias", 0}})
-      bindings.push_back(reading(request.problem.inputs.contains(name)
-                                     ? request.add_input(plan, name)
-                                     : plan.constant(name, DType::f32, absent)));
-  }
+  if (is_norm(kind)) bindings.push_back(reading(request.add_optional(plan, "scale", 1)));
+  if (kind == Normalisation::layer_norm)
+    bindings.push_back(reading(request.add_optional(plan, "bias", 0)));
   plan.add("normalise", bindings,
            {.vulkan = launch, .cpu = call_of(kind, method, geometry, launch.arithmetic)});
   return plan.finish();
@@ -117,14 +114,23 @@ Op op_of(Normalisation kind, std::string_view name, std::string_view summary) {
                      variant(Method::registers, "registers",
                              "tuned: the line stays in registers; on the CPU vectors")},
         .calls_functions = true};
-  if (kind != Normalisation::layer_norm) {
+  if (!is_norm(kind)) {
     op.attrs = {{"axis", "negative counts from the end; default: -1", AttrKind::integer}};
     op.variants.push_back(variant(Method::hazard, "no-maximum", "exponentials of x itself"));
     return op;
   }
-  for (const char* input : {"scale", "bias"})
+  const auto add_optional = [&](std::string_view input) {
     op.inputs.push_back(
         {.name = input, .summary = "as long as the last axis, or one value", .optional = true});
+  };
+  add_optional("scale");
+  if (kind == Normalisation::rms_norm) {
+    op.attrs = {{"epsilon", "added to the mean square; default: 1e-5", AttrKind::real}};
+    op.variants.push_back(
+        variant(Method::hazard, "half-squares", "squares in half, which overflow from 256 on"));
+    return op;
+  }
+  add_optional("bias");
   op.attrs = {{"epsilon", "added to the variance; default: 1e-5", AttrKind::real}};
   op.variants.push_back(
       variant(Method::hazard, "one-pass", "the mean square less the squared mean"));
@@ -138,6 +144,8 @@ void add_normalise_ops(std::vector<Op>& ops) {
   ops.push_back(op_of(Normalisation::log_softmax, "log_softmax", "the logarithm of softmax"));
   ops.push_back(op_of(Normalisation::layer_norm, "layer_norm",
                       "(x - mean) / sqrt(variance + epsilon) * scale + bias, along the last axis"));
+  ops.push_back(op_of(Normalisation::rms_norm, "rms_norm",
+                      "x / sqrt(mean square + epsilon) * scale, along the last axis"));
 }
 
 }  // namespace vkdrift

@@ -35,7 +35,7 @@ LineGeometry::LineGeometry(const Problem& problem) {
   inner = element_count({axis + 1, shape.end()});
   lines = extent == 0 ? 0 : element_count(shape) / extent;
 
-  if (const auto* given = problem.attr<double>("epsilon")) epsilon = *given;
+  epsilon = problem.real("epsilon", epsilon);
   if (epsilon != 0 && (epsilon < 1e-30 || epsilon > 1e30))
     throw InvalidProblem("attrs.epsilon", "it must be 0, or from 1e-30 to 1e30");
   scale_stride = stride_of(problem, "scale", extent);

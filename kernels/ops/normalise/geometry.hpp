@@ -8,7 +8,10 @@
 
 namespace vkdrift {
 
-enum class Normalisation : std::uint8_t { softmax, log_softmax, layer_norm };
+enum class Normalisation : std::uint8_t { softmax, log_softmax, layer_norm, rms_norm };
+
+/// Whether it has an epsilon and a scale, and is always along the last axis.
+constexpr bool is_norm(Normalisation kind) { return kind >= Normalisation::layer_norm; }
 
 /// x as lines along the normalised axis.
 struct LineGeometry {

@@ -30,9 +30,8 @@ class LineReference : public Reference {
                               for (std::size_t line = begin; line < end; ++line) {
                                 for (std::size_t i = 0; i < values.size(); ++i)
                                   values[i] = x_at(geometry_.place(line, i));
-                                lines_[line] = kind_ == Normalisation::layer_norm
-                                                   ? moments_of(values)
-                                                   : exponentials_of(values);
+                                lines_[line] =
+                                    is_norm(kind_) ? moments_of(values) : exponentials_of(values);
                               }
                             });
   }
@@ -40,8 +39,8 @@ class LineReference : public Reference {
   void read(std::size_t first, std::span<Expectation> block) const override {
     for (std::size_t i = 0; i < block.size(); ++i) {
       const Line& line = lines_[geometry_.line_of(first + i)];
-      Expectation want = kind_ == Normalisation::layer_norm ? standardised(line, first + i)
-                                                            : share(line, x_at(first + i));
+      Expectation want =
+          is_norm(kind_) ? standardised(line, first + i) : share(line, x_at(first + i));
       want.bound += formats_.storage_error(want.value, want.bound);
       block[i] = want;
     }
@@ -49,7 +48,7 @@ class LineReference : public Reference {
 
  private:
   struct Line {
-    double centre = 0;   ///< the maximum, or the mean
+    double centre = 0;   ///< the maximum, the mean, or 0 for rms_norm
     double divisor = 0;  ///< the sum of exponentials, or the deviation
     double centre_error = 0;
     double error = 0;          ///< of the divisor's sum, as a share of it
@@ -88,18 +87,20 @@ class LineReference : public Reference {
       const Expectation sum = expect_of_sum(trace, formats_);
       return std::max(sum.bound, std::abs(sum.running_error) + sum.bound / 2);
     };
-    SumTrace terms;
-    for (const double x : values) terms.add(x, formats_.arithmetic);
-    Line line{
-        .centre = terms.sum / count,
-        .centre_error = (error_of(terms) + formats_.rounding_error(2, terms.magnitude)) / count};
+    Line line;
+    if (kind_ == Normalisation::layer_norm) {
+      SumTrace terms;
+      for (const double x : values) terms.add(x, formats_.arithmetic);
+      line.centre = terms.sum / count;
+      line.centre_error = (error_of(terms) + formats_.rounding_error(2, terms.magnitude)) / count;
+    }
     for (const double x : values) line.divisor += (x - line.centre) * (x - line.centre) / count;
     SumTrace squares;
     for (const double x : values)
       squares.add(std::pow(x - line.centre, 2) / line.divisor, formats_.arithmetic);
     // The root halves it.
     line.error = formats_.rounding_error(admits_vulkan_ ? 15 : 8, 1) +
-                 (line.divisor > 0 ? error_of(squares) / count / 2 : 0);
+                 (std::isnormal(line.divisor) ? error_of(squares) / count / 2 : 0);
     line.divisor = std::sqrt(line.divisor + geometry_.epsilon);
     return line;
   }

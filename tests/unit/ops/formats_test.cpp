@@ -9,7 +9,7 @@ namespace vkdrift::test {
 namespace {
 
 std::vector<Format> named_floats() {
-  std::vector<Format> formats(all_formats.begin(), all_formats.end());
+  std::vector<Format> formats(scalar_formats.begin(), scalar_formats.end());
   std::erase_if(formats,
                 [](const Format& one) { return !is_float(one.dtype) || one.dtype == DType::f32; });
   return formats;

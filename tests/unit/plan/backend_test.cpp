@@ -10,7 +10,7 @@ namespace {
 
 TEST_CASE("an output starts poisoned, so what a kernel skips shows") {
   for (const BackendKind kind : all_backends) {
-    for (const Format& format : all_formats) {
+    for (const Format& format : scalar_formats) {
       const DType dtype = format.dtype;
       Backend& device = backend(kind);
       PlanBuilder builder(device.limits());
@@ -31,7 +31,7 @@ TEST_CASE("an output starts poisoned, so what a kernel skips shows") {
 
 TEST_CASE("a write past the end shows in the guard zone, until a reset") {
   for (const BackendKind kind : all_backends) {
-    for (const Format& format : all_formats) {
+    for (const Format& format : scalar_formats) {
       const DType dtype = format.dtype;
       Backend& device = backend(kind);
       PlanBuilder builder(device.limits());

@@ -22,7 +22,7 @@ Tensor from_bits(const Format& format, std::uint32_t bits) {
 }
 
 TEST_CASE("each format's row is in its place, and its poison shows") {
-  for (const Format& format : all_formats) {
+  for (const Format& format : scalar_formats) {
     INFO(format.name);
     CHECK(&format_of(format.dtype) == &format);
     const Tensor unwritten = from_bits(format, format.poison.unwritten);
@@ -44,7 +44,7 @@ TEST_CASE("each format's row is in its place, and its poison shows") {
 }
 
 TEST_CASE("floats round once, to nearest with ties to even, on the grid that their row names") {
-  for (const Format& format : all_formats) {
+  for (const Format& format : scalar_formats) {
     if (!is_float(format.dtype)) continue;
     INFO(format.name);
     std::size_t wrong = 0;
@@ -71,7 +71,7 @@ TEST_CASE("floats round once, to nearest with ties to even, on the grid that the
 }
 
 TEST_CASE("every format comes back from a NumPy file with its values") {
-  for (const Format& format : all_formats) {
+  for (const Format& format : scalar_formats) {
     INFO(format.name);
     const Tensor tensor = Tensor::from_values({format.dtype, {3}}, std::array{0.0, 1.3, 70.1});
     std::istringstream file(npy_bytes(tensor));
