@@ -18,6 +18,26 @@ float sigmoid(float x) {
   return is_nan(x) ? x : result;
 }
 
+// x times the sigmoid of a gate that has x's sign and this size, of at most 120. The power of two
+// comes last, since the sigmoid is subnormal before the product is.
+float gated(float x, float size) {
+  Exponential parts = split_exp(-size, 0.0);
+  precise float mantissa = 1.0 + parts.fraction;
+  precise float divisor = fma(mantissa, power_of_two(max(parts.power, -126)), 1.0);
+  bool is_negative = sign_bit(x) != 0u;
+  precise float quotient = (is_negative ? max(x, -120.0) * mantissa : x) / divisor;
+  return is_nan(x) ? x : is_negative ? scale_by_power_of_two(quotient, parts.power) : quotient;
+}
+
+float silu(float x) { return gated(x, min(abs(x), 120.0)); }
+
+// (1 + tanh v) / 2 is the sigmoid of 2v, which does not cancel.
+float gelu_tanh(float x) {
+  float a = min(abs(x), 11.25);
+  precise float size = a * fma(0.0713548163, a * a, 1.59576912);
+  return gated(x, size);
+}
+
 float softplus(float x) {
   return is_nan(x) ? x : max(x, 0.0) + logarithm_one_plus(exponential(-abs(x)));
 }
@@ -26,10 +46,10 @@ float softplus(float x) {
 float scaled_tail(float a) {
   precise float t = 4.0 / (4.0 + a);
   precise float u = t - 0.5;
-  precise float high = 6.017905913e-2 + u * (-5.607628058e-2 + u * (-5.016179324e-2 +
-                       u * (1.063745034e-2 + u * 1.775770931e-2)));
-  precise float result = t * (1.888212835e-1 + u * (3.039482830e-1 + u * (3.871370030e-1 +
-                         u * (3.730479648e-1 + u * (2.416093369e-1 + u * high)))));
+  precise float high = fma(u, fma(u, fma(u, fma(u, 1.775770931e-2, 1.063745034e-2), -5.016179324e-2),
+                                  -5.607628058e-2), 6.017905913e-2);
+  precise float middle = fma(u, fma(u, fma(u, high, 2.416093369e-1), 3.730479648e-1), 3.871370030e-1);
+  precise float result = t * fma(u, fma(u, middle, 3.039482830e-1), 1.888212835e-1);
   return result;
 }
 

@@ -27,6 +27,8 @@ float reciprocal_root(float x) {
 #define op_softplus(x) softplus(float(x))
 #define op_erf(x) error_function(float(x))
 #define op_gelu(x) gelu(float(x))
+#define op_gelu_tanh(x) gelu_tanh(float(x))
+#define op_silu(x) silu(float(x))
 
 #define builtin_exp(x) exp(x)
 #define builtin_log(x) log(x)
@@ -43,5 +45,6 @@ value from_exp_tanh(value x) {
 value from_exp_gelu(value x) {
   return value(0.5) * x * (value(1) + from_exp_tanh(value(0.7978846) * (x + value(0.044715) * x * x * x)));
 }
+#define from_exp_gelu_tanh from_exp_gelu
 
 value from_exp_softplus(value x) { return log(value(1) + exp(x)); }

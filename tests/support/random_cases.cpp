@@ -46,6 +46,10 @@ class Generator {
     return fmt::format(R"("inputs": {{"x": {}}})", tensor_json(type, shape(4), any_values(type)));
   }
 
+  std::string gelu() {
+    return unary() + (chance(2) ? R"(, "attrs": {"approximate": "tanh"})" : "");
+  }
+
   std::string normalisation(bool has_axis) {
     Shape x = shape(4);
     if (x.empty()) x.push_back(1);
@@ -282,6 +286,7 @@ std::string members_for(const Op& op, Generator& generator) {
   if (op.name.ends_with("softmax") || op.name == "layer_norm")
     return generator.normalisation(op.inputs.size() == 1);
   if (op.inputs.size() == 1 && op.attrs.empty()) return generator.unary();
+  if (op.name == "gelu") return generator.gelu();
   if (op.name.starts_with("arg_")) return generator.position();
   if (op.name.starts_with("mirror_pad")) return generator.pad(op.name.ends_with("_grad"));
   if (find_named(op.inputs, "b") != nullptr) return generator.binary();

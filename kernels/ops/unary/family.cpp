@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <array>
 #include <functional>
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
@@ -13,23 +14,27 @@ namespace vkdrift {
 namespace {
 
 constexpr Parameter workgroup_size = workgroup_size_parameter(128);
+constexpr auto approximation_names = std::to_array<std::string_view>({"none", "tanh"});
+
+const UnaryFormula& form_of(const UnaryFormula& op, const Problem& problem) {
+  return problem.integer("approximate") != 0 ? *op.tanh_form : op;
+}
 
 DType arithmetic_of(const Problem& problem, const Precision& precision) {
   return precision.float_arithmetic({problem.inputs.at("x").dtype});
 }
 
-std::unique_ptr<Reference> unary_reference(const UnaryFormula& formula,
+std::unique_ptr<Reference> unary_reference(const UnaryFormula& op,
                                            const ReferenceRequest& request) {
+  const UnaryFormula& formula = form_of(op, request.problem);
   const Formats formats{arithmetic_of(request.problem, request.precision),
                         request.precision.storage};
-  const bool has_steep_tail = formula.name == "gelu";
   const Textbook textbook = request.admits_vulkan() ? textbook_formula(formula.name) : nullptr;
   const VulkanMath math(formats);
   return reference_by_element([=, &input = request.inputs.at("x")](std::size_t i) {
     const double x = upcast(input.get(i), formats.arithmetic);
     const double value = formula.exact(x);
-    // Rounding x / sqrt(2) alone costs x² roundings there.
-    const double tail = has_steep_tail && x < 0 ? 2 * std::min(x * x, 225.0) : 0;
+    const double tail = formula.tail_ulps != nullptr ? formula.tail_ulps(x) : 0;
     return Expectation{value,
                        std::max(formats.formula_bound(value, formula.ulps + tail),
                                 textbook != nullptr ? math.bound(value, textbook(math, x)) : 0)};
@@ -56,25 +61,26 @@ HostCall map_call(float (*function)(float)) {
 
 struct Method {
   std::string_view prefix;  ///< of the shader's function
-  float (*on_cpu)(float);
+  float (*UnaryFormula::*on_cpu)(float);
   bool uses_vectors = false;
 };
 
-PlanResult unary_plan(std::string_view op, const Method& method, const PlanRequest& request) {
+PlanResult unary_plan(const UnaryFormula& op, const Method& method, const PlanRequest& request) {
+  const UnaryFormula& formula = form_of(op, request.problem);
   if (method.on_cpu == nullptr && request.limits.backend == BackendKind::cpu) return no_driver();
   const std::size_t count = ceil_div(request.problem.output().count(), method.uses_vectors ? 4 : 1);
   Launch launch{.shader = "unary/map.comp",
                 .arithmetic = arithmetic_of(request.problem, request.precision),
                 .invocations = count,
                 .workgroup_size = request.param(workgroup_size),
-                .defines = {{"FORMULA", fmt::format("{}{}", method.prefix, op)}},
+                .defines = {{"FORMULA", fmt::format("{}{}", method.prefix, formula.name)}},
                 .arguments = {{"count", count}}};
   if (method.uses_vectors) launch.defines.emplace("VECTORS", "1");
   PlanBuilder plan(request.limits);
   const ViewId x = request.add_input(plan, "x");
-  plan.add(std::string(op), {reading(x), writing(request.add_output(plan))},
+  plan.add(std::string(op.name), {reading(x), writing(request.add_output(plan))},
            {.vulkan = std::move(launch),
-            .cpu = method.on_cpu != nullptr ? map_call(method.on_cpu) : HostCall()});
+            .cpu = method.on_cpu != nullptr ? map_call(formula.*method.on_cpu) : HostCall()});
   return plan.finish();
 }
 
@@ -85,15 +91,16 @@ std::vector<Variant> variants_of(const UnaryFormula& formula) {
     variants.push_back({.name = name,
                         .summary = summary,
                         .parameters = {workgroup_size},
-                        .build = std::bind_front(unary_plan, formula.name, method),
+                        .build = std::bind_front(unary_plan, formula, method),
                         .is_hazard = is_hazard});
   };
-  add("unpacked", "one element per invocation", {"op_", formula.on_cpu});
-  add("vec4", "four elements per invocation", {"op_", formula.on_cpu, true});
+  add("unpacked", "one element per invocation", {"op_", &UnaryFormula::on_cpu});
+  add("vec4", "four elements per invocation", {"op_", &UnaryFormula::on_cpu, true});
   if (formula.has_builtin)
     add("builtin", "the driver's bare function", {"builtin_", nullptr}, true);
   if (formula.from_exp != nullptr)
-    add("from-exp", "by way of an exp that overflows", {"from_exp_", formula.from_exp}, true);
+    add("from-exp", "by way of an exp that overflows", {"from_exp_", &UnaryFormula::from_exp},
+        true);
   return variants;
 }
 
@@ -110,6 +117,9 @@ void add_unary_ops(std::vector<Op>& ops) {
                                 .reference = std::bind_front(unary_reference, formula)}},
                    .variants = variants_of(formula),
                    .calls_functions = true});
+    if (formula.tanh_form != nullptr)
+      ops.back().attrs = {{"approximate", "none, or tanh for the form that uses it; default: none",
+                           AttrKind::choice, false, approximation_names}};
   }
 }
 

@@ -15,6 +15,10 @@ struct UnaryFormula {
   bool has_builtin = false;
   /// The hazard that goes by way of an overflowing exp, if there is one.
   float (*from_exp)(float) = nullptr;
+  /// The ULP that come on top of `ulps`, where an exponential magnifies its argument's roundings.
+  double (*tail_ulps)(double) = nullptr;
+  /// What the attribute `approximate` selects, if the op has it.
+  const UnaryFormula* tanh_form = nullptr;
 };
 
 std::span<const UnaryFormula> unary_formulas();

@@ -37,6 +37,24 @@ TEST_CASE("the drivers' own functions meet the standard vulkan, and an overflow 
             .row.status == Status::fail);
 }
 
+TEST_CASE_FIXTURE(Twins, "silu and gelu as engines write them meet the standard vulkan") {
+  const auto check = [&](std::string_view op, std::string_view formula) {
+    members =
+        fmt::format(R"({}, "standard": "vulkan", "inputs": {{"x": {{"dtype": "f32", "shape": [64],
+        "ramp": {{"start": -12, "step": 0.37}}, "overrides": [{{"index": 0, "value": -89.5}}, {{"index": 63, "value": 150}}]}}}})",
+                    op);
+    write_shader(x_and_y,
+                 fmt::format("float a = x[i], v = 0.7978845608 * a * (1 + 0.044715 * a * a);"
+                             "y[i] = {} * (1 + FAULT * 1e-4);",
+                             formula));
+    check_twins("", "outside the bound");
+  };
+  check(R"("op": "silu")", "a / (1 + exp(-a))");
+  for (const char* formula : {"0.5 * a * (1 + tanh(clamp(v, -15, 15)))",
+                              "0.5 * a * (2 - 2 / (exp(2 * v) + 1))", "a / (1 + exp(-2 * v))"})
+    check(R"("op": "gelu", "attrs": {"approximate": "tanh"})", formula);
+}
+
 TEST_CASE_FIXTURE(Twins, "NMSE is in every row, and may be the tolerance") {
   members = R"("op": "sqrt", "inputs": {"x": {"dtype": "f32", "shape": [64], "fill": 4}})";
   write_shader(x_and_y,

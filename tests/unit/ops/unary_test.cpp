@@ -6,11 +6,21 @@ namespace vkdrift::test {
 namespace {
 
 std::string unary_case(std::string_view op, std::string_view x) {
+  if (op == "gelu_tanh") return unary_case("gelu", x) + R"(, "attrs": {"approximate": "tanh"})";
   return fmt::format(R"("op": "{}", "inputs": {{"x": {}}})", op, x);
 }
 
-TEST_CASE("every unary op is right on all halves, and on floats of every size and both signs") {
+std::vector<UnaryFormula> all_forms() {
+  std::vector<UnaryFormula> forms;
   for (const UnaryFormula& formula : unary_formulas()) {
+    forms.push_back(formula);
+    if (formula.tanh_form != nullptr) forms.push_back(*formula.tanh_form);
+  }
+  return forms;
+}
+
+TEST_CASE("every unary op is right on all halves, and on floats of every size and both signs") {
+  for (const UnaryFormula& formula : all_forms()) {
     check_all_pass(unary_case(formula.name, R"({"halves": "all"})"),
                    {.precisions = {"f32", "f16-storage"}, .variants = {"vec4"}});
     for (const char* random :
@@ -25,7 +35,8 @@ TEST_CASE("every unary op is right on all halves, and on floats of every size an
 
 TEST_CASE("the references of composite unary ops give their functions' values") {
   const auto check = [](std::string_view op, double x, double want) {
-    const double got = std::ranges::find(unary_formulas(), op, &UnaryFormula::name)->exact(x);
+    const std::vector<UnaryFormula> forms = all_forms();
+    const double got = std::ranges::find(forms, op, &UnaryFormula::name)->exact(x);
     CHECK_MESSAGE((got == want || std::abs(got / want - 1) < 1e-13), op, " of ", x);
   };
   // From the definitions, in decimal arithmetic of 200 digits.
@@ -35,12 +46,17 @@ TEST_CASE("the references of composite unary ops give their functions' values") 
   check("softplus", 1, 1.3132616875182228);
   check("gelu", -10, -7.619853024160526e-23);
   check("gelu", 1, 0.8413447460685429);
-  for (const char* op : {"sigmoid", "softplus", "gelu"}) check(op, -HUGE_VAL, 0);
-  for (const char* op : {"softplus", "gelu"}) check(op, 1000, 1000);
+  check("gelu_tanh", -10, -1.204092348209806e-37);
+  check("gelu_tanh", 1, 0.8411919906082767);
+  check("silu", -10, -0.00045397868702434395);
+  check("silu", 2, 1.7615941559557649);
+  for (const char* op : {"sigmoid", "softplus", "gelu", "gelu_tanh", "silu"})
+    check(op, -HUGE_VAL, 0);
+  for (const char* op : {"softplus", "gelu", "gelu_tanh", "silu"}) check(op, 1000, 1000);
 }
 
 TEST_CASE("no unary op loses a small normal result where subnormal steps are flushed") {
-  for (const UnaryFormula& formula : unary_formulas()) {
+  for (const UnaryFormula& formula : all_forms()) {
     for (const char* ramp :
          {R"({"start": 1.2e-38, "step": 1e-39})", R"({"start": -1.2e-38, "step": -1e-39})"})
       check_all_pass(
@@ -88,7 +104,8 @@ TEST_CASE("hazards run only when named, and fail where their mistake shows") {
                                            : Status::fail),
                     one.row.id, op);
   };
-  for (const char* op : {"tanh", "gelu", "softplus"}) status(op, "from-exp", R"("fill": 100)");
+  for (const char* op : {"tanh", "gelu", "gelu_tanh", "softplus"})
+    status(op, "from-exp", R"("fill": 100)");
   status("sin", "builtin", R"("ramp": {"start": 1e9, "step": 1e7})");
   status("softmax", "no-maximum", R"("fill": 100)");
   status("layer_norm", "one-pass", R"("ramp": {"start": 3000, "step": 0.03})");
