@@ -15,6 +15,12 @@ from tasks import Json, Task, Unsupported
 # timed with the page faults.
 MALLOC = ("glibc.malloc.hugetlb=1:glibc.malloc.mmap_max=0"
           f":glibc.malloc.trim_threshold={1 << 36}")
+SETTINGS = {
+    "GLIBC_TUNABLES": MALLOC,
+    # Inductor's pool of compilers takes longer to start than a kernel to compile.
+    "TORCHINDUCTOR_COMPILE_THREADS": "1",
+    # Its trial of the processor's vectors fails in conda-forge's layout, and it would go without.
+    "TORCHINDUCTOR_VEC_ISA_OK": "1"}
 
 
 class Worker:
@@ -28,10 +34,8 @@ class Worker:
     def ask(self, action: str, peer: str, task: Task) -> Json:
         """The answer has `unsupported`, or `error`, or the `version` and for a time `ns`."""
         if self.process is None:
-            # Inductor's pool of compilers takes longer to start than a kernel to compile.
-            settings = {"GLIBC_TUNABLES": MALLOC, "TORCHINDUCTOR_COMPILE_THREADS": "1"}
             self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, text=True,
-                                            stdout=subprocess.PIPE, env=os.environ | settings)
+                                            stdout=subprocess.PIPE, env=os.environ | SETTINGS)
         assert self.process.stdin and self.process.stdout
         print(json.dumps([action, peer, asdict(task)]), file=self.process.stdin, flush=True)
         if select.select([self.process.stdout], [], [], self.timeout)[0]:
