@@ -9,8 +9,6 @@
 namespace vkdrift {
 namespace {
 
-template <typename T>
-using Scalar = T (*)(T, T);
 using std::int32_t;
 using std::uint32_t;
 
@@ -58,7 +56,7 @@ int32_t power(int32_t base, int32_t exponent) {
 }
 
 template <typename T>
-Scalar<T> predicate(BinaryKind kind) {
+ScalarFormula<T> predicate(BinaryKind kind) {
   switch (kind) {
     case BinaryKind::equal:
       return [](T a, T b) { return static_cast<T>(a == b); };
@@ -82,7 +80,7 @@ Scalar<T> predicate(BinaryKind kind) {
 }
 
 template <typename T>
-Scalar<T> scalar_formula(BinaryKind kind) {
+ScalarFormula<T> scalar_formula(BinaryKind kind) {
   if constexpr (std::is_same_v<T, float>) {
     if (kind == BinaryKind::div) return [](T a, T b) { return a / b; };
     if (kind == BinaryKind::atan2) return [](T a, T b) { return std::atan2(a, b); };
@@ -115,7 +113,7 @@ Scalar<T> scalar_formula(BinaryKind kind) {
 }
 
 /// The ops with more than one step, which half arithmetic rounds in between. Null for the others.
-Scalar<float> half_formula(BinaryKind kind) {
+ScalarFormula<float> half_formula(BinaryKind kind) {
   if (kind == BinaryKind::squared_difference) {
     return [](float a, float b) { return round_to_half(a - b) * round_to_half(a - b); };
   }
@@ -133,14 +131,18 @@ CpuFormula<T>::CpuFormula(BinaryKind kind, [[maybe_unused]] DType arithmetic)
   if constexpr (std::is_same_v<T, float>) {
     if (arithmetic == DType::f16 && half_formula(kind) != nullptr) {
       scalar_ = half_formula(kind);
-      use_vectors_ = false;
+      rounds_steps_ = true;
     }
   }
 }
 
 template <typename T>
-void CpuFormula<T>::operator()(const BinaryArrays<T>& arrays) const {
-  const std::size_t done = use_vectors_ ? apply_to_vectors(kind_, arrays) : 0;
+void CpuFormula<T>::operator()(BinaryArrays<T> arrays) const {
+  arrays.rounds_steps = rounds_steps_;
+  const bool divides =
+      kind_ == BinaryKind::atan2 || kind_ == BinaryKind::mod || kind_ == BinaryKind::floor_div;
+  const std::size_t done =
+      divides ? quotients(kind_, arrays, scalar_) : apply_to_vectors(kind_, arrays);
   for (std::size_t i = done; i < arrays.count; ++i)
     arrays.result[i] = scalar_(arrays.a[i], arrays.b[i]);
 }

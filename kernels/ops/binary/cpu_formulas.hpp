@@ -15,18 +15,19 @@ class CpuFormula {
 
   T operator()(T a, T b) const { return scalar_(a, b); }
 
-  /// On arrays, with vectors where the op has a vector form.
-  void operator()(const BinaryArrays<T>& arrays) const;
+  /// On arrays, in vectors.
+  void operator()(BinaryArrays<T> arrays) const;
 
   /// Converts in registers. Returns the number of elements done, which may be none.
-  [[nodiscard]] std::size_t on_halves(const BinaryArrays<Half>& arrays) const {
-    return use_vectors_ ? apply_to_vectors(kind_, arrays) : 0;
+  [[nodiscard]] std::size_t on_halves(BinaryArrays<Half> arrays) const {
+    arrays.rounds_steps = rounds_steps_;
+    return apply_to_vectors(kind_, arrays);
   }
 
  private:
   BinaryKind kind_;
-  T (*scalar_)(T, T);
-  bool use_vectors_ = true;
+  ScalarFormula<T> scalar_;
+  bool rounds_steps_ = false;
 };
 
 }  // namespace vkdrift

@@ -41,6 +41,26 @@ struct VectorFormulas {
   static Vector elu_grad(Vector dy, Vector y) {
     return hn::IfThenElse(at_most(constant(0), y), dy, mul(dy, add(y, constant(1))));
   }
+  static Vector half_squared_difference(Vector a, Vector b) {
+    const Vector difference = rounded<true>(Tag(), sub(a, b));
+    return mul(difference, difference);
+  }
+  static Vector half_elu_grad(Vector dy, Vector y) {
+    return hn::IfThenElse(at_most(constant(0), y), dy, mul(dy, plus<true>(Tag(), y, constant(1))));
+  }
+  /// Of integers. A negative exponent leaves 0, unless the base is 1 or -1.
+  static Vector power(Vector base, Vector exponent) {
+    const Mask is_negative = hn::Lt(exponent, constant(0));
+    const Mask is_unit = hn::Or(hn::Eq(base, constant(1)), hn::Eq(base, constant(-1)));
+    Vector result = hn::IfThenZeroElse(hn::AndNot(is_unit, is_negative), constant(1));
+    exponent = hn::IfThenElse(is_negative, hn::And(exponent, constant(1)), exponent);
+    for (; !hn::AllFalse(Tag(), nonzero(exponent)); exponent = hn::ShiftRight<1>(exponent)) {
+      result = hn::IfThenElse(hn::TestBit(exponent, constant(1)), times<false>(Tag(), result, base),
+                              result);
+      base = times<false>(Tag(), base, base);
+    }
+    return result;
+  }
   static Vector equal(Vector a, Vector b) { return truth(hn::Eq(a, b)); }
   static Vector not_equal(Vector a, Vector b) { return truth(hn::Not(hn::Eq(a, b))); }
   static Vector less(Vector a, Vector b) { return truth(hn::Lt(a, b)); }
@@ -85,6 +105,11 @@ struct VectorFormulas {
     if constexpr (std::is_same_v<T, float>) {
       if (kind == BinaryKind::div) return map<div>(arrays);
       if (kind == BinaryKind::prelu) return map<prelu>(arrays);
+      if (arrays.rounds_steps)
+        return kind == BinaryKind::elu_grad ? map<half_elu_grad>(arrays)
+                                            : map<half_squared_difference>(arrays);
+    } else {
+      if (kind == BinaryKind::pow) return map<power>(arrays);
     }
     switch (kind) {
       case BinaryKind::add:

@@ -7,6 +7,7 @@
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/bounds.hpp"
+#include "kernels/ops/unary/cpu_vectors.hpp"
 #include "kernels/ops/unary/formula.hpp"
 
 namespace vkdrift {
@@ -45,14 +46,16 @@ TensorType infer_output(const Problem& problem) {
   return {DType::f32, problem.inputs.at("x").shape};
 }
 
-HostCall map_call(float (*function)(float)) {
+/// `function` is called as an ArrayFunction.
+HostCall map_call(auto function) {
   return [function](Tensors tensors, ThreadPool& pool) {
-    pool.for_ranges(tensors[1]->count(), task_size / 4, [&](std::size_t begin, std::size_t end) {
+    const bool is_large = outgrows_cache(*tensors[1]);
+    pool.for_ranges(tensors[1]->count(), task_size, [&](std::size_t begin, std::size_t end) {
       std::array<Block<float>, 2> spare;
       for_each_block(begin, end, [&](std::size_t first, std::size_t count) {
         const float* x = load_block(*tensors[0], first, count, spare[0].data());
         float* result = block_target(*tensors[1], first, spare[1].data());
-        std::transform(x, x + count, result, function);
+        function(x, result, count, is_large && result != spare[1].data());
         store_block(result, count, *tensors[1], first);
       });
     });
@@ -64,6 +67,15 @@ struct Method {
   float (*UnaryFormula::*on_cpu)(float);
   bool uses_vectors = false;
 };
+
+HostCall call_of(const UnaryFormula& formula, const Method& method) {
+  if (method.on_cpu == nullptr) return {};
+  if (method.uses_vectors) return map_call(vector_function(formula.name));
+  return map_call([scalar = formula.*method.on_cpu](const float* x, float* results,
+                                                    std::size_t count, bool /*streams*/) {
+    std::transform(x, x + count, results, scalar);
+  });
+}
 
 PlanResult unary_plan(const UnaryFormula& op, const Method& method, const PlanRequest& request) {
   const UnaryFormula& formula = form_of(op, request.problem);
@@ -79,8 +91,7 @@ PlanResult unary_plan(const UnaryFormula& op, const Method& method, const PlanRe
   PlanBuilder plan(request.limits);
   const ViewId x = request.add_input(plan, "x");
   plan.add(std::string(op.name), {reading(x), writing(request.add_output(plan))},
-           {.vulkan = std::move(launch),
-            .cpu = method.on_cpu != nullptr ? map_call(formula.*method.on_cpu) : HostCall()});
+           {.vulkan = std::move(launch), .cpu = call_of(formula, method)});
   return plan.finish();
 }
 

@@ -7,6 +7,7 @@
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/ops/binary/cpu_vectors.hpp"
 #include "kernels/ops/catalog.hpp"
+#include "kernels/ops/unary/formula.hpp"
 #include "kernels/platform/processor.hpp"
 #include "kernels/tensor/float_format.hpp"
 #include "tests/support/cases.hpp"
@@ -111,6 +112,33 @@ TEST_CASE("vector pow is within 0.51 ULP, for every sign and up to the ends of t
   });
 }
 
+TEST_CASE("vector functions hold their bounds over the whole range on every instruction set") {
+  const Selection selection{.backends = {"cpu"}, .variants = {"vec4"}};
+  const auto values = [](const char* random) {
+    return tensor_json("f32", {20003}, fmt::format(R"("random": {{{}}})", random));
+  };
+  const std::string any_size = values(R"("dist": "log-uniform", "low": 1e-44, "high": 3e38)");
+  const std::string moderate = values(R"("low": -110, "high": 110)");
+  const std::string small = values(R"("dist": "normal", "std": 3)");
+  const std::string halves = R"({"halves": "all"})";
+  for_each_target([&] {
+    for (const std::string& x : {any_size, moderate, small, halves}) {
+      for (const UnaryFormula& formula : unary_formulas()) {
+        const std::string members =
+            fmt::format(R"("op": "{}", "inputs": {{"x": {}}})", formula.name, x);
+        check_all_pass(members, selection);
+        if (formula.tanh_form != nullptr)
+          check_all_pass(members + R"(, "attrs": {"approximate": "tanh"})", selection);
+      }
+    }
+    for (const char* op : {"atan2", "mod", "floor_div"}) {
+      for (const auto& [a, b] : {std::pair(any_size, any_size), {moderate, small}, {small, small}})
+        check_all_pass(fmt::format(R"("op": "{}", "inputs": {{"a": {}, "b": {}}})", op, a, b),
+                       selection);
+    }
+  });
+}
+
 TEST_CASE("results that outgrow the cache are streamed whole, at odd lengths too") {
   constexpr std::size_t columns = 4099;
   const std::size_t rows = last_level_cache_size() / sizeof(float) / columns + 1;
@@ -118,6 +146,7 @@ TEST_CASE("results that outgrow the cache are streamed whole, at odd lengths too
   const std::string row = tensor_json("f32", {columns}, R"("random": {})");
   for (const std::string& members :
        {fmt::format(R"("op": "sub", "inputs": {{"a": {}, "b": {}}})", x, row),
+        fmt::format(R"("op": "silu", "inputs": {{"x": {}}})", x),
         fmt::format(R"("op": "layer_norm", "inputs": {{"x": {}}})", x)}) {
     check_all_pass(members, {.backends = {"cpu"}, .variants = {"vec4", "registers"}});
   }
