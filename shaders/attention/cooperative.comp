@@ -27,14 +27,14 @@
     return pairs;                                                                        \
   }
 
-#if DIM % 8 == 0
+#if GIVEN_DIM % 8 == 0
 VECTOR_OCTETS(0, q, DIM)
 VECTOR_OCTETS(1, k, DIM)
 #else
 SCALAR_OCTETS(0, q, DIM)
 SCALAR_OCTETS(1, k, DIM)
 #endif
-#if V_DIM % 8 == 0
+#if GIVEN_V_DIM % 8 == 0
 VECTOR_OCTETS(2, v, V_DIM)
 #else
 SCALAR_OCTETS(2, v, V_DIM)

@@ -20,14 +20,14 @@
     return mix(vec4(0.0), given, lessThan(columns, uvec4(width)));                               \
   }
 
-#if DIM % 4 == 0
+#if GIVEN_DIM % 4 == 0
 VECTOR_QUADS(0, q, DIM)
 VECTOR_QUADS(1, k, DIM)
 #else
 SCALAR_QUADS(0, q, DIM)
 SCALAR_QUADS(1, k, DIM)
 #endif
-#if V_DIM % 4 == 0
+#if GIVEN_V_DIM % 4 == 0
 VECTOR_QUADS(2, v, V_DIM)
 #else
 SCALAR_QUADS(2, v, V_DIM)

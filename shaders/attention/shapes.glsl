@@ -18,6 +18,8 @@ layout(push_constant) uniform Push {
   uint mask_strides[4];
 } push;
 
+#define DIM uint(GIVEN_DIM)
+#define V_DIM uint(GIVEN_V_DIM)
 #define KEEPS 1
 #define ADDS 2
 #define HIDDEN uintBitsToFloat(INFINITY_BITS | SIGN_BIT)

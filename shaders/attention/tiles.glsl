@@ -28,7 +28,7 @@ Tile tile_at(uint index, uint rows) {
               min(visible_to(wraps ? 0u : query), end_key), group >= push.groups);
 }
 
-#if V_DIM % 4 == 0
+#if GIVEN_V_DIM % 4 == 0
 VECTOR_OUTPUT(3, result, vec4)
 #else
 SCALAR_OUTPUT(3, result, float)
@@ -37,7 +37,7 @@ SCALAR_OUTPUT(3, result, float)
 void emit(Tile tile, uint row, uint column, vec4 results) {
   if (row >= tile.rows || column >= V_DIM) return;
   uint place = ((tile.first_row + row) * push.slices + tile.slice) * V_DIM + column;
-#if V_DIM % 4 == 0
+#if GIVEN_V_DIM % 4 == 0
   store_result(place >> 2, results);
 #else
   [[unroll]] for (uint i = 0u; i < 4u; ++i) {

@@ -30,7 +30,7 @@ Launch launch_of(std::string shader, const AttentionGeometry& geometry, std::siz
   Launch launch{.shader = std::move(shader),
                 .invocations = invocations,
                 .workgroup_size = size,
-                .defines = {{"DIM", literal(geometry.dim)}, {"V_DIM", literal(geometry.v_dim)}},
+                .defines = {{"GIVEN_DIM", std::to_string(geometry.dim)}, {"GIVEN_V_DIM", std::to_string(geometry.v_dim)}},
                 .arguments = {{"groups", geometry.groups},
                               {"group_rows", geometry.group_rows},
                               {"heads", geometry.heads},

@@ -23,7 +23,7 @@ Chain::Chain(Steps steps) : steps_(std::move(steps)) {
 }
 
 const Variant& default_variant(const Op& op) {
-  for (const char* name : {"vec4", "tree", "tiled", "cas"}) {
+  for (const char* name : {"vec4", "tree", "tiled", "implicit", "cas"}) {
     if (const Variant* variant = find_named(op.variants, name)) return *variant;
   }
   return op.variants.front();
