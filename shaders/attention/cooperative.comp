@@ -235,8 +235,8 @@ void main() {
     stash();
     barrier();
     if (first_key + TILE_KEYS < tile.end_key) fetch(tile, first_key + TILE_KEYS);
-    if (FIRST_ROW(0u) >= tile.rows) continue;
-    [[dont_unroll]] for (uint key = 0u; key < TILE_KEYS; key += ACROSS * SIDE) {
+    uint keys = FIRST_ROW(0u) < tile.rows ? min(TILE_KEYS, tile.end_key - first_key) : 0u;
+    [[dont_unroll]] for (uint key = 0u; key < keys; key += ACROSS * SIDE) {
       multiply_keys(key);
       bool serves = weigh_quickly();
       if (!serves || first_key + key + ACROSS * SIDE > tile.open_keys) weigh_by_rows(tile, first_key + key);
