@@ -40,6 +40,17 @@ T* block_target(Tensor& tensor, std::size_t first, T* spare) {
   return tensor.dtype() == dtype_of_value<T> ? tensor.data<T>() + first : spare;
 }
 
+/// Like load_block, but always into `target`, and for elements that are `stride` apart.
+template <typename T>
+void copy_run(const Tensor& tensor, std::size_t first, std::size_t stride, std::size_t count,
+              T* target) {
+  if (stride != 1) {
+    for (std::size_t i = 0; i < count; ++i) target[i] = tensor.get<T>(first + i * stride);
+  } else if (const T* values = load_block(tensor, first, count, target); values != target) {
+    std::copy_n(values, count, target);
+  }
+}
+
 /// Like load_block, for the positions [first, first + count) of a view.
 template <typename T>
 const T* load_block(const Tensor& tensor, const StridedView& view, std::size_t first,
@@ -77,7 +88,8 @@ auto with_value_type(DType dtype, Function function) {
 
 /// From [rows, columns] to [columns, rows], for elements of four bytes. The two must not overlap.
 /// It prefetches as much again after the source.
-void transpose_words(const void* source, std::size_t rows, std::size_t columns, void* target);
+void transpose_words(const void* source, std::size_t rows, std::size_t columns, void* target,
+                     std::size_t target_stride);
 
 // For tensors that no cache holds. An ordinary store first reads the line that it replaces, which
 // is a quarter of an addition's traffic.

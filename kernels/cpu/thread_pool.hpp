@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -33,6 +34,19 @@ class ThreadPool {
   void for_each(std::size_t count, std::size_t grain, const auto& function) {
     for_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
       for (std::size_t index = begin; index < end; ++index) function(index);
+    });
+  }
+  /// Likewise, but calls `function(state, index)` with what `make()` gave, once for each thread.
+  void for_each_with(std::size_t count, std::size_t grain, const auto& make, const auto& function) {
+    std::atomic<std::size_t> next = 0;
+    for_each(std::min(size(), (count + grain - 1) / grain), 1, [&](std::size_t /*thread*/) {
+      if (next >= count) return;
+      auto state = make();
+      for (std::size_t begin = next.fetch_add(grain); begin < count;
+           begin = next.fetch_add(grain)) {
+        for (std::size_t index = begin; index < std::min(begin + grain, count); ++index)
+          function(state, index);
+      }
     });
   }
 

@@ -69,16 +69,17 @@ class LaneFold {
   LaneFold(const Stage& stage, Tensors tensors, const Window& window, std::size_t width)
       : stage_(stage), tensors_(tensors), window_(window), width_(width) {
     if (selects()) {
-      fill_lanes(lanes_.keys, worst_key);
-      fill_lanes(lanes_.steps, 0);
+      fill_lanes(lanes_.keys, worst_key, width);
+      fill_lanes(lanes_.steps, 0, width);
     } else {
-      fill_lanes(lanes_.totals, identity());
-      fill_lanes(lanes_.errors, T{});
+      fill_lanes(lanes_.totals, identity(), width);
+      fill_lanes(lanes_.errors, T{}, width);
     }
   }
 
   void fold_row() {
     Block<T> spare;
+    Block<T> padded;
     const std::size_t group = 4 * width_;
     // Positions are taken in order, so that the first of equals wins.
     for (std::size_t done = stage_.fold == Fold::position ? 0 : absorb_quarters();
@@ -87,10 +88,10 @@ class LaneFold {
       const std::size_t count = left < group ? left : std::min(left, block_size) / group * group;
       const T* block = load_block(*tensors_[0], window_.first_row + done, count, spare.data());
       if (count < group) {
-        if (block != spare.data()) std::copy_n(block, count, spare.begin());
         // Where there is no identity, a term's copy at a later step changes nothing.
-        std::fill(&spare[count], &spare[group], selects() ? spare[0] : identity());
-        block = spare.data();
+        fill_lanes(padded, selects() ? block[0] : identity(), group);
+        std::copy_n(block, count, padded.begin());
+        block = padded.data();
       }
       absorb(stage_,
              {.rows = {block, block + width_, block + 2 * width_, block + 3 * width_},
@@ -98,7 +99,8 @@ class LaneFold {
               .first_step = done,
               .steps_per_row = width_,
               .groups = ceil_div(count, group),
-              .group_stride = group},
+              .group_stride = group,
+              .ahead = block_size},
              lanes_);
       done += count;
     }
@@ -123,7 +125,7 @@ class LaneFold {
     std::array<T, short_row_elements> columns;
     const T* rows =
         load_block(*tensors_[0], window_.first_row, width_ * window_.size, spare.data());
-    transpose_words(rows, width_, window_.size, columns.data());
+    transpose_words(rows, width_, window_.size, columns.data(), width_);
     absorb_rows([&](std::size_t row, T* /*spare*/) { return &columns[row * width_]; });
     emit(0, width_);
   }
@@ -138,8 +140,8 @@ class LaneFold {
   }
 
   template <typename Value>
-  void fill_lanes(Block<Value>& lanes, Value value) const {
-    for_each_lane(width_, [&lanes, value](std::size_t i) { lanes[i] = value; });
+  void fill_lanes(Block<Value>& lanes, Value value, std::size_t count) const {
+    for_each_lane(count, [&lanes, value](std::size_t i) { lanes[i] = value; });
   }
 
   /// Memory serves four streams faster than one. Returns the number of terms taken.

@@ -146,6 +146,9 @@ struct Absorb {
       std::size_t i = 0;
       for (; i + hn::Lanes(wide) <= group.width; i += hn::Lanes(wide)) {
         Steps::absorb(wide, i, settings, group, lanes);
+        if (group.ahead == 0 || i % 16 != 0) continue;
+#pragma GCC unroll 4
+        for (const T* row : group.rows) __builtin_prefetch(row + i + group.ahead);
       }
       for (; i < group.width; ++i) Steps::absorb(hn::CappedTag<T, 1>(), i, settings, group, lanes);
       const auto [a, b, c, d] = group.rows;

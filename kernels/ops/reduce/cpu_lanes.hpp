@@ -32,6 +32,8 @@ struct FourRows {
   std::size_t steps_per_row;
   std::size_t groups = 1;
   std::size_t group_stride = 0;
+  /// How far past its terms lie those that should be fetched meanwhile.
+  std::size_t ahead = 0;
 };
 
 void absorb(const Stage& stage, const FourRows<float>& terms, FoldLanes<float>& lanes);
