@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "kernels/ops/attention/geometry.hpp"
 #include "kernels/plan/plan.hpp"
 
@@ -24,5 +26,28 @@ HostCall weighted_sum_call(const AttentionGeometry& geometry);
 HostCall online_attention_call(const AttentionGeometry& geometry, KeySlices slices);
 /// Binds the slices' results, their totals and the result.
 HostCall combine_call(const AttentionGeometry& geometry, KeySlices slices);
+
+/// What scores are measured from. Without a key that is seen, all their exponentials are then 0.
+inline float base_of(float highest) { return highest == -HUGE_VALF ? 0 : highest; }
+
+struct RunningSoftmax {
+  float highest = -HUGE_VALF;
+  float total = 0;
+};
+
+/// One query and a tile of keys. Each array has room for whole vectors.
+struct ScoreRow {
+  float* dots;
+  std::size_t count;
+  std::size_t seen;  ///< of those, by causality
+  float scale;
+  const float* mask;  ///< or null
+  bool mask_keeps;
+  float* sums;  ///< of the values so far
+  std::size_t width;
+};
+
+/// Turns the dots into weights, and rescales the sums for a higher score.
+void absorb_scores(const ScoreRow& row, RunningSoftmax& softmax);
 
 }  // namespace vkdrift

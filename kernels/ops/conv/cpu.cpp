@@ -3,7 +3,6 @@
 #include "kernels/cpu/arithmetic.hpp"
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
-#include "kernels/ops/matmul/cpu_panels.hpp"
 
 namespace vkdrift {
 namespace {
@@ -52,36 +51,6 @@ void convolve_run(const ConvGeometry& geometry, Tensors tensors, std::size_t ima
   finish(geometry, tensors, image, filter, pixel, std::span(sums).first(count));
 }
 
-constexpr std::size_t panel_pixels = 4 * panel_strip;
-constexpr std::size_t panel_terms = 256;
-
-/// All of a group's filters, on the pixels from `pixel` on.
-void convolve_panel(const ConvGeometry& geometry, Tensors tensors, const Shape& at, bool in_half) {
-  const std::size_t pixel = at[2] * panel_pixels;
-  const std::size_t count = std::min(panel_pixels, geometry.pixels() - pixel);
-  const std::size_t width = round_up(count, panel_strip);
-  const std::size_t depth = std::min(panel_terms, geometry.terms());
-  const std::size_t first_filter = at[1] * geometry.filters;
-  std::vector<float> weights(geometry.filters * depth);
-  std::vector<float> patches(depth * width);
-  std::vector<float> sums(geometry.filters * width);
-  for (std::size_t first = 0; first < geometry.terms(); first += depth) {
-    const std::size_t terms = std::min(depth, geometry.terms() - first);
-    for (std::size_t i = 0; i < geometry.filters * terms; ++i)
-      weights[i] =
-          tensors[1]->get<float>((first_filter + i / terms) * geometry.terms() + first + i % terms);
-    for (std::size_t j = 0; j < count; j += panel_strip) {
-      for (std::size_t i = 0; i < terms; ++i)
-        gather_term(geometry, *tensors[0], at[0], at[1], first + i, pixel + j,
-                    {&patches[j * terms + i * panel_strip], std::min(panel_strip, count - j)});
-    }
-    multiply_panels({weights.data(), patches.data(), sums.data(), geometry.filters,
-                     width / panel_strip, terms, in_half, true});
-  }
-  for (std::size_t i = 0; i < geometry.filters; ++i)
-    finish(geometry, tensors, at[0], first_filter + i, pixel, {&sums[i * width], count});
-}
-
 }  // namespace
 
 HostCall direct_conv_call(const ConvGeometry& geometry, DType arithmetic) {
@@ -97,19 +66,6 @@ HostCall direct_conv_call(const ConvGeometry& geometry, DType arithmetic) {
                     });
                   });
   };
-}
-
-HostCall implicit_conv_call(const ConvGeometry& geometry, DType arithmetic) {
-  return [geometry, arithmetic](Tensors tensors, ThreadPool& pool) {
-    const Shape grid{geometry.images, geometry.groups, ceil_div(geometry.pixels(), panel_pixels)};
-    pool.for_each(element_count(grid), 1, [&](std::size_t index) {
-      convolve_panel(geometry, tensors, unravel(index, grid), arithmetic == DType::f16);
-    });
-  };
-}
-
-HostCall depthwise_conv_call(const ConvGeometry& geometry) {
-  return direct_conv_call(geometry, DType::f32);
 }
 
 }  // namespace vkdrift

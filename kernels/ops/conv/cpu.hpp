@@ -10,7 +10,7 @@ namespace vkdrift {
 HostCall direct_conv_call(const ConvGeometry& geometry, DType arithmetic);
 /// Copies patches into panels, and multiplies those.
 HostCall implicit_conv_call(const ConvGeometry& geometry, DType arithmetic);
-/// In f32, a row of results at a time.
+/// In f32, for one channel per filter.
 HostCall depthwise_conv_call(const ConvGeometry& geometry);
 
 }  // namespace vkdrift

@@ -1,5 +1,7 @@
 #include "kernels/ops/matmul/cpu_panels.hpp"
 
+#include <cmath>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/ops/matmul/cpu_panels.cpp"
 #include <hwy/foreach_target.h>
@@ -20,73 +22,102 @@ HWY_INLINE hn::Vec<Tag> multiply_add(Tag tag, hn::Vec<Tag> a, hn::Vec<Tag> b, hn
   }
 }
 
-template <bool half, typename Tag, typename T, typename Vector>
-HWY_INLINE void add_to_row(Tag tag, T a, Vector b_left, Vector b_right, Vector& left,
-                           Vector& right) {
-  left = multiply_add<half>(tag, hn::Set(tag, a), b_left, left);
-  right = multiply_add<half>(tag, hn::Set(tag, a), b_right, right);
-}
-
-/// Two vectors of columns in one row or four, with all their sums in registers. They are separate
+/// Two vectors of columns in up to six rows, with all their sums in registers. They are separate
 /// variables, since some targets' vectors cannot be in an array.
-template <bool half, bool four_rows, typename Tag, typename T>
-void multiply_block(Tag tag, const T* a, const T* b, std::size_t terms, T* sums,
-                    std::size_t width) {
-  const std::size_t lanes = hn::Lanes(tag);
-  const std::size_t step = four_rows ? width : 0;
-  auto left0 = hn::LoadU(tag, sums);
-  auto left1 = hn::LoadU(tag, sums + step);
-  auto left2 = hn::LoadU(tag, sums + 2 * step);
-  auto left3 = hn::LoadU(tag, sums + 3 * step);
-  auto right0 = hn::LoadU(tag, sums + lanes);
-  auto right1 = hn::LoadU(tag, sums + step + lanes);
-  auto right2 = hn::LoadU(tag, sums + 2 * step + lanes);
-  auto right3 = hn::LoadU(tag, sums + 3 * step + lanes);
-  for (std::size_t k = 0; k < terms; ++k) {
-    const auto b_left = hn::LoadU(tag, b + k * panel_strip);
-    const auto b_right = hn::LoadU(tag, b + k * panel_strip + lanes);
-    add_to_row<half>(tag, a[k], b_left, b_right, left0, right0);
-    if constexpr (four_rows) {
-      add_to_row<half>(tag, a[terms + k], b_left, b_right, left1, right1);
-      add_to_row<half>(tag, a[2 * terms + k], b_left, b_right, left2, right2);
-      add_to_row<half>(tag, a[3 * terms + k], b_left, b_right, left3, right3);
-    }
-  }
-  if constexpr (four_rows) {
-    hn::StoreU(left1, tag, sums + step);
-    hn::StoreU(left2, tag, sums + 2 * step);
-    hn::StoreU(left3, tag, sums + 3 * step);
-    hn::StoreU(right1, tag, sums + step + lanes);
-    hn::StoreU(right2, tag, sums + 2 * step + lanes);
-    hn::StoreU(right3, tag, sums + 3 * step + lanes);
-  }
-  hn::StoreU(left0, tag, sums);
-  hn::StoreU(right0, tag, sums + lanes);
-}
+template <bool half, std::size_t rows, typename Tag, typename T>
+struct BlockProduct {
+  using Vector = hn::Vec<Tag>;
 
-/// A strip of b stays in the first-level cache while the rows of a pass by.
-template <bool half, typename Tag, typename T>
-void multiply_strips(Tag tag, const Panels<T>& panels) {
-  const std::size_t width = panels.strips * panel_strip;
-  for (std::size_t column = 0; column < width; column += 2 * hn::Lanes(tag)) {
-    const T* b =
-        panels.b + column / panel_strip * panel_strip * panels.terms + column % panel_strip;
-    std::size_t row = 0;
-    for (; row + 4 <= panels.rows; row += 4) {
-      multiply_block<half, true>(tag, panels.a + row * panels.terms, b, panels.terms,
-                                 panels.sums + row * width + column, width);
-    }
-    for (; row < panels.rows; ++row) {
-      multiply_block<half, false>(tag, panels.a + row * panels.terms, b, panels.terms,
-                                  panels.sums + row * width + column, width);
+  template <std::size_t row>
+  static HWY_INLINE void start(const Panels<T>& block, Vector& left, Vector& right) {
+    left = right = hn::Zero(Tag());
+    if (row >= rows || block.starts_at_zero) return;
+    const T* sums = block.sums + row * block.sums_stride;
+    left = hn::LoadU(Tag(), sums);
+    right = hn::LoadU(Tag(), sums + hn::Lanes(Tag()));
+    __builtin_prefetch(sums + rows * block.sums_stride);
+  }
+
+  template <std::size_t row>
+  static HWY_INLINE void add(const T* a, std::size_t stride, Vector b_left, Vector b_right,
+                             Vector& left, Vector& right) {
+    if constexpr (row < rows) {
+      const Vector factor = hn::Set(Tag(), a[row * stride]);
+      left = multiply_add<half>(Tag(), factor, b_left, left);
+      right = multiply_add<half>(Tag(), factor, b_right, right);
     }
   }
+
+  template <std::size_t row>
+  static HWY_INLINE void store(const Panels<T>& block, Vector left, Vector right) {
+    if constexpr (row < rows) {
+      T* sums = block.sums + row * block.sums_stride;
+      hn::StoreU(left, Tag(), sums);
+      hn::StoreU(right, Tag(), sums + hn::Lanes(Tag()));
+    }
+  }
+
+  static HWY_INLINE void multiply(const Panels<T>& block) {
+    Vector left0, left1, left2, left3, left4, left5, right0, right1, right2, right3, right4, right5;
+    start<0>(block, left0, right0);
+    start<1>(block, left1, right1);
+    start<2>(block, left2, right2);
+    start<3>(block, left3, right3);
+    start<4>(block, left4, right4);
+    start<5>(block, left5, right5);
+    const T* b = block.b;
+    for (const T* a = block.a; a != block.a + block.terms; ++a, b += block.b_stride) {
+      const Vector b_left = hn::LoadU(Tag(), b);
+      const Vector b_right = hn::LoadU(Tag(), b + hn::Lanes(Tag()));
+      add<0>(a, block.a_stride, b_left, b_right, left0, right0);
+      add<1>(a, block.a_stride, b_left, b_right, left1, right1);
+      add<2>(a, block.a_stride, b_left, b_right, left2, right2);
+      add<3>(a, block.a_stride, b_left, b_right, left3, right3);
+      add<4>(a, block.a_stride, b_left, b_right, left4, right4);
+      add<5>(a, block.a_stride, b_left, b_right, left5, right5);
+    }
+    store<0>(block, left0, right0);
+    store<1>(block, left1, right1);
+    store<2>(block, left2, right2);
+    store<3>(block, left3, right3);
+    store<4>(block, left4, right4);
+    store<5>(block, left5, right5);
+  }
+};
+
+/// Takes as many whole blocks of `rows` rows as there are off the panels. Some columns of b stay in
+/// the first-level cache while the rows of a pass by.
+template <bool half, std::size_t rows, typename Tag, typename T>
+HWY_NOINLINE void take_rows(Panels<T>& panels, std::size_t count) {
+  const Panels<T> all = panels;
+  for (std::size_t column = 0; column < all.columns && count > 0; column += 2 * hn::Lanes(Tag())) {
+    for (std::size_t row = 0; row < count; row += rows) {
+      Panels<T> block = all;
+      block.a += row * all.a_stride;
+      block.b += column;
+      block.sums += row * all.sums_stride + column;
+      BlockProduct<half, rows, Tag, T>::multiply(block);
+    }
+  }
+  panels.a += count * all.a_stride;
+  panels.sums += count * all.sums_stride;
+  panels.rows -= count;
 }
 
 template <bool half, typename T>
-void multiply_all(const Panels<T>& panels) {
-  if (panels.use_vectors) return multiply_strips<half>(hn::CappedTag<T, panel_strip / 2>(), panels);
-  multiply_strips<half>(hn::CappedTag<T, 1>(), panels);
+void multiply_all(Panels<T> panels) {
+  using Wide = hn::CappedTag<T, panel_strip / 2>;
+  if (!panels.use_vectors) {
+    take_rows<half, 4, hn::CappedTag<T, 1>>(panels, panels.rows / 4 * 4);
+    return take_rows<half, 1, hn::CappedTag<T, 1>>(panels, panels.rows);
+  }
+  if constexpr (!half && !is_integer_tag<Wide>) {
+    // Eight rows are better as two fours than as six and two ones.
+    const std::size_t spared = panels.rows % 6 / 2 == 1 && panels.rows > 6 ? 1 : 0;
+    take_rows<half, panel_block_rows, Wide>(panels, (panels.rows / 6 - spared) * 6);
+  }
+  take_rows<half, 4, Wide>(panels, panels.rows / 4 * 4);
+  take_rows<half, 1, Wide>(panels, panels.rows);
 }
 
 void multiply_float_panels(const Panels<float>& panels) {
@@ -120,6 +151,29 @@ void multiply_float_lanes(const float* a, const float* b, std::size_t count, boo
 
 constexpr auto& multiply_integer_lanes = multiply_each<false, std::int32_t>;
 
+/// As multiply_vectors. NaN fails both comparisons, and stays.
+template <typename Tag>
+HWY_INLINE std::size_t activate_vectors(Tag tag, const float* bias, std::size_t bias_stride,
+                                        Activation activation, std::size_t i, std::size_t count,
+                                        float* sums) {
+  const auto low = hn::Set(tag, activation == Activation::none ? -HUGE_VALF : 0);
+  const auto high = hn::Set(tag, activation == Activation::relu6 ? 6 : HUGE_VALF);
+  for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+    const auto sum = hn::Add(hn::LoadU(tag, sums + i),
+                             bias_stride == 0 ? hn::Set(tag, *bias) : hn::LoadU(tag, bias + i));
+    hn::StoreU(hn::IfThenElse(hn::Lt(sum, low), low, hn::IfThenElse(hn::Gt(sum, high), high, sum)),
+               tag, sums + i);
+  }
+  return i;
+}
+
+void activate_floats(const float* bias, std::size_t bias_stride, Activation activation,
+                     std::size_t count, float* sums) {
+  const std::size_t done =
+      activate_vectors(hn::ScalableTag<float>(), bias, bias_stride, activation, 0, count, sums);
+  activate_vectors(hn::CappedTag<float, 1>(), bias, bias_stride, activation, done, count, sums);
+}
+
 }  // namespace vkdrift::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -130,6 +184,7 @@ HWY_EXPORT(multiply_float_panels);
 HWY_EXPORT(multiply_integer_panels);
 HWY_EXPORT(multiply_float_lanes);
 HWY_EXPORT(multiply_integer_lanes);
+HWY_EXPORT(activate_floats);
 
 void multiply_panels(const Panels<float>& panels) {
   HWY_DYNAMIC_DISPATCH(multiply_float_panels)(panels);
@@ -146,6 +201,11 @@ void multiply_lanes(const float* a, const float* b, std::size_t count, bool in_h
 void multiply_lanes(const std::int32_t* a, const std::int32_t* b, std::size_t count,
                     bool /*in_half*/, std::int32_t* lanes) {
   HWY_DYNAMIC_DISPATCH(multiply_integer_lanes)(a, b, count, lanes);
+}
+
+void activate_sums(const float* bias, std::size_t bias_stride, Activation activation,
+                   std::size_t count, float* sums) {
+  HWY_DYNAMIC_DISPATCH(activate_floats)(bias, bias_stride, activation, count, sums);
 }
 
 }  // namespace vkdrift

@@ -7,8 +7,9 @@
 
 namespace vkdrift {
 
-/// How the CPU sums: an element at a time, serially or in a workgroup's lanes, or in panels.
-enum class Summation : std::uint8_t { serial, lanes, panels, vector_panels };
+/// How the CPU sums: an element at a time, serially or in a workgroup's lanes; along several rows
+/// of a transposed b; or in panels.
+enum class Summation : std::uint8_t { serial, lanes, rows, panels, vector_panels };
 
 /// How a variant spreads a product over invocations.
 struct Mapping {

@@ -17,7 +17,9 @@ std::size_t workgroup_size_of(const PlanRequest& request) {
 Mapped without_tiles(Mapping mapping, const PlanRequest& request, const MatmulGeometry& geometry) {
   // A workgroup per element costs its invocations, however short the sum.
   const std::size_t least_steps =
-      mapping.on_cpu == Summation::lanes ? mapping.workgroup_size / mapping.tile_n : 0;
+      mapping.on_cpu == Summation::lanes || mapping.on_cpu == Summation::rows
+          ? mapping.workgroup_size / mapping.tile_n
+          : 0;
   if (geometry.outputs() * std::max(geometry.k, least_steps) <= request.limits.work_budget)
     return mapping;
   return Declined{
@@ -126,7 +128,7 @@ Mapped workgroup_per_columns(const PlanRequest& request, const MatmulGeometry& g
       .workgroup_size = size,
       .longest_slice = size * terms * steps,
       .defines = {{"COLUMNS", fmt::format("{}u", count)}, {"QUADS", fmt::format("{}u", terms / 4)}},
-      .on_cpu = Summation::lanes};
+      .on_cpu = Summation::rows};
   if (is_quantised(weights)) mapping.defines["CODE_BITS"] = weights == DType::q4_0 ? "4" : "8";
   if (geometry.k % 4 == 0) {
     mapping.defines["B_VECTORS"] = "1";
