@@ -4,78 +4,95 @@
 
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
+#include "kernels/ops/rope/cpu_vectors.hpp"
+#include "kernels/ops/unary/cpu_vectors.hpp"
 
 namespace vkdrift {
 namespace {
 
-/// Turns one token's rows in all heads, which share their angles.
+/// Turns a run of tokens in all heads, which share their angles.
 class TokenTurner {
  public:
-  TokenTurner(const RopeGeometry& geometry, Tensors tensors, std::span<const float> frequencies,
+  TokenTurner(const RopeGeometry& geometry, Tensors tensors, std::size_t capacity,
               bool angles_in_half)
       : geometry_(geometry),
         tensors_(tensors),
-        frequencies_(frequencies),
-        angles_in_half_(angles_in_half) {}
+        angles_in_half_(angles_in_half),
+        given_(capacity * geometry.dim) {
+    const double step = -std::log(geometry.base) / static_cast<double>(geometry.pairs);
+    for (std::size_t j = 0; j < geometry.pairs; ++j)
+      frequencies_.push_back(static_cast<float>(std::exp(step * static_cast<double>(j))));
+  }
 
-  void turn(std::size_t batch, std::size_t token) {
-    find_angles(batch * geometry_.batch_stride + token);
-    for (std::size_t head = 0; head < geometry_.heads; ++head)
-      turn_row(((batch * geometry_.heads + head) * geometry_.tokens + token) * geometry_.dim);
+  void turn(std::size_t batch, std::size_t token, std::size_t tokens) {
+    find_angles(batch * geometry_.batch_stride + token, tokens);
+    const Tensor& x = *tensors_[0];
+    Tensor& result = *tensors_[1];
+    const std::size_t count = tokens * geometry_.dim;
+    const std::size_t head_size = geometry_.tokens * geometry_.dim;
+    for (std::size_t head = 0; head < geometry_.heads; ++head) {
+      const std::size_t start =
+          (batch * geometry_.heads + head) * head_size + token * geometry_.dim;
+      float* results = block_target(result, start, turned_.data());
+      turn_rows(geometry_,
+                {.x = load_block(x, start, count, given_.data()),
+                 .results = results,
+                 .rows = tokens,
+                 .cosines = cosines_.data(),
+                 .sines = sines_.data(),
+                 .upcoming = x.bytes().data() + format_of(x.dtype()).size_of(start + head_size),
+                 .streams = results != turned_.data() && outgrows_cache(result)});
+      store_block(results, count, result, start);
+    }
   }
 
  private:
-  void find_angles(std::size_t token) {
-    for (std::size_t j = 0; j < geometry_.pairs; ++j) {
-      if (geometry_.has_tables) {
-        cosines_[j] = tensors_[2]->get<float>(token * geometry_.pairs + j);
-        sines_[j] = tensors_[3]->get<float>(token * geometry_.pairs + j);
-        continue;
+  void find_angles(std::size_t token, std::size_t tokens) {
+    const std::size_t pairs = geometry_.pairs;
+    const std::size_t count = tokens * pairs;
+    if (geometry_.has_tables) {
+      copy_run(*tensors_[2], token * pairs, 1, count, cosines_.data());
+      copy_run(*tensors_[3], token * pairs, 1, count, sines_.data());
+    } else {
+      float* angles = turned_.data();
+      for (std::size_t i = 0; i < tokens; ++i) {
+        const auto position = tensors_[2]->get<float>(token + i);
+        for (std::size_t j = 0; j < pairs; ++j) angles[i * pairs + j] = position * frequencies_[j];
       }
-      float angle = tensors_[2]->get<float>(token) * frequencies_[j];
-      if (angles_in_half_) angle = round_to_half(angle);
-      cosines_[j] = std::cos(angle);
-      sines_[j] = std::sin(angle);
+      if (angles_in_half_) std::transform(angles, angles + count, angles, round_to_half);
+      vector_function("cos")(angles, cosines_.data(), count, false);
+      vector_function("sin")(angles, sines_.data(), count, false);
     }
-  }
-
-  void turn_row(std::size_t start) {
-    const float* x = load_block(*tensors_[0], start, geometry_.dim, given_.data());
-    for (std::size_t j = 0; j < geometry_.pairs; ++j) {
-      const std::size_t first = geometry_.first_of(j);
-      const std::size_t second = geometry_.second_of(j);
-      turned_[first] = x[first] * cosines_[j] - x[second] * sines_[j];
-      turned_[second] = x[first] * sines_[j] + x[second] * cosines_[j];
+    for (std::size_t i = 2 * count; geometry_.interleaved && i-- > 0;) {
+      cosines_[i] = cosines_[i / 2];
+      sines_[i] = sines_[i / 2];
     }
-    std::copy(x + 2 * geometry_.pairs, x + geometry_.dim, &turned_[2 * geometry_.pairs]);
-    store_block(turned_.data(), geometry_.dim, *tensors_[1], start);
   }
 
   const RopeGeometry& geometry_;
   Tensors tensors_;
-  std::span<const float> frequencies_;
   bool angles_in_half_;
-  std::vector<float> cosines_ = std::vector<float>(geometry_.pairs);
-  std::vector<float> sines_ = cosines_;
-  std::vector<float> given_ = std::vector<float>(geometry_.dim + 1);
+  std::vector<float> frequencies_;
+  std::vector<float> given_;
   std::vector<float> turned_ = given_;
+  std::vector<float> cosines_ = given_;
+  std::vector<float> sines_ = given_;
 };
 
 }  // namespace
 
 HostCall rope_call(const RopeGeometry& geometry, bool angles_in_half) {
   return [geometry, angles_in_half](Tensors tensors, ThreadPool& pool) {
-    std::vector<float> frequencies(geometry.pairs);
-    const double step = -std::log(geometry.base) / static_cast<double>(geometry.pairs);
-    for (std::size_t j = 0; j < geometry.pairs; ++j)
-      frequencies[j] = static_cast<float>(std::exp(step * static_cast<double>(j)));
-    pool.for_ranges(geometry.batches * geometry.tokens,
-                    ceil_div(task_size, geometry.heads * geometry.dim),
-                    [&](std::size_t begin, std::size_t end) {
-                      TokenTurner turner(geometry, tensors, frequencies, angles_in_half);
-                      for (std::size_t i = begin; i < end; ++i)
-                        turner.turn(i / geometry.tokens, i % geometry.tokens);
-                    });
+    if (tensors[1]->count() == 0) return;
+    const std::size_t tokens = std::min(ceil_div(4 * block_size, geometry.dim), geometry.tokens);
+    const std::size_t runs = ceil_div(geometry.tokens, tokens);
+    pool.for_each_with(
+        geometry.batches * runs, ceil_div(task_size, geometry.heads * tokens * geometry.dim),
+        [&] { return TokenTurner(geometry, tensors, tokens, angles_in_half); },
+        [&](TokenTurner& turner, std::size_t i) {
+          const std::size_t token = i % runs * tokens;
+          turner.turn(i / runs, token, std::min(tokens, geometry.tokens - token));
+        });
   };
 }
 

@@ -51,6 +51,34 @@ TEST_CASE("block conversions agree with the scalar ones on every instruction set
   });
 }
 
+TEST_CASE("bf16 and quantised blocks convert as their formats do on every instruction set") {
+  std::vector<float> floats;
+  for (std::uint64_t bits = 0; bits < (std::uint64_t{1} << 32U); bits += 0x8000) {
+    for (const std::uint32_t low : {0U, 1U, 0x7fffU})
+      floats.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits) + low));
+  }
+  const auto as_stored = [&](DType dtype) {
+    return generate_tensor({dtype, {floats.size()}}, [&](std::size_t i) {
+      return dtype == DType::bf16 ? floats[i] : std::sin(static_cast<double>(i));
+    });
+  };
+  const auto count_unlike = [&](const Tensor& got, const Tensor& want) {
+    std::vector<float> back(floats.size());
+    load_block(got, 0, back.size(), back.data());
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < back.size(); ++i)
+      wrong += back[i] == want.get(i) || (std::isnan(back[i]) && std::isnan(want.get(i))) ? 0 : 1;
+    return wrong;
+  };
+  const std::array wanted{as_stored(DType::bf16), as_stored(DType::q4_0), as_stored(DType::q8_0)};
+  for_each_target([&] {
+    Tensor narrowed(wanted[0].type());
+    store_block(floats.data(), floats.size(), narrowed, 0);
+    CHECK(count_unlike(narrowed, wanted[0]) == 0);
+    for (const Tensor& tensor : wanted) CHECK(count_unlike(tensor, tensor) == 0);
+  });
+}
+
 TEST_CASE("the CPU's kernels pass on every instruction set") {
   const Selection selection{.backends = {"cpu"}, .precisions = {"f32", "f16-storage", "f16"}};
   for_each_target([&] {
@@ -62,6 +90,54 @@ TEST_CASE("the CPU's kernels pass on every instruction set") {
         for (const Evaluation& one : evaluate_case(members, selection)) check_passes(one.row);
       }
     }
+  });
+}
+
+TEST_CASE("kernels are right across their panels and bands on every instruction set") {
+  const auto floats = [](const Shape& shape) {
+    return tensor_json("f32", shape, R"("random": {})");
+  };
+  std::vector<std::pair<const char*, std::string>> cases;
+  const auto add = [&](const char* variant, const char* op, const std::string& inputs,
+                       const std::string& attrs) {
+    cases.emplace_back(variant, fmt::format(R"("op": "{}", "inputs": {{{}}}, "attrs": {{{}}})", op,
+                                            inputs, attrs));
+  };
+  add("prefetch", "matmul",
+      fmt::format(R"("a": {}, "b": {})", floats({261, 200}), floats({259, 261})),
+      R"("transpose_a": true, "transpose_b": true)");
+  for (const char* dtype : {"f16", "bf16", "q8_0", "q4_0"})
+    add("matrix-vector", "matmul",
+        fmt::format(R"("a": {}, "b": {})", floats({2, 96}),
+                    tensor_json(dtype, {71, 96}, R"("random": {})")),
+        R"("transpose_b": true)");
+  add("tiled", "attention",
+      fmt::format(R"("q": {}, "k": {}, "v": {})", floats({1, 2, 101, 20}), floats({1, 1, 261, 20}),
+                  floats({1, 1, 261, 35})),
+      R"("causal": "bottom-right")");
+  for (const char* interleaved : {"true", "false"})
+    add("vec4", "rope",
+        fmt::format(R"("x": {}, "positions": {})", floats({1, 2, 99, 44}),
+                    tensor_json("i32", {99}, R"("ramp": {"step": 300})")),
+        fmt::format(R"("rotary_dim": 42, "interleaved": {})", interleaved));
+  for (const char* window :
+       {R"("paddings": [[1, 1], [1, 1]])",
+        R"("paddings": [[0, 5], [4, 0]], "strides": [2, 3], "dilations": [1, 2])"}) {
+    const auto conv = [&](const char* variant, const Shape& x, const Shape& w, const char* more) {
+      add(variant, "conv2d",
+          fmt::format(R"("x": {}, "w": {}, "bias": {})", floats(x), floats(w), floats({w[0]})),
+          fmt::format("{}, {}", window, more));
+    };
+    conv("implicit", {1, 30, 19, 17}, {8, 30, 3, 3}, R"("activation": "relu")");
+    conv("implicit", {1, 13, 11, 60}, {6, 3, 3, 30}, R"("layout": "nhwc", "groups": 2)");
+    conv("depthwise", {1, 2, 61, 67}, {2, 1, 3, 3}, R"("groups": 2)");
+    conv("depthwise", {1, 11, 10, 19}, {19, 3, 3, 1}, R"("layout": "nhwc", "groups": 19)");
+  }
+  for_each_target([&] {
+    for (const auto& [variant, members] : cases)
+      check_all_pass(
+          members,
+          {.backends = {"cpu"}, .precisions = {"f32", "f16-storage"}, .variants = {variant}});
   });
 }
 
@@ -146,6 +222,11 @@ TEST_CASE("results that outgrow the cache are streamed whole, at odd lengths too
   const std::string row = tensor_json("f32", {columns}, R"("random": {})");
   for (const std::string& members :
        {fmt::format(R"("op": "sub", "inputs": {{"a": {}, "b": {}}})", x, row),
+        fmt::format(R"("op": "cast", "inputs": {{"x": {}}}, "attrs": {{"to": "bf16"}})",
+                    tensor_json("f32", {2 * rows, columns}, R"("random": {})")),
+        fmt::format(R"("op": "rope", "inputs": {{"x": {}, "positions": {}}})",
+                    tensor_json("f32", {1, rows / 32 + 1, columns, 32}, R"("random": {})"),
+                    tensor_json("i32", {columns}, R"("ramp": {})")),
         fmt::format(R"("op": "silu", "inputs": {{"x": {}}})", x),
         fmt::format(R"("op": "layer_norm", "inputs": {{"x": {}}})", x)}) {
     check_all_pass(members, {.backends = {"cpu"}, .variants = {"vec4", "registers"}});
