@@ -38,6 +38,11 @@ const uint V_QUADS = (V_DIM + 3u) / 4u;
 const uint COLUMN_TILES = (V_QUADS + COLUMNS - 1u) / COLUMNS;
 const uint SHARES = WORKGROUP_SIZE / COLUMNS;
 #define FOR_ROWS(r) [[unroll]] for (uint r = 0u; r < ROWS; ++r)
+// i goes from `start` to `end` by `stride`, in unrolled runs of `count`.
+#define FOR_RUNS(i, start, end, stride, count)                                                   \
+  for (uint run = 0u; run < end; run += count * stride)                                          \
+    [[unroll]] for (uint step = 0u, i = run + start; step < count; ++step, i += stride)          \
+      if (end % (count * stride) == 0u || i < end)
 
 shared vec4 queries[QUADS][ROWS];
 shared float products[KEY_LANES][WORKGROUP_SIZE][ROWS];
@@ -51,14 +56,12 @@ void multiply_keys(Tile tile, uint first_key) {
 #define OWN_KEY(i) (gl_LocalInvocationID.x / KEY_LANES + (i) * (WORKGROUP_SIZE / KEY_LANES))
   float sums[KEY_LANES][ROWS];
   [[unroll]] for (uint i = 0u; i < KEY_LANES; ++i) FOR_ROWS(r) sums[i][r] = 0.0;
-  for (uint first = 0u; first < QUADS; first += KEY_LANES) {
-    uint quad = first + lane;
-    if (QUADS % KEY_LANES != 0u && quad >= QUADS) break;
+  FOR_RUNS(quad, lane, QUADS, KEY_LANES, max(UNROLLED / KEY_LANES, 1u)) {
     [[unroll]] for (uint i = 0u; i < KEY_LANES; ++i) {
       vec4 key = k_quad(tile.group_start + min(first_key + OWN_KEY(i), tile.end_key - 1u), quad);
       FOR_ROWS(r) {
         vec4 query = queries[quad][r];
-        sums[i][r] = sums[i][r] + query.x * key.x + query.y * key.y + query.z * key.z + query.w * key.w;
+        sums[i][r] = fma(query.w, key.w, fma(query.z, key.z, fma(query.y, key.y, fma(query.x, key.x, sums[i][r]))));
       }
     }
   }
@@ -109,11 +112,9 @@ void main() {
       sums[r] *= factor;
     }
     barrier();
-    for (uint first = 0u; first < WORKGROUP_SIZE; first += SHARES) {
-      uint key = first + share;
-      if (WORKGROUP_SIZE % SHARES != 0u && key >= WORKGROUP_SIZE || WORKGROUP_SIZE % COLUMNS != 0u && share == SHARES) break;
+    if (WORKGROUP_SIZE % COLUMNS == 0u || share < SHARES) FOR_RUNS(key, share, WORKGROUP_SIZE, SHARES, UNROLLED) {
       vec4 values = v_quad(tile.group_start + min(first_key + key, tile.end_key - 1u), min(quad, V_QUADS - 1u));
-      FOR_ROWS(r) sums[r] += weights[key][r] * values;
+      FOR_ROWS(r) sums[r] = fma(vec4(weights[key][r]), values, sums[r]);
     }
   }
 

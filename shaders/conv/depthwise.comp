@@ -29,7 +29,7 @@ void main() {
       uvec2 offset = uvec2(tap % WINDOW.x, tap / WINDOW.x) * DILATIONS + uvec2(0u, row * STRIDES.y);
       Tap source = tap_at(image, channel, first, offset);
       float x = load_x(source.is_inside ? source.place : 0u);
-      sums[row] += (source.is_inside ? x : 0.0) * weight;
+      sums[row] = fma(source.is_inside ? x : 0.0, weight, sums[row]);
     }
   }
   float bias = load_bias(channel);

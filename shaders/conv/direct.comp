@@ -18,7 +18,7 @@ void main() {
 #endif
   value sum = value(0);
   for (uint term = 0u; term < push.terms; ++term) {
-    sum += x_at(tap_of(batch, pixel, term)) * load_w(plane * push.terms + term);
+    sum = fma(x_at(tap_of(batch, pixel, term)), load_w(plane * push.terms + term), sum);
   }
   store_result(index, activate(sum + load_bias(plane)));
 }

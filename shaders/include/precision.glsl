@@ -18,4 +18,11 @@
 #define value4 vec4
 #endif
 
+// Once a shader declares its rounding mode, NVIDIA's compiler fuses only what is written so.
+#ifdef INTEGER_ARITHMETIC
+#define multiply_add(a, b, sum) ((a) * (b) + (sum))
+#else
+#define multiply_add fma
+#endif
+
 #endif

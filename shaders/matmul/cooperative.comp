@@ -12,10 +12,13 @@
 #include "matmul/tile_shares.glsl"
 
 // Two rows that are stored together lie four apart, in different banks.
-uint line_of(uint i) {
-  uint line = i / A_WIDTH;
-  return line & ~7u | line >> 1 & 3u | (line & 1u) << 2;
+uint line_of(uint load) {
+  bool repeats = WORKGROUP_SIZE % (8u * A_WIDTH) == 0u;
+  uint line = (repeats ? gl_LocalInvocationID.x : OWN_INDEX(load)) / A_WIDTH;
+  return (line & ~7u | line >> 1 & 3u | (line & 1u) << 2) + (repeats ? load * WORKGROUP_SIZE / A_WIDTH : 0u);
 }
+
+#define A_TERM(load) (8u * COLUMN_OF(load, A_WIDTH))
 
 // A spare vector in each row spreads a matrix's rows over the banks.
 const uint A_PITCH = A_WIDTH + 1u;
@@ -24,16 +27,16 @@ const uint B_START = SIZE(tile_m) * A_PITCH;
 const uint B_PITCH = A_PITCH;
 const uint STAGE_SIZE = B_START + SIZE(tile_n) * B_PITCH;
 #define B_LAYOUT BY_COLUMNS
-#define B_TERM(i) (8u * (i % A_WIDTH))
-#define B_COLUMN(i) line_of(i)
+#define B_TERM(load) A_TERM(load)
+#define B_COLUMN(load) line_of(load)
 #define B_PLACE(k, column) (B_START + (column) * B_PITCH + (k) / 8u)
 #else
 const uint B_WIDTH = SIZE(tile_n) / 8u;
 const uint B_PITCH = B_WIDTH + 1u;
 const uint STAGE_SIZE = B_START + SIZE(tile_k) * B_PITCH;
 #define B_LAYOUT BY_ROWS
-#define B_TERM(i) (i / B_WIDTH)
-#define B_COLUMN(i) (8u * (i % B_WIDTH))
+#define B_TERM(load) ROW_OF(load, B_WIDTH)
+#define B_COLUMN(load) (8u * COLUMN_OF(load, B_WIDTH))
 #define B_PLACE(k, column) (B_START + (k) * B_PITCH + (column) / 8u)
 #endif
 const uint SUMS_VECTORS = SIDE * SIDE / 4u;
@@ -45,14 +48,32 @@ shared uvec4 tiles[max(STAGES * STAGE_SIZE, WORKGROUP_SIZE / SUBGROUP_SIZE * SUM
 uvec4 next_a[A_LOADS];
 uvec4 next_b[B_LOADS];
 
-void fetch(Tile tile, uint k) {
-  FOR_OWN_A(load, i) next_a[load] = a_octet(tile.slice, tile.row + line_of(i), k + 8u * (i % A_WIDTH));
-  FOR_OWN_B(load, i) next_b[load] = b_octet(tile.slice, k + B_TERM(i), tile.column + B_COLUMN(i));
+#if defined(WHOLE_TILES) && defined(A_VECTORS) && defined(B_VECTORS) && !defined(CONVOLUTION)
+// Each tile is a fixed step past the last. Left to itself, the compiler works out every place anew.
+uint a_places[A_LOADS];
+uint b_places[B_LOADS];
+
+void fetch_next(Tile tile, uint k) {
+  FOR_OWN_A(load) next_a[load] = a_data[a_places[load] += A_WIDTH];
+  FOR_OWN_B(load) next_b[load] = b_aligned(b_places[load] += b_place(tile.slice, SIZE(tile_k), 0u) - b_place(tile.slice, 0u, 0u));
 }
 
+void fetch_first(Tile tile, uint k) {
+  FOR_OWN_A(load) next_a[load] = a_data[a_places[load] = a_place(tile.slice, tile.row + line_of(load), k + A_TERM(load))];
+  FOR_OWN_B(load) next_b[load] = b_aligned(b_places[load] = b_place(tile.slice, k + B_TERM(load), tile.column + B_COLUMN(load)));
+}
+#else
+void fetch_next(Tile tile, uint k) {
+  FOR_OWN_A(load) next_a[load] = a_octet(tile.slice, tile.row + line_of(load), k + A_TERM(load));
+  FOR_OWN_B(load) next_b[load] = b_octet(tile.slice, k + B_TERM(load), tile.column + B_COLUMN(load));
+}
+
+void fetch_first(Tile tile, uint k) { fetch_next(tile, k); }
+#endif
+
 void stash(Slice slice, uint k, uint stage) {
-  FOR_OWN_A(load, i) tiles[stage + line_of(i) * A_PITCH + i % A_WIDTH] = trim(slice, k + 8u * (i % A_WIDTH), next_a[load]);
-  FOR_OWN_B(load, i) tiles[stage + B_PLACE(B_TERM(i), B_COLUMN(i))] = trim(slice, k + B_TERM(i), next_b[load]);
+  FOR_OWN_A(load) tiles[stage + line_of(load) * A_PITCH + A_TERM(load) / 8u] = trim(slice, k + A_TERM(load), next_a[load]);
+  FOR_OWN_B(load) tiles[stage + B_PLACE(B_TERM(load), B_COLUMN(load))] = trim(slice, k + B_TERM(load), next_b[load]);
 }
 
 // Which invocation holds which sum is not defined, so they pass through shared memory.
@@ -77,14 +98,14 @@ void main() {
   Sums sums[DOWN * ACROSS];
   [[unroll]] for (uint i = 0u; i < DOWN * ACROSS; ++i) sums[i] = Sums(0.0);
 
-  if (tile.slice.first_k < tile.slice.end_k) fetch(tile, tile.slice.first_k);
-  uint stage = 0u;
-  for (uint first_k = tile.slice.first_k; first_k < tile.slice.end_k; first_k += SIZE(tile_k)) {
+  if (tile.slice.first_k < tile.slice.end_k) fetch_first(tile, tile.slice.first_k);
+  FOR_TILES(tile.slice, first_k, side) {
     if (STAGES == 1u) barrier();
-    stage = (STAGES - 1u) * STAGE_SIZE - stage;
+    uint stage = side * STAGE_SIZE;
     stash(tile.slice, first_k, stage);
+    if ((X & 2) != 0 && first_k + SIZE(tile_k) < tile.slice.end_k) fetch_next(tile, first_k + SIZE(tile_k));
     barrier();
-    fetch(tile, next_terms(tile.slice, first_k));
+    if ((X & 2) == 0 && first_k + SIZE(tile_k) < tile.slice.end_k) fetch_next(tile, first_k + SIZE(tile_k));
     [[unroll]] for (uint k = 0u; k < SIZE(tile_k); k += SIDE) {
       Left a[DOWN];
       [[unroll]] for (uint i = 0u; i < DOWN; ++i) {

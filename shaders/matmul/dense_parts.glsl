@@ -43,6 +43,6 @@ Weights load_weights(Slice slice, uint column, uint first_k) {
 
 float product_with(Weights weights) {
   float sum = 0.0;
-  [[unroll]] for (uint i = 0u; i < QUADS; ++i) sum += dot(factors[i], weights.quads[i]);
+  [[unroll]] for (uint i = 0u; i < 4u * QUADS; ++i) sum = fma(factors[i / 4u][i % 4u], weights.quads[i / 4u][i % 4u], sum);
   return sum;
 }

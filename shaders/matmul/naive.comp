@@ -10,6 +10,6 @@ void main() {
   Slice slice = slice_of(line / push.m);
   if (is_past_last(line / push.m, slice)) return;
   value sum = value(0);
-  for (uint k = slice.first_k; k < slice.end_k; ++k) sum += a_at(slice, row, k) * b_at(slice, k, column);
+  for (uint k = slice.first_k; k < slice.end_k; ++k) sum = multiply_add(a_at(slice, row, k), b_at(slice, k, column), sum);
   emit(slice, row, column, sum);
 }

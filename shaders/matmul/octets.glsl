@@ -14,6 +14,7 @@ uvec4 octet_of(vec4 low, vec4 high) {
 
 #ifdef A_VECTORS
 layout(binding = 0) restrict readonly buffer a_block { uvec4 a_data[]; };
+uint a_place(Slice slice, uint row, uint k) { return (slice.a + min(row, push.m - 1u) * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3); }
 #endif
 
 uvec4 a_octet(Slice slice, uint row, uint k) {
@@ -24,7 +25,7 @@ uvec4 a_octet(Slice slice, uint row, uint k) {
   Tap tap = tap_of(slice.batch, row, KEPT_INSIDE(k, 8u));
   return tap.is_inside ? a_data[tap.place >> 3] : uvec4(0u);
 #else
-  return a_data[(slice.a + row * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3)];
+  return a_data[a_place(slice, row, k)];
 #endif
 }
 
@@ -36,13 +37,20 @@ layout(binding = 1) restrict readonly buffer b_block { uvec4 b_data[]; };
 uvec4 b_aligned(uint octet) { return b_data[octet]; }
 #endif
 
+uint b_place(Slice slice, uint k, uint column) {
+#ifdef B_BY_COLUMNS
+  return (slice.b + min(column, push.n - 1u) * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3);
+#else
+  // Rows that are no whole vectors have been padded.
+  return KEPT_INSIDE(k, 1u) * ceil_div(push.n, 8u) + (slice.b + min(column, push.n - 1u) >> 3);
+#endif
+}
+
 uvec4 b_octet(Slice slice, uint k, uint column) {
-#if defined(B_BY_COLUMNS) && defined(B_VECTORS)
-  return b_aligned((slice.b + min(column, push.n - 1u) * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3));
+#if defined(B_VECTORS)
+  return b_aligned(b_place(slice, k, column));
 #elif defined(B_BY_COLUMNS)
   GATHERED(IS_INSIDE(k + i) ? b_at(slice, k + i, min(column, push.n - 1u)) : 0.0);
-#elif defined(B_VECTORS)
-  return b_aligned(KEPT_INSIDE(k, 1u) * (push.n >> 3) + (slice.b + min(column, push.n - 8u) >> 3));
 #else
   GATHERED(b_at(slice, KEPT_INSIDE(k, 1u), min(column + i, push.n - 1u)));
 #endif

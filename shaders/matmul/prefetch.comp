@@ -28,31 +28,32 @@ value4 next_a[A_LOADS];
 value4 next_b[B_LOADS];
 
 void fetch(Tile tile, uint k) {
-  FOR_OWN_A(load, i) next_a[load] = a_vector(tile.slice, tile.row + i / A_WIDTH, k + 4u * (i % A_WIDTH));
+  FOR_OWN_A(load) next_a[load] = a_vector(tile.slice, tile.row + ROW_OF(load, A_WIDTH), k + 4u * COLUMN_OF(load, A_WIDTH));
 #ifdef B_BY_COLUMNS
-  FOR_OWN_B(load, i) next_b[load] = b_vector(tile.slice, k + 4u * (i % A_WIDTH), tile.column + i / A_WIDTH);
+  FOR_OWN_B(load) next_b[load] = b_vector(tile.slice, k + 4u * COLUMN_OF(load, A_WIDTH), tile.column + ROW_OF(load, A_WIDTH));
 #else
-  FOR_OWN_B(load, i) next_b[load] = b_vector(tile.slice, k + i / B_WIDTH, tile.column + 4u * (i % B_WIDTH));
+  FOR_OWN_B(load) next_b[load] = b_vector(tile.slice, k + ROW_OF(load, B_WIDTH), tile.column + 4u * COLUMN_OF(load, B_WIDTH));
 #endif
 }
 
-#define STASH_TRANSPOSED(tile, pitch, terms)                                        \
-  [[unroll]] for (uint lane = 0u; lane < 4u; ++lane) {                              \
-    tile[(stage + 4u * (i % A_WIDTH) + lane) * pitch + i / A_WIDTH / 4u][i / A_WIDTH % 4u] = terms[lane]; \
+#define STASH_TRANSPOSED(tile, pitch, terms)                                                 \
+  uint line = ROW_OF(load, A_WIDTH);                                                         \
+  [[unroll]] for (uint lane = 0u; lane < 4u; ++lane) {                                       \
+    tile[(stage + 4u * COLUMN_OF(load, A_WIDTH) + lane) * pitch + line / 4u][line % 4u] = terms[lane]; \
   }
 
 // `stage` is the first of its rows in both tiles.
 void stash(Slice slice, uint k, uint stage) {
-  FOR_OWN_A(load, i) {
-    value4 terms = trim_a(slice, k + 4u * (i % A_WIDTH), next_a[load]);
+  FOR_OWN_A(load) {
+    value4 terms = trim_a(slice, k + 4u * COLUMN_OF(load, A_WIDTH), next_a[load]);
     STASH_TRANSPOSED(a_tile, A_PITCH, terms)
   }
-  FOR_OWN_B(load, i) {
+  FOR_OWN_B(load) {
 #ifdef B_BY_COLUMNS
-    value4 terms = trim_b(slice, k + 4u * (i % A_WIDTH), next_b[load]);
+    value4 terms = trim_b(slice, k + 4u * COLUMN_OF(load, A_WIDTH), next_b[load]);
     STASH_TRANSPOSED(b_tile, B_PITCH, terms)
 #else
-    b_tile[stage * B_PITCH + i] = trim_b(slice, k + i / B_WIDTH, next_b[load]);
+    b_tile[stage * B_PITCH + OWN_INDEX(load)] = trim_b(slice, k + ROW_OF(load, B_WIDTH), next_b[load]);
 #endif
   }
 }
@@ -66,13 +67,13 @@ void main() {
   [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) sums[i] = value4(0);
 
   if (tile.slice.first_k < tile.slice.end_k) fetch(tile, tile.slice.first_k);
-  uint stage = 0u;
-  for (uint first_k = tile.slice.first_k; first_k < tile.slice.end_k; first_k += SIZE(tile_k)) {
+  FOR_TILES(tile.slice, first_k, side) {
     if (STAGES == 1u) barrier();
-    stage = (STAGES - 1u) * SIZE(tile_k) - stage;
+    uint stage = side * SIZE(tile_k);
     stash(tile.slice, first_k, stage);
+    if ((X & 2) != 0 && first_k + SIZE(tile_k) < tile.slice.end_k) fetch(tile, first_k + SIZE(tile_k));
     barrier();
-    fetch(tile, next_terms(tile.slice, first_k));
+    if ((X & 2) == 0) fetch(tile, first_k + SIZE(tile_k) < tile.slice.end_k ? first_k + SIZE(tile_k) : first_k);
     [[unroll]] for (uint k = 0u; k < SIZE(tile_k); ++k) {
       value4 a[BLOCK_M / 4u];
       value4 b[VECTORS];
@@ -82,7 +83,7 @@ void main() {
       [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
         uint row = i / VECTORS;
         uint vector = row % 2u == 0u ? i % VECTORS : VECTORS - 1u - i % VECTORS;
-        sums[row * VECTORS + vector] += a[row / 4u][row % 4u] * b[vector];
+        sums[row * VECTORS + vector] = multiply_add(value4(a[row / 4u][row % 4u]), b[vector], sums[row * VECTORS + vector]);
       }
     }
   }

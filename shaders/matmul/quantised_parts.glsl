@@ -36,11 +36,11 @@ uint word_of(Weights weights, uint i) {
 }
 
 #ifdef INTEGER_DOT
-layout(binding = 0) restrict readonly buffer a_block { int a_data[]; };
+layout(binding = 0) restrict readonly buffer a_block { ivec4 a_data[]; };
 
-int factors[QUADS];
+int factors[BYTES][QUADS];
 float factor_scale;
-int offset;  // what the nibbles' excess of 8 adds to a sum
+int offsets[BYTES];  // they take the nibbles' excess of 8 from a sum
 
 #ifdef GL_EXT_integer_dot_product
 #define dot_of_bytes dotPacked4x8EXT
@@ -53,22 +53,29 @@ int dot_of_bytes(int a, int b) {
 
 void load_factors(Slice slice, uint row, uint first_k) {
   uint part = own_part(first_k);
-  uint block = 12u * ((slice.a + row * push.k) / 32u + part / PARTS_PER_BLOCK);
-  factor_scale = intBitsToFloat(a_data[block + 8u]);
-  offset = 0;
-  [[unroll]] for (uint i = 0u; i < QUADS; ++i) {
-    factors[i] = a_data[block + quad_in_block(part, i)];
-    if (CODE_BITS == 4) offset += dot_of_bytes(factors[i], 0x08080808);
+  uint block = (2u * BYTES + 1u) * ((slice.a + row * push.k) / 32u + part / PARTS_PER_BLOCK);
+  factor_scale = intBitsToFloat(a_data[block + 2u * BYTES].x);
+  [[unroll]] for (uint plane = 0u; plane < BYTES; ++plane) {
+    offsets[plane] = 0;
+    [[unroll]] for (uint i = 0u; i < QUADS; ++i) {
+      uint quad = quad_in_block(part, i);
+      factors[plane][i] = a_data[block + 2u * plane + quad / 4u][WORDS >= 4u ? i % 4u : quad % 4u];
+      if (CODE_BITS == 4) offsets[plane] = offsets[plane] + dot_of_bytes(factors[plane][i], int(0xf8f8f8f8u));
+    }
   }
 }
 
 float product_with(Weights weights) {
-  int sum = -offset;
+  int sums[BYTES] = offsets;
   [[unroll]] for (uint i = 0u; i < QUADS; ++i) {
     uint word = word_of(weights, i % WORDS);
-    sum += dot_of_bytes(factors[i], int(CODE_BITS == 4 ? word >> i / WORDS * 4u & 0x0f0f0f0fu : word));
+    int codes = int(CODE_BITS == 4 ? word >> i / WORDS * 4u & 0x0f0f0f0fu : word);
+    [[unroll]] for (uint plane = 0u; plane < BYTES; ++plane) sums[plane] += dot_of_bytes(factors[plane][i], codes);
   }
-  return float(sum) * factor_scale * scale_of(weights);
+  // An int holds the sum of two planes, but not of three.
+  float sum = float(BYTES == 1u ? sums[0] : sums[BYTES - 1u] * 256 + sums[BYTES / 3u]);
+  if (BYTES == 3u) sum = sum * 256.0 + float(sums[0]);
+  return sum * factor_scale * scale_of(weights);
 }
 
 #else
@@ -87,7 +94,9 @@ float code_at(uint word, uint bit) {
   uint exponent = 150u - bit << 23;
   uint half_range = 1u << CODE_BITS - 1;
   uint flipped = CODE_BITS == 8 ? half_range << bit : 0u;
-  precise float code = uintBitsToFloat(word & 2u * half_range - 1u << bit ^ (exponent | flipped)) -
+  // An instruction holds one constant. Not knowing that this is 0, the compiler keeps the other in a register.
+  uint zero = push.batches >> 31;
+  precise float code = uintBitsToFloat(word & 2u * half_range - 1u << bit ^ (exponent | flipped) + zero) -
                        uintBitsToFloat(exponent | half_range << bit);
   return code;
 }
@@ -97,7 +106,7 @@ float product_with(Weights weights) {
   [[unroll]] for (uint i = 0u; i < QUADS; ++i) {
     uint word = word_of(weights, i % WORDS);
     [[unroll]] for (uint j = 0u; j < 4u; ++j) {
-      sum += factors[i][j] * code_at(word >> j / 2u * 16u, j % 2u * 8u + i / WORDS * 4u);
+      sum = fma(factors[i][j], code_at(word >> j / 2u * 16u, j % 2u * 8u + i / WORDS * 4u), sum);
     }
   }
   return sum * scale_of(weights);

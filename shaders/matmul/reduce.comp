@@ -15,7 +15,7 @@ void main() {
   uint slot = gl_LocalInvocationID.x;
   value sum = value(0);
   for (uint k = slice.first_k + slot; k < slice.end_k; k += WORKGROUP_SIZE) {
-    sum += a_at(slice, row, k) * b_at(slice, k, column);
+    sum = multiply_add(a_at(slice, row, k), b_at(slice, k, column), sum);
   }
   sums[slot] = sum;
   for (uint live = WORKGROUP_SIZE; live > 1u; live = ceil_div(live, 2u)) {

@@ -1,15 +1,24 @@
-// Deals the vectors of two tiles, whose rows have A_WIDTH and B_WIDTH of them, among a workgroup.
-// Within FOR_OWN_A(load, i), `load` counts an invocation's vectors and `i` is one's place in the tile.
+// Deals the vectors of two tiles among a workgroup. The rows of a's have A_WIDTH of them. Within
+// FOR_OWN_A(load), `load` counts an invocation's vectors.
 const uint A_COUNT = SIZE(tile_m) * A_WIDTH;
 const uint B_COUNT = A_WIDTH * SIZE(tile_n);
 const uint A_LOADS = (A_COUNT - 1u) / WORKGROUP_SIZE + 1u;
 const uint B_LOADS = (B_COUNT - 1u) / WORKGROUP_SIZE + 1u;
 
-#define FOR_OWN(load, i, loads, count)                                                                \
-  [[unroll]] for (uint load = 0u, i = gl_LocalInvocationID.x; load < loads; ++load, i += WORKGROUP_SIZE) \
-    if (count % WORKGROUP_SIZE == 0u || i < count)
-#define FOR_OWN_A(load, i) FOR_OWN(load, i, A_LOADS, A_COUNT)
-#define FOR_OWN_B(load, i) FOR_OWN(load, i, B_LOADS, B_COUNT)
+#define OWN_INDEX(load) (load * WORKGROUP_SIZE + gl_LocalInvocationID.x)
+#define FOR_OWN(load, loads, count) \
+  [[unroll]] for (uint load = 0u; load < loads; ++load) if (count % WORKGROUP_SIZE == 0u || OWN_INDEX(load) < count)
+#define FOR_OWN_A(load) FOR_OWN(load, A_LOADS, A_COUNT)
+#define FOR_OWN_B(load) FOR_OWN(load, B_LOADS, B_COUNT)
 
-// The terms to load while those at k are multiplied. After the last, any will do.
-uint next_terms(Slice slice, uint k) { return k + SIZE(tile_k) < slice.end_k ? k + SIZE(tile_k) : k; }
+// A vector's place among rows of `width`. Where it can, it shows the compiler that all of an
+// invocation's vectors are a constant apart.
+#define ROW_OF(load, width) \
+  (WORKGROUP_SIZE % (width) == 0u ? load * (WORKGROUP_SIZE / (width)) + gl_LocalInvocationID.x / (width) : OWN_INDEX(load) / (width))
+#define COLUMN_OF(load, width) ((WORKGROUP_SIZE % (width) == 0u ? gl_LocalInvocationID.x : OWN_INDEX(load)) % (width))
+
+// The tiles go to the STAGES by turns. Unrolled, each stage is at places that the compiler knows.
+#define FOR_TILES(slice, k, side)                                                       \
+  for (uint turn = slice.first_k; turn < slice.end_k; turn += STAGES * SIZE(tile_k))   \
+    [[unroll]] for (uint side = 0u, k = turn; side < STAGES; ++side, k += SIZE(tile_k)) \
+      if (side == 0u || k < slice.end_k)

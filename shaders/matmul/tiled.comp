@@ -52,8 +52,7 @@ void main() {
       }
       [[unroll]] for (uint i = 0u; i < BLOCK * VECTORS; ++i) {
         value4 a = a_tile[(own_row + i / VECTORS * INVOCATION_ROWS) * K_VECTORS + k];
-        uint v = i % VECTORS * 4u;
-        sums[i] = sums[i] + a.x * b[v] + a.y * b[v + 1u] + a.z * b[v + 2u] + a.w * b[v + 3u];
+        [[unroll]] for (uint j = 0u; j < 4u; ++j) sums[i] = multiply_add(value4(a[j]), b[i % VECTORS * 4u + j], sums[i]);
       }
     }
     barrier();

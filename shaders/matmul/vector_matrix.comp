@@ -22,9 +22,9 @@ void main() {
     barrier();
     if (count == SIZE(tile_k)) {
       // A count that the compiler may know lets it keep many loads in flight.
-      for (uint k = 0u; k < SIZE(tile_k); ++k) sum += a_tile[k] * b_at(slice, first + k, read_column);
+      for (uint k = 0u; k < SIZE(tile_k); ++k) sum = multiply_add(a_tile[k], b_at(slice, first + k, read_column), sum);
     } else {
-      for (uint k = 0u; k < count; ++k) sum += a_tile[k] * b_at(slice, first + k, read_column);
+      for (uint k = 0u; k < count; ++k) sum = multiply_add(a_tile[k], b_at(slice, first + k, read_column), sum);
     }
     barrier();
   }

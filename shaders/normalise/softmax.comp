@@ -44,7 +44,8 @@ void main() {
     store_result(PLACE, result);
   }
 #else
-  FOR_OWN(i) store_result(PLACE, TERM / total);
+  float reciprocal = 1.0 / total;
+  FOR_OWN(i) store_result(PLACE, TERM * reciprocal);
 #endif
 #endif
 }

@@ -9,6 +9,8 @@
 
 #include "cmd/config/loader.hpp"
 #include "cmd/engine/workload.hpp"
+#include "cmd/outcome.hpp"
+#include "kernels/interpreter/backend.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"
 
@@ -74,6 +76,38 @@ std::vector<Evaluation> evaluate_file(const std::filesystem::path& file, Selecti
   loader.add_path(file);
   selection.backends = {"vulkan"};
   return evaluate_all(loader.finish(), selection, effort);
+}
+
+void check_hazard(std::string_view members, const std::string& hazard, Selection selection) {
+  check_all_pass(members, selection);
+  selection.variants = {hazard};
+  const std::vector<Evaluation> rows = evaluate_case(members, selection);
+  CHECK(rows.size() >= all_backends.size());
+  for (const Evaluation& one : rows) CHECK_MESSAGE(one.row.status == Status::fail, one.row.id);
+}
+
+std::string refusal_of(std::string_view members) {
+  return message_of<UsageError>([&] { load_config(config_of(members)); });
+}
+
+void check_matrices_pass(std::string_view members) {
+  INFO(members);
+  const std::vector<Case> cases = load_config(config_of(members));
+  Interpreter interpreter(pool());
+  Evaluator evaluator(pool());
+  for (const Trial& trial : expand_trials(cases, {.backends = {"vulkan"}, .precisions = {"f16-storage"}})) {
+    const Row row = evaluator.evaluate(trial, backend(BackendKind::vulkan)).row;
+    if (row.status == Status::skipped && environment("VKDRIFT_TEST_MATRICES", "") != "required") {
+      CHECK_CONTAINS(row.reason, "the device lacks");
+      check_passes(evaluator.evaluate(trial, interpreter).row);
+    } else {
+      check_passes(row);
+    }
+  }
+}
+
+std::string normal_json(const Shape& shape) {
+  return tensor_json("f32", shape, R"("random": {"dist": "normal"})");
 }
 
 void check_passes(const Row& row) {

@@ -37,6 +37,18 @@ std::vector<Evaluation> evaluate_file(const std::filesystem::path& file, Selecti
 /// Checks that every row passes.
 void check_all_pass(std::string_view members, const Selection& selection = {});
 
+/// Checks that a variant fails on each back end, where the case's other variants pass.
+void check_hazard(std::string_view members, const std::string& hazard, Selection selection = {});
+
+/// The message with which a case is refused.
+std::string refusal_of(std::string_view members);
+
+/// Checks that every row passes on cooperative matrices: the device's, or else the interpreter's.
+void check_matrices_pass(std::string_view members);
+
+/// JSON for f32 values from a normal distribution.
+std::string normal_json(const Shape& shape);
+
 void check_passes(const Row& row);
 
 inline const Selection every_precision{.precisions = {"f32", "f16-storage", "f16"}};

@@ -4,18 +4,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <random>
 #include <stdexcept>
 #include <vector>
 
-#include "tests/support/cases.hpp"
+#include "tests/support/dice.hpp"
 
 namespace vkdrift::test {
 namespace {
 
-class Generator {
+class Generator : public Dice {
  public:
-  explicit Generator(std::uint64_t seed) : engine_(seed) {}
+  using Dice::Dice;
 
   std::string binary() {
     const Shape result = shape(max_rank);
@@ -50,17 +49,17 @@ class Generator {
     return unary() + (chance(2) ? R"(, "attrs": {"approximate": "tanh"})" : "");
   }
 
-  std::string normalisation(bool has_axis) {
+  std::string normalisation(const Op& op) {
     Shape x = shape(4);
     if (x.empty()) x.push_back(1);
     const std::string_view type = dtype();
     std::string inputs = R"("x": )" + tensor_json(type, x, any_values(type));
-    if (has_axis)
+    if (op.inputs.size() == 1)
       return fmt::format(R"("inputs": {{{}}}, "attrs": {{"axis": {}}})", inputs,
                          either_name(below(x.size()), x));
-    for (const char* name : {"scale", "bias"}) {
+    for (const InputSpec& optional : std::span(op.inputs).subspan(1)) {
       if (chance(2))
-        inputs += fmt::format(R"(, "{}": {})", name,
+        inputs += fmt::format(R"(, "{}": {})", optional.name,
                               tensor_json("f32", {x.back()}, random(R"("dist": "normal")")));
     }
     return fmt::format(R"("inputs": {{{}}})", inputs);
@@ -141,7 +140,7 @@ class Generator {
   std::string variants(const Op& op) {
     std::vector<std::string> entries;
     for (const Variant& variant : op.variants) {
-      if (!variant.runs_unnamed()) continue;
+      if (!variant.runs_unnamed() || variant.suits != nullptr) continue;
       if (variant.only_for) return "";
       std::vector<std::string> params;
       for (const Parameter& parameter : variant.parameters) {
@@ -183,108 +182,17 @@ class Generator {
                        format_shape(output));
   }
 
- private:
-  std::size_t below(std::size_t limit) { return engine_() % limit; }
-  bool chance(std::size_t one_in) { return below(one_in) == 0; }
-
-  template <typename T>
-  T one_of(std::initializer_list<T> options) {
-    return std::data(options)[below(options.size())];
-  }
-
-  std::string_view dtype() {
-    return one_of<std::string_view>({"f32", "f32", "f32", "i32", "bool"});
-  }
-
-  /// Mostly small and odd, sometimes empty, with one long axis now and then.
-  Shape shape(std::size_t highest_rank, std::size_t most_elements = 6000) {
-    Shape extents(chance(2) ? below(4) : below(highest_rank + 1));
-    std::size_t count = 1;
-    for (std::size_t& extent : extents) {
-      extent = chance(4) ? one_of<std::size_t>({8, 31, 64, 131, 1031}) : 1 + below(5);
-      if (count * extent > most_elements) extent = 1;
-      count *= extent;
-    }
-    shuffle(extents);
-    if (!extents.empty() && chance(16)) extents[below(extents.size())] = 0;
-    return extents;
-  }
-
-  /// Unlike std::shuffle, the same with every standard library.
-  void shuffle(Shape& extents) {
-    for (std::size_t i = extents.size(); i > 1; --i) std::swap(extents[i - 1], extents[below(i)]);
-  }
-
-  Shape broadcastable(Shape own) {
-    if (chance(2)) return own;
-    for (std::size_t& extent : own) extent = chance(3) ? 1 : extent;
-    own.erase(own.begin(), own.begin() + static_cast<std::ptrdiff_t>(below(own.size() + 2) / 2));
-    return own;
-  }
-
-  /// Counted from the front or from the end.
-  std::int64_t either_name(std::size_t axis, const Shape& shape) {
-    return static_cast<std::int64_t>(chance(2) ? axis : axis - shape.size());
-  }
-
-  std::string setting(const Parameter& parameter) {
-    if (!parameter.choices.empty())
-      return fmt::format(R"("{}")", parameter.choices[below(parameter.choices.size())]);
-    if (parameter.name.starts_with("block_")) return chance(2) ? "4" : "8";
-    if (parameter.low > 1)
-      return std::to_string(std::min(one_of<std::int64_t>({8, 16, 24}), parameter.high));
-    return std::to_string(std::min(one_of<std::int64_t>({1, 3, 20, 64}), parameter.high));
-  }
-
-  /// Values for which no order of a reduction overflows.
-  std::string terms(std::string_view op, const Shape& shape) {
-    const std::string_view type = dtype();
-    if (type == "f32" && op == "sum") return summable(type, shape);
-    if (type == "f32" && op == "prod")
-      return tensor_json(type, shape, random(R"("low": 0.97, "high": 1.03)"));
-    // Unlike floats, integers are not narrowed on the way in, so large ones overflow half stages.
-    const bool narrow = type == "i32" && op == "mean";
-    return tensor_json(type, shape,
-                       narrow ? random(R"("low": -60000, "high": 60000)") : any_values(type));
-  }
-
-  std::string random(std::string_view members) {
-    return fmt::format(R"("random": {{{}, "seed": {}}})", members, below(1000000));
-  }
-
-  template <typename Values>
-  static std::string data(const Values& values) {
-    return fmt::format(R"("data": [{}])", fmt::join(values, ", "));
-  }
-
-  std::string any_values(std::string_view dtype) {
-    if (chance(2)) return random(R"("dist": "special")");
-    if (dtype == "f32" && chance(3))
-      return random(R"("dist": "log-uniform", "low": 1e-4, "high": 1e4)");
-    return random(R"("dist": "normal", "std": 6)");
-  }
-
-  /// With NaN and infinities, but no finite value so large that the order of a sum would decide
-  /// whether it overflows.
-  std::string summable(std::string_view dtype, const Shape& shape) {
-    if (dtype != "f32") return tensor_json(dtype, shape, any_values(dtype));
-    if (chance(2)) return tensor_json(dtype, shape, random(R"("dist": "normal")"));
-    std::vector<std::string_view> values(element_count(shape));
-    for (std::string_view& value : values) {
-      value = chance(20) ? one_of<std::string_view>({R"("nan")", R"("inf")", R"("-inf")"})
-                         : one_of<std::string_view>({"0", "-0.0", "1e-40", "6e-8", "0.1", "-3"});
-    }
-    return tensor_json(dtype, shape, data(values));
-  }
-
-  std::mt19937_64 engine_;
 };
 
 std::string members_for(const Op& op, Generator& generator) {
-  if (op.name == "matmul") return generator.matmul();
+  if (op.name == "matmul") return generator.chance(4) ? random_quantised_matmul(generator) : generator.matmul();
+  if (op.name == "cast") return random_cast(generator);
+  if (op.name == "rope") return random_rope(generator);
+  if (op.name == "attention") return random_attention(generator);
+  if (op.name == "conv2d") return random_conv(generator);
   if (op.name == "reshape") return generator.reshape();
-  if (op.name.ends_with("softmax") || op.name == "layer_norm")
-    return generator.normalisation(op.inputs.size() == 1);
+  if (op.name.ends_with("softmax") || op.name.ends_with("_norm"))
+    return generator.normalisation(op);
   if (op.inputs.size() == 1 && op.attrs.empty()) return generator.unary();
   if (op.name == "gelu") return generator.gelu();
   if (op.name.starts_with("arg_")) return generator.position();

@@ -16,11 +16,10 @@ constexpr Parameter key_lanes{"key_lanes", "invocations that share a key", 2, 1,
 constexpr Parameter workgroups{"workgroups", "the keys are split until there are about so many",
                                1024, 1, 65536};
 constexpr Parameter few_workgroups{workgroups.name, workgroups.summary, 128, 1, 65536};
-constexpr Parameter subgroups{"subgroups", "of a workgroup", 4, 1, 16};
+constexpr Parameter subgroups{"subgroups", "of a workgroup", 8, 1, 16};
 constexpr Parameter matrices_down{"matrices_m", "a subgroup's matrices of queries", 1, 1, 4};
-constexpr Parameter matrices_across{"matrices_n", "its matrices of keys at once", 2, 1, 8};
-constexpr Parameter tile_steps{"steps", "how many times as many keys are in shared memory", 2, 1,
-                               8};
+constexpr Parameter matrices_across{"matrices_n", "matrices of keys in shared memory at once", 4, 1,
+                                    8};
 
 std::string literal(std::size_t count) { return fmt::format("{}u", count); }
 
@@ -30,7 +29,8 @@ Launch launch_of(std::string shader, const AttentionGeometry& geometry, std::siz
   Launch launch{.shader = std::move(shader),
                 .invocations = invocations,
                 .workgroup_size = size,
-                .defines = {{"GIVEN_DIM", std::to_string(geometry.dim)}, {"GIVEN_V_DIM", std::to_string(geometry.v_dim)}},
+                .defines = {{"GIVEN_DIM", std::to_string(geometry.dim)},
+                            {"GIVEN_V_DIM", std::to_string(geometry.v_dim)}},
                 .arguments = {{"groups", geometry.groups},
                               {"group_rows", geometry.group_rows},
                               {"heads", geometry.heads},
@@ -123,6 +123,8 @@ PlanResult online_plan(const AttentionGeometry& geometry, Tiling tiling,
   Launch launch = launch_of(tiling.shader, geometry, tiles * slices.count * tiling.workgroup_size,
                             tiling.workgroup_size, slices);
   launch.defines.merge(tiling.defines);
+  // A GPU needs many loads in flight, and a software driver is slow to compile them.
+  launch.defines["UNROLLED"] = request.limits.cuts_loops_short ? "1u" : "16u";
 
   PlanBuilder plan(request.limits);
   std::vector<Binding> bindings;
@@ -184,21 +186,22 @@ PlanResult cooperative_plan(const PlanRequest& request) {
   if (std::max(geometry.dim, geometry.v_dim) > widest)
     return Declined{fmt::format("heads wider than {} do not fit its registers", widest)};
   const MatrixUnit& unit = request.limits.matrices;
+  // Lavapipe takes a subgroup's barriers for the workgroup's, so all must meet the same ones.
+  const std::size_t count = request.limits.cuts_loops_short ? 1 : request.param(subgroups);
   const std::size_t down = request.param(matrices_down);
   const std::size_t across = request.param(matrices_across);
-  const std::size_t keys = unit.side * across * request.param(tile_steps);
+  const std::size_t keys = unit.side * across;
   return online_plan(geometry,
                      {.shader = "attention/cooperative.comp",
-                      .workgroup_size = request.param(subgroups) * unit.subgroup_size,
-                      .rows = request.param(subgroups) * down * unit.side,
+                      .workgroup_size = count * unit.subgroup_size,
+                      .rows = count * down * unit.side,
                       .keys = keys,
                       .column_tiles = geometry.v_dim > 0 ? 1U : 0U,
                       .steps = keys * 8,
                       .defines = {{"SIDE", literal(unit.side)},
                                   {"SUBGROUP_SIZE", literal(unit.subgroup_size)},
                                   {"DOWN", literal(down)},
-                                  {"ACROSS", literal(across)},
-                                  {"TILE_KEYS", literal(keys)}}},
+                                  {"ACROSS", literal(across)}}},
                      request);
 }
 
@@ -223,7 +226,7 @@ std::vector<Variant> attention_variants() {
            Problem{.inputs = {{"q", {DType::f32, {1, 32, 1, 64}}}, {"k", cache}, {"v", cache}}}},
       {.name = "cooperative",
        .summary = "tuned: halves on the device's matrix units; runs only when named",
-       .parameters = {subgroups, matrices_down, matrices_across, tile_steps, few_workgroups},
+       .parameters = {subgroups, matrices_down, matrices_across, few_workgroups},
        .build = cooperative_plan,
        .is_special = true},
       {.name = "masked-row",

@@ -1,4 +1,5 @@
 #include "kernels/ops/layout/kernels.hpp"
+#include "kernels/ops/matmul/alignment.hpp"
 #include "kernels/ops/matmul/integer_dot.hpp"
 #include "kernels/ops/matmul/plan.hpp"
 
@@ -6,6 +7,13 @@ namespace vkdrift {
 namespace {
 
 enum class Method : std::uint8_t { plain, unpacks_first, in_integers, loses_tail };
+
+constexpr Parameter code_bytes{.name = "bytes",
+                               .summary = "of each value of a; 3 come close to f32",
+                               .fallback = 1,
+                               .high = 3,
+                               .on_cpu = true,
+                               .is_tuned = false};
 
 bool has_quantised_weights(const Problem& problem) {
   return is_quantised(problem.inputs.at("b").dtype);
@@ -27,7 +35,10 @@ PlanResult matmul_plan(std::string_view shader, matmul::Mapper mapper, Method me
     return Declined{"b must be q4_0 or q8_0"};
   if (method == Method::in_integers && geometry.transpose_a)
     return Declined{"it quantises the rows of a, which must not be transposed"};
-  auto mapped = matmul::task_of(shader, mapper, request, geometry);
+  const bool aligns = mapper == matmul::matrix_blocks && matmul::pays_to_align(geometry);
+  auto mapped =
+      matmul::task_of(shader, mapper, request,
+                      aligns ? matmul::aligned(geometry, request.param(matmul::tile_k)) : geometry);
   if (const auto* declined = std::get_if<Declined>(&mapped)) return *declined;
   auto& task = std::get<MatmulTask>(mapped);
   if (method == Method::loses_tail) task.end_k -= task.end_k % 64;
@@ -40,8 +51,17 @@ PlanResult matmul_plan(std::string_view shader, matmul::Mapper mapper, Method me
   std::vector<Binding> factors{reading(a), reading(b)};
   if (method == Method::unpacks_first) factors[1].view = add_unpacked(b, request, plan);
   if (method == Method::in_integers) {
-    factors[0].view = add_quantised_rows(a, plan);
+    factors[0].view = add_quantised_rows(a, request.param(code_bytes), plan);
+    task.defines["BYTES"] = std::to_string(request.param(code_bytes)) + "u";
     task.has_integer_a = true;
+  }
+  if (aligns) {
+    const std::size_t k = task.geometry.k;
+    factors[0].view = matmul::add_aligned(a, geometry.m, k, plan);
+    factors[1].view = geometry.transpose_b ? matmul::add_aligned(b, geometry.n, k, plan)
+                                           : matmul::add_aligned(b, k, geometry.n, plan);
+    task.mapping.defines["B_VECTORS"] = "1";
+    task.has_twin = false;
   }
   matmul::add_product(task, factors, request, plan);
   return plan.finish();
@@ -103,10 +123,9 @@ std::vector<Variant> matmul_variants() {
                                "matmul/matrix_vector.comp", workgroup_per_columns,
                                {workgroup_size_parameter(128), columns, part})),
       for_quantised(variant_of(
-          "integer-dot",
-          "the same with a rounded to 8 bits; needs a tolerance, and runs only when named",
+          "integer-dot", "the same with a rounded to integers; runs only when named",
           "matmul/matrix_vector.comp", workgroup_per_columns,
-          {workgroup_size_parameter(128), columns, part}, Method::in_integers)),
+          {workgroup_size_parameter(128), columns, part, code_bytes}, Method::in_integers)),
       variant_of("lost-block", "takes the terms in 64s, and loses the rest", "matmul/naive.comp",
                  invocation_per_element, {workgroup_size_parameter(64), accumulator},
                  Method::loses_tail),

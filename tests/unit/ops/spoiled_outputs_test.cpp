@@ -34,6 +34,18 @@ Lines lines_of(const Op& op, std::size_t length, bool is_signed) {
   const std::string first = fmt::format(R"("{}": )", op.inputs[0].name);
   if (op.name == "matmul")
     return with(first + floats({lines, length}) + R"(, "b": )" + floats({length, 5}), "", "a");
+  if (op.name == "attention")
+    return with(first + floats({1, 1, lines, 8}) + R"(, "k": )" + floats({1, 1, length, 8}) +
+                    R"(, "v": )" + floats({1, 1, length, 1}),
+                "", "v");
+  if (op.name == "conv2d")
+    return with(first + floats({lines, 1, 3, length / 4}) + R"(, "w": )" +
+                    floats({5, 1, 2, length / 4 - 1}),
+                "", "x");
+  if (op.name == "rope")
+    return with(first + floats({1, 1, lines, length}) + R"(, "positions": )" +
+                    tensor_json("i32", {lines}, R"("random": {})"),
+                "", "");
   if (op.inputs[0].name == "indices") {
     const bool is_sparse = op.inputs.size() == 3;
     return with(fmt::format(R"({}{}, "{}": {}{})", first,
@@ -44,6 +56,7 @@ Lines lines_of(const Op& op, std::size_t length, bool is_signed) {
   }
   const std::string x = first + floats({lines, length});
   if (op.inputs[0].name == "a") return with(x + R"(, "b": )" + floats({lines, length}), "", "");
+  if (op.name == "cast") return with(x, R"("to": "f32")", "");
   if (op.name == "reshape") return with(x, R"("shape": [-1])", "");
   if (find_named(op.attrs, "paddings") != nullptr)
     return with(x, R"("paddings": [[1, 1], [2, 3]], "mode": "reflect")", "");

@@ -29,6 +29,10 @@ TEST_CASE("shaders as engines write them pass, and their wrong twins fail") {
   CHECK(check_verdicts_in("tests/fixtures/engines") >= 19);
 }
 
+TEST_CASE("a lost block of weights and frequencies in half fail, and their right twins pass") {
+  CHECK(check_verdicts_in("tests/fixtures/models") == 4);
+}
+
 TEST_CASE("long sums, deep chains, equal terms and stock formulas get the right verdicts") {
   CHECK(check_verdicts_in("tests/fixtures/verdicts") == 30);
 }

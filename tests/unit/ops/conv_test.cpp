@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "cmd/outcome.hpp"
+#include "tests/support/cases.hpp"
+#include "tests/support/test.hpp"
+
+namespace vkdrift::test {
+namespace {
+
+std::string conv(const std::string& x, const std::string& w, std::string_view attrs) {
+  return fmt::format(R"("op": "conv2d", "inputs": {{"x": {}, "w": {}}}, "attrs": {{{}}})", x, w, attrs);
+}
+
+TEST_CASE("conv2d correlates, with its paddings, strides, dilations and groups") {
+  const std::string row = tensor_json("f32", {1, 1, 1, 4}, R"("data": [1, 2, 3, 4])");
+  const std::string taps = tensor_json("f32", {1, 1, 1, 2}, R"("data": [10, 1])");
+  check_all_give(conv(row, taps, R"("paddings": [[0, 0], [1, 0]], "strides": 2)"), {1, 23});
+  check_all_give(conv(row, taps, R"("dilations": [1, 2])"), {13, 24});
+  check_all_give(conv(tensor_json("f32", {1, 1, 2, 2}, R"("data": [1, 2, 3, 4])"),
+                      tensor_json("f32", {2, 1, 1, 1}, R"("data": [10, -1])"),
+                      R"("layout": "nhwc", "groups": 2, "activation": "relu")"),
+                 {10, 0, 30, 0});
+}
+
+TEST_CASE("a window of more terms than a loop may take is summed in slices") {
+  check_all_pass(conv(normal_json({1, 2, 1, 80002}), normal_json({4, 1, 1, 40001}),
+                      R"("layout": "nhwc", "groups": 2)") +
+                 R"(, "variants": ["implicit"])");
+}
+
+TEST_CASE("cooperative matrices convolve in both layouts") {
+  const std::string variant = R"(, "variants": [{"name": "cooperative", "params": {
+      "tile_m": 32, "tile_n": 16, "tile_k": 16, "matrices_m": 1, "matrices_n": 1}}])";
+  check_matrices_pass(conv(normal_json({2, 4, 5, 16}), normal_json({6, 2, 3, 8}),
+                           R"("layout": "nhwc", "groups": 2, "paddings": [[1, 0], [1, 1]])") + variant);
+  check_matrices_pass(conv(normal_json({2, 3, 4, 5}), normal_json({5, 3, 3, 2}), "") + variant);
+}
+
+TEST_CASE("a convolution that does not fit together is refused with the cause") {
+  const std::string x = normal_json({1, 4, 5, 5});
+  const std::string w = normal_json({2, 4, 3, 3});
+  CHECK_CONTAINS(refusal_of(conv(x, w, R"("groups": 3)")), "must divide x's 4 channels");
+  CHECK_CONTAINS(refusal_of(conv(x, w, R"("layout": "nhwc")")), "its filters have 3 channels");
+  CHECK_CONTAINS(refusal_of(conv(x, w, R"("dilations": 3)")), "spans 7 rows");
+  CHECK_CONTAINS(refusal_of(conv(x, w, R"("strides": [1, 0])")), "from 1 to");
+  CHECK_CONTAINS(refusal_of(conv(x, w, R"("paddings": [[1, 1]])")), "[[top, bottom], [left, right]]");
+}
+
+}  // namespace
+}  // namespace vkdrift::test
