@@ -18,9 +18,10 @@ MALLOC = ("glibc.malloc.hugetlb=1:glibc.malloc.mmap_max=0"
 SETTINGS = {
     "GLIBC_TUNABLES": MALLOC,
     # Inductor's pool of compilers takes longer to start than a kernel to compile.
-    "TORCHINDUCTOR_COMPILE_THREADS": "1",
-    # Its trial of the processor's vectors fails in conda-forge's layout, and it would go without.
-    "TORCHINDUCTOR_VEC_ISA_OK": "1"}
+    "TORCHINDUCTOR_COMPILE_THREADS": "1"}
+# conda-forge's PyTorch keeps this library apart, and compiled vector code is not linked to it.
+if (SLEEF := Path(sys.prefix, "lib/libsleef.so")).exists():
+    SETTINGS["LD_PRELOAD"] = str(SLEEF)
 
 
 class Worker:
