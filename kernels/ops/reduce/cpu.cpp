@@ -7,6 +7,7 @@
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/reduce/cpu_lanes.hpp"
+#include "kernels/ops/reduce/cpu_rows.hpp"
 
 namespace vkdrift {
 namespace {
@@ -268,6 +269,17 @@ HostCall columns_call(const Stage& stage) {
   };
 }
 
+HostCall lanes_call(const Stage& stage) {
+  return with_value_type(stage.arithmetic, [&]<typename T>(T) {
+    if (stage.inner > 1) return columns_call<T>(stage);
+    // A later stage's positions are looked up by window.
+    const bool looks_up = stage.fold == Fold::position && !stage.is_first;
+    return stage.is_last() && stage.extent <= longest_short_row && !looks_up
+               ? short_rows_call<T>(stage)
+               : rows_call(stage, fold_row<T>);
+  });
+}
+
 }  // namespace
 
 HostCall staged_call(const Stage& stage) {
@@ -280,14 +292,13 @@ HostCall staged_call(const Stage& stage) {
 }
 
 HostCall vector_call(const Stage& stage) {
-  return with_value_type(stage.arithmetic, [&]<typename T>(T) {
-    if (stage.inner > 1) return columns_call<T>(stage);
-    // A later stage's positions are looked up by window.
-    const bool looks_up = stage.fold == Fold::position && !stage.is_first;
-    return stage.is_last() && stage.extent <= longest_short_row && !looks_up
-               ? short_rows_call<T>(stage)
-               : rows_call(stage, fold_row<T>);
-  });
+  if (!suits_row_sums(stage)) return lanes_call(stage);
+  return [stage, otherwise = lanes_call(stage)](Tensors tensors, ThreadPool& pool) {
+    if (tensors[0]->dtype() != DType::f32) return otherwise(tensors, pool);
+    pool.for_ranges(
+        stage.outputs, 4 * ceil_div(2 * task_size, stage.extent),
+        [&](std::size_t begin, std::size_t end) { sum_rows(stage, tensors, begin, end); });
+  };
 }
 
 }  // namespace vkdrift

@@ -144,7 +144,7 @@ TEST_CASE("kernels are right across their panels and bands on every instruction 
 TEST_CASE("sums and normalisations give the same bits on every instruction set") {
   for (const auto& [op, variant] :
        {std::pair("sum", "subgroup"), {"softmax", "registers"}, {"layer_norm", "registers"}}) {
-    for (const Shape& shape : {Shape{3, 5003}, Shape{1003, 13}}) {
+    for (const Shape& shape : {Shape{3, 5003}, Shape{5, 1003}, Shape{1003, 13}}) {
       const std::string members =
           fmt::format(R"("op": "{}", "inputs": {{"x": {}}}, "attrs": {{{}}})", op,
                       tensor_json("f32", shape, R"("random": {})"),
