@@ -216,10 +216,12 @@ class Multiplier {
 Piece largest_piece(const MatmulTask& task, std::size_t threads) {
   const MatmulGeometry& geometry = task.geometry;
   const Summation summation = task.mapping.on_cpu;
-  const std::size_t widest = summation < Summation::rows    ? 16
-                             : summation == Summation::rows ? 64
-                                                            : 256;
-  const std::size_t columns = std::clamp<std::size_t>(geometry.n, 1, widest);
+  const std::size_t n = std::max<std::size_t>(geometry.n, 1);
+  // Panels are of even width, as a narrow one would copy all of a for little.
+  const std::size_t panel = round_up(ceil_div(n, ceil_div(n, 288)), 16);
+  const std::size_t columns = std::min(n, summation < Summation::rows    ? 16
+                                          : summation == Summation::rows ? 64
+                                                                         : panel);
   const std::size_t others = task.slices() * geometry.batches() * ceil_div(geometry.n, columns);
   const std::size_t parts = std::max(
       ceil_div(geometry.m, 512),

@@ -124,14 +124,17 @@ void normalise_lines(Normalisation kind, const LineGeometry& geometry, VectorLin
                      Tensors tensors, std::size_t begin, std::size_t end) {
   const Tensor& x = *tensors[0];
   const std::size_t inner = geometry.inner;
+  const bool streams = inner == 1 && line.extent >= block_size / 2 &&
+                       tensors[1]->dtype() == DType::f32 && outgrows_cache(*tensors[1]);
   for (std::size_t index = begin; index < end; ++index) {
     const std::size_t start = geometry.place(index, 0);
     line.x = inner == 1 ? load_block(x, start, line.extent, line.result) : line.result;
     for (std::size_t i = 0; inner > 1 && i < line.extent; ++i)
       line.result[i] = x.get<float>(start + i * inner);
     line.upcoming = x.bytes().data() + format_of(x.dtype()).size_of(start + line.extent);
+    if (streams) line.far_result = tensors[1]->data<float>() + start;
     normalise_with_vectors(kind, line, static_cast<float>(geometry.epsilon));
-    if (inner == 1) store_block(line.result, line.extent, *tensors[1], start);
+    if (inner == 1 && !streams) store_block(line.result, line.extent, *tensors[1], start);
     for (std::size_t i = 0; inner > 1 && i < line.extent; ++i)
       tensors[1]->set(start + i * inner, line.result[i]);
   }

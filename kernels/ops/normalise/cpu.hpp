@@ -23,6 +23,8 @@ struct VectorLine {
   const float* bias;
   /// The next line, which arrives from memory while this one is computed.
   const std::byte* upcoming;
+  /// If there is one, the line goes there past the caches, and `result` is only scratch.
+  float* far_result = nullptr;
 };
 
 /// Gives the same bits with vectors of any width.

@@ -20,11 +20,24 @@ constexpr std::size_t lane_count = 16;
 using Wide = hn::CappedTag<float, lane_count>;
 using Single = hn::CappedTag<float, 1>;
 
+/// Stores a step's results as the line's.
 template <typename Step>
-HWY_INLINE void for_each_vector(std::size_t extent, Step step) {
+HWY_INLINE void emit(const VectorLine& line, Step step) {
+  const Wide wide;
+  const std::size_t extent = line.extent;
+  float* const target = line.far_result != nullptr ? line.far_result : line.result;
   std::size_t i = 0;
-  for (; i + hn::Lanes(Wide()) <= extent; i += hn::Lanes(Wide())) step(Wide(), i);
-  for (; i < extent; ++i) step(Single(), i);
+  if (line.far_result != nullptr) {
+    // Streaming part of a cache line is slower than storing it.
+    const std::size_t head =
+        std::min(-reinterpret_cast<std::uintptr_t>(target) % 64 / sizeof(float), extent);
+    for (; i < head; ++i) hn::StoreU(step(Single(), i), Single(), target + i);
+    for (; i < extent - (extent - head) % lane_count; i += hn::Lanes(wide))
+      hn::Stream(step(wide, i), wide, target + i);
+  }
+  for (; i + hn::Lanes(wide) <= extent; i += hn::Lanes(wide))
+    hn::StoreU(step(wide, i), wide, target + i);
+  for (; i < extent; ++i) hn::StoreU(step(Single(), i), Single(), target + i);
 }
 
 template <bool sums, typename Vector>
@@ -112,19 +125,28 @@ struct Exponential {
   }
 };
 
-/// Keeps and returns (x - first) - second, or x * first, and with `squares` returns its square.
-template <bool multiplies, bool squares = false>
+/// (x - first) - second, or x * first.
+template <bool multiplies>
 struct Adjust {
   const float* x;
-  float* result;
   float first;
   float second = 0;
   template <typename Tag>
   HWY_INLINE hn::Vec<Tag> operator()(Tag tag, std::size_t i) const {
     const auto given = hn::LoadU(tag, x + i);
-    const auto adjusted = multiplies
-                              ? hn::Mul(given, hn::Set(tag, first))
-                              : hn::Sub(hn::Sub(given, hn::Set(tag, first)), hn::Set(tag, second));
+    return multiplies ? hn::Mul(given, hn::Set(tag, first))
+                      : hn::Sub(hn::Sub(given, hn::Set(tag, first)), hn::Set(tag, second));
+  }
+};
+
+/// Keeps an adjusted value, and returns it or its square.
+template <bool multiplies, bool squares = false>
+struct Keep {
+  Adjust<multiplies> adjust;
+  float* result;
+  template <typename Tag>
+  HWY_INLINE hn::Vec<Tag> operator()(Tag tag, std::size_t i) const {
+    const auto adjusted = adjust(tag, i);
     hn::StoreU(adjusted, tag, result + i);
     return squares ? hn::Mul(adjusted, adjusted) : adjusted;
   }
@@ -134,10 +156,9 @@ struct Standardise {
   VectorLine line;
   float factor;
   template <typename Tag>
-  HWY_INLINE void operator()(Tag tag, std::size_t i) const {
+  HWY_INLINE hn::Vec<Tag> operator()(Tag tag, std::size_t i) const {
     const auto z = hn::Mul(hn::LoadU(tag, line.result + i), hn::Set(tag, factor));
-    hn::StoreU(hn::Add(hn::Mul(z, hn::LoadU(tag, line.scale + i)), hn::LoadU(tag, line.bias + i)),
-               tag, line.result + i);
+    return hn::Add(hn::Mul(z, hn::LoadU(tag, line.scale + i)), hn::LoadU(tag, line.bias + i));
   }
 };
 
@@ -161,13 +182,13 @@ Fetching<Step> fetching(const VectorLine& line, std::size_t quarter, Step step) 
 void softmax_of(const VectorLine& line) {
   const float highest = fold<false>(line.extent, Plain{line.x});
   const float total = fold<true>(line.extent, Exponential<true>{line, highest});
-  for_each_vector(line.extent, Adjust<true>{line.result, line.result, 1 / total});
+  emit(line, Adjust<true>{line.result, 1 / total});
 }
 
 void log_softmax_of(const VectorLine& line) {
   const float highest = fold<false>(line.extent, Plain{line.x});
   const float total = fold<true>(line.extent, Exponential<false>{line, highest});
-  for_each_vector(line.extent, Adjust<false>{line.x, line.result, highest, std::log(total)});
+  emit(line, Adjust<false>{line.x, highest, std::log(total)});
 }
 
 /// As shaders/normalise/layer_norm.comp does it.
@@ -177,13 +198,13 @@ void layer_norm_of(const VectorLine& line, float epsilon) {
   float* const own = line.result;
   const float largest = std::max(std::sqrt(epsilon), fold<false>(extent, Magnitude{line.x}));
   const float unit = std::ldexp(1.0F, -std::clamp(std::ilogb(largest), -126, 126));
-  const float mean = fold<true>(extent, fetching(line, 0, Adjust<true>{line.x, own, unit})) / count;
-  const float rest = fold<true>(extent, fetching(line, 1, Adjust<false>{own, own, mean})) / count;
+  const float mean = fold<true>(extent, fetching(line, 0, Keep<true>{{line.x, unit}, own})) / count;
+  const float rest = fold<true>(extent, fetching(line, 1, Keep<false>{{own, mean}, own})) / count;
   const float variance =
-      fold<true>(extent, fetching(line, 2, Adjust<false, true>{own, own, rest})) / count +
+      fold<true>(extent, fetching(line, 2, Keep<false, true>{{own, rest}, own})) / count +
       epsilon * unit * unit;
   const float factor = variance == 0 && epsilon > 0 ? 0 : 1 / std::sqrt(variance);
-  for_each_vector(extent, fetching(line, 3, Standardise{line, factor}));
+  emit(line, fetching(line, 3, Standardise{line, factor}));
 }
 
 struct Square {
@@ -201,11 +222,11 @@ struct Rescale {
   float unit;
   float factor;
   template <typename Tag>
-  HWY_INLINE void operator()(Tag tag, std::size_t i) const {
+  HWY_INLINE hn::Vec<Tag> operator()(Tag tag, std::size_t i) const {
     __builtin_prefetch(line.upcoming + i * sizeof(float));
     const auto z =
         hn::Mul(hn::Mul(hn::LoadU(tag, line.x + i), hn::Set(tag, unit)), hn::Set(tag, factor));
-    hn::StoreU(hn::Mul(z, hn::LoadU(tag, line.scale + i)), tag, line.result + i);
+    return hn::Mul(z, hn::LoadU(tag, line.scale + i));
   }
 };
 
@@ -225,7 +246,7 @@ void rms_norm_of(const VectorLine& line, float epsilon) {
         std::none_of(line.x, line.x + line.extent, [](float x) { return std::isnan(x); });
     square = vanishes ? HUGE_VALF : mean_square(unit);
   }
-  for_each_vector(line.extent, Rescale{line, unit, 1 / std::sqrt(square)});
+  emit(line, Rescale{line, unit, 1 / std::sqrt(square)});
 }
 
 void normalise_line(Normalisation kind, const VectorLine& line, float epsilon) {
