@@ -88,8 +88,8 @@ class Bands {
       return;
     }
     for (std::size_t start = 0; start < std::min(stride, count); ++start) {
-      float* target = row + place_of(before + start);
-      for (std::size_t i = start; i < count; i += stride) *target++ = x[i];
+      std::size_t place = place_of(before + start);
+      for (std::size_t i = start; i < count; i += stride) row[place++] = x[i];
     }
   }
 

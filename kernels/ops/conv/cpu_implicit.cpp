@@ -104,6 +104,7 @@ class PlaneTiles {
 
   void gather(const Tile& tile, std::size_t term, float* values) const {
     const Tap& tap = taps_[term % taps_.size()];
+    if (tap.columns.begin == tap.columns.end) return std::fill(values, values + tile.pixels, 0.0F);
     const ConvAxis& columns = geometry_.columns;
     const std::size_t width = columns.output;
     const std::size_t corner =
