@@ -36,6 +36,8 @@ std::string bash_cases(const Command& command) {
 std::string zsh_argument(const Flag& flag) {
   std::string action = flag.takes_path() ? "_files" : " ";
   if (!flag.choices.empty()) action = "(" + words_of(flag) + ")";
+  if (!flag.choices.empty() && flag.takes_path())
+    action = "{_files; compadd " + words_of(flag) + "}";
   if (flag.is_positional())
     return fmt::format("'{}:{}:{}'", flag.value.most != 1 ? "*" : "", flag.name, action);
   return fmt::format("'*{}[{}]{}'", flag.name, description(flag.help),
@@ -94,8 +96,8 @@ std::string fish_completion(const Interface& interface) {
       text += fmt::format("complete -c vkdrift -n '__fish_seen_subcommand_from {}'", command.name);
       if (!flag.is_positional())
         text += fmt::format(" -l {}{}", flag.name.substr(2), flag.value.type.empty() ? "" : " -r");
-      if (!flag.value.type.empty() && !flag.takes_path())
-        text += fmt::format(" -f -a '{}'", words_of(flag));
+      if (!flag.value.type.empty() && !flag.takes_path()) text += " -f";
+      if (!flag.choices.empty()) text += fmt::format(" -a '{}'", words_of(flag));
       text += fmt::format(" -d '{}'\n", description(flag.help));
     }
   }

@@ -8,7 +8,7 @@ namespace {
 
 // A test runs these in order.
 constexpr auto all_examples = std::to_array<Example>({
-    {"run", "", "the embedded suite"},
+    {"run", "", "what the embedded suite shows"},
     {"run", "mine.json --json baseline.json", "your cases, and keep the results"},
     {"run", "mine.json --baseline baseline.json --html report.html", "hold them to those"},
     {"run", "mine.json --against mine.json", "the gate; in CI, name the base commit's"},
@@ -26,6 +26,8 @@ constexpr auto all_examples = std::to_array<Example>({
     {"list", "mean", "its attributes, variants and parameters"},
     {"devices", "", "the indices that --device takes"},
     {"init", "add", "writes add.json and add.comp"},
+    {"init", "add.comp --define WORKGROUP_SIZE=64 --output guessed",
+     "a config from a shader's reflection"},
     {"tune", "add.json --budget 2 --output tuned.json", "keep the winners"},
     {"shader", "mean tree --target msl", "as Metal"},
     {"generate", "schema > vkdrift.schema.json", "for an editor"},
@@ -57,7 +59,8 @@ std::vector<Example> examples_of(std::string_view command) {
   if (command.empty()) {
     return {all_examples[0],
             {"init", "add", "a shader and a config to start from"},
-            {"run", "add.json", "judge and time them"},
+            {"init", "mine.comp", "or a config for a shader that you have"},
+            {"run", "add.json --watch", "judge and time it at each save"},
             {"run", "--help", "a command's flags and examples"}};
   }
   std::vector<Example> own;

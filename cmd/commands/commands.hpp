@@ -18,7 +18,7 @@ Command shrink_command();
 Command repro_command();
 Command list_command();
 Command devices_command();
-Command init_command();
+Command init_command(const Invocation& invocation);
 Command tune_command(const Invocation& invocation);
 Command shader_command();
 Command generate_command();
@@ -37,7 +37,7 @@ inline Interface all_commands(const Invocation& invocation) {
           repro_command(),
           list_command(),
           devices_command(),
-          init_command(),
+          init_command(invocation),
           tune_command(invocation),
           shader_command(),
           generate_command()};

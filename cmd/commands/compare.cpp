@@ -17,8 +17,7 @@ ExitCode compare_files(const StoredOptions& options) {
   report.comparison = &comparison;
   report.history = files;
   const Palette palette = Palette::for_standard_output();
-  std::cout << render_devices(results.devices(), palette)
-            << render_ending(results.rows, report.rerun, palette)
+  std::cout << render_devices(results.devices(), palette) << render_ending(report, palette)
             << render_changes(report, comparison, palette) << std::flush;
   if (!comparison.why_void.empty()) std::cerr << "vkdrift: " << comparison.why_void << '\n';
   write_reports(options.reports, report);

@@ -14,7 +14,7 @@ Command inspect_command(const Invocation& invocation) {
                                    "--time-threshold", "--alpha", "--benchmark-json"});
   });
   for (Flag& flag : flags) {
-    if (is_one_of<std::string>(flag.name, {"--device", "--repeat", "--no-timing"}))
+    if (is_one_of<std::string>(flag.name, {"--device", "--repeat", "--no-timing", "--verbose"}))
       flag.help = "As for `run`; it changes nothing here";
   }
   flags[0].help = "Configs or folders of them";

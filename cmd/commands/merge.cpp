@@ -27,8 +27,7 @@ ExitCode merge_files(const StoredOptions& options) {
   if (comparison) report.comparison = &*comparison;
   const Palette palette = Palette::for_standard_output();
   std::cout << render_devices(merger.results.devices(), palette)
-            << render_matrix(merger.results, palette)
-            << render_ending(merger.results.rows, report.rerun, palette);
+            << render_matrix(merger.results, palette) << render_ending(report, palette);
   if (merger.shared_rows > 0)
     std::cout
         << merger.shared_rows

@@ -10,6 +10,7 @@
 #include "cmd/engine/session.hpp"
 #include "cmd/engine/workload.hpp"
 #include "cmd/judge/verdict.hpp"
+#include "cmd/report/summary.hpp"
 #include "cmd/report/terminal.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/platform/signals.hpp"
@@ -32,17 +33,9 @@ void check_flags(const RunOptions& options) {
     throw UsageError("--baseline and --against each name what to compare with; remove one");
   if (options.no_timing && !options.reports.benchmark_json.empty())
     throw UsageError("--benchmark-json needs times, and --no-timing takes none; remove one");
-  if (options.baseline_file.empty() && options.old_configs.empty() && !options.gate_flag.empty())
+  if (options.baseline_file.empty() && options.old_configs.empty() && !options.watch &&
+      !options.gate_flag.empty())
     throw UsageError(options.gate_flag + " requires --baseline or --against");
-}
-
-std::vector<Trial> trials_for(const std::vector<Case>& cases, const RunOptions& options) {
-  std::vector<Trial> trials = expand_trials(cases, options.selection);
-  if (options.interprets)
-    std::erase_if(trials, [](const Trial& trial) { return trial.backend != BackendKind::vulkan; });
-  if (trials.empty())
-    throw UsageError("no Vulkan row is chosen, and only those have shaders to inspect");
-  return trials;
 }
 
 class Run {
@@ -81,9 +74,8 @@ class Run {
       print_finished(true);
     }
 
-    Report report{.results = results_,
-                  .rerun = [this](const Row& row) { return rerun_command(options_, row); }};
-    print(render_ending(results_.rows, report.rerun, palette_));
+    Report report = report_of(options_, results_);
+    print(render_ending(report, palette_, has_tables_));
     Comparison comparison;
     if (baseline_ && !results_.was_interrupted()) {
       comparison = compare_results(*baseline_, results_, options_.gate);
@@ -144,13 +136,8 @@ class Run {
 
   /// Returns whether the devices closed cleanly.
   bool measure() {
-    const SessionOptions wanted{.is_timed = !options_.no_timing,
-                                .runs = options_.repeat,
-                                .timeout_seconds = options_.timeout_seconds,
-                                .sampling = options_.sampling,
-                                .inspection = options_.inspection};
     Session session(
-        trials_, own_, worker_options_, wanted, results_,
+        trials_, own_, worker_options_, session_options(options_), results_,
         [this](std::size_t done, std::string_view activity) { progress_.show(done, activity); });
     for (const std::string& trouble : session.measure_bandwidth()) {
       progress_.clear();
@@ -186,6 +173,7 @@ class Run {
   /// The cases since the last call, and each sweep that they complete. Unless the run is over, a
   /// case waits for the rest of its rows.
   void print_finished(bool is_over) {
+    if (!has_tables_) return;
     const std::span<const Row> rows(results_.rows);
     for (const auto point : cases_of(rows.subspan(printed_), Grain::point)) {
       const std::size_t end = printed_ + point.size();
@@ -201,7 +189,7 @@ class Run {
   }
 
   void print_again(const std::string& title, const std::vector<std::size_t>& places) const {
-    if (places.empty()) return;
+    if (places.empty() || !has_tables_) return;
     print(title + "\n\n");
     for (const auto point : cases_of(results_.rows, Grain::point)) {
       const auto first = static_cast<std::size_t>(point.data() - results_.rows.data());
@@ -222,6 +210,7 @@ class Run {
   std::vector<Trial> trials_;
   std::vector<std::size_t> own_;  ///< the places of this shard's trials
   std::vector<std::size_t> old_;  ///< those of the trials that --against brings
+  bool has_tables_ = options_.verbose || !options_.configs.empty() || !is_long_run(own_.size());
   Palette palette_ = Palette::for_standard_output();
   Progress progress_;
   WorkerOptions worker_options_;
@@ -241,11 +230,15 @@ Flags run_flags(RunOptions& options) {
                             "Configs or folders of them (default: embedded suite)"}
                            .in_rerun(1);
   const Flags running{
-      validation_flag(options), inspection_flag(options),
+      validation_flag(options),
+      inspection_flag(options),
       Flag{"--no-timing", switch_value(options.no_timing), "Only check the results"}.in_rerun(7),
       Flag{"--known-failures", text_values(options.known_failure_files, "FILE"),
            "A JSON list of rows that must fail"}
-          .in_rerun(5)};
+          .in_rerun(5),
+      Flag{"--watch", switch_value(options.watch),
+           "Rerun the rows whose files are saved, until Ctrl-C"},
+      Flag{"--verbose", switch_value(options.verbose), "Show every row of the embedded suite"}};
   const Flags timing{
       {"--time-budget", seconds_value(options.sampling.budget_seconds),
        "For sampling one row (default: 0.15)"},
@@ -279,7 +272,7 @@ Flags run_flags(RunOptions& options) {
 
 ExitCode run_rows(const RunOptions& options) {
   check_flags(options);
-  return Run(options).execute();
+  return options.watch ? watch_rows(options) : Run(options).execute();
 }
 
 Command run_command(const Invocation& invocation) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 #include "cmd/commands/report_files.hpp"
-#include "cmd/engine/interleaver.hpp"
+#include "cmd/engine/session.hpp"
 #include "cmd/engine/trial.hpp"
 #include "cmd/engine/worker.hpp"
 #include "cmd/judge/regression.hpp"
@@ -22,6 +22,8 @@ struct RunOptions {
   Selection selection;
   std::string device;
   bool no_timing = false;
+  bool verbose = false;
+  bool watch = false;
   bool interprets = false;  ///< in place of a device, as `inspect` does
   Inspection inspection = Inspection::sample;
   std::size_t repeat = 1;
@@ -42,6 +44,8 @@ struct RunOptions {
 
 Flags run_flags(RunOptions& options);
 ExitCode run_rows(const RunOptions& options);
+/// Runs them, and again those whose files are saved, until a signal ends the process.
+ExitCode watch_rows(const RunOptions& options);
 
 /// A shell command that runs this row of a run and no other, and writes no files.
 std::string rerun_command(RunOptions options, const Row& row);
@@ -62,11 +66,18 @@ void check_gate(const RunOptions& options, const Results& old, std::span<const T
 
 std::vector<Case> load_cases(const RunOptions& options);
 
+std::vector<Trial> trials_for(const std::vector<Case>& cases, const RunOptions& options);
+
 /// What no output may overwrite.
 std::set<std::string> files_read(const RunOptions& options, const std::vector<Case>& cases);
 
 /// Creates the folder for outputs.
 WorkerOptions worker_options(const RunOptions& options);
+
+SessionOptions session_options(const RunOptions& options);
+
+/// It points to both.
+Report report_of(const RunOptions& options, const Results& results);
 
 /// Without devices and rows.
 Results blank_results(const RunOptions& options);

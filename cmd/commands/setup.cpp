@@ -8,7 +8,7 @@
 #include "cmd/results/output_folder.hpp"
 #include "cmd/version.hpp"
 #include "kernels/cpu/backend.hpp"
-#include "kernels/shader/compiler.hpp"
+#include "kernels/own/shader_files.hpp"
 
 namespace vkdrift {
 
@@ -27,6 +27,15 @@ std::vector<Case> load_cases(const RunOptions& options) {
   return cases;
 }
 
+std::vector<Trial> trials_for(const std::vector<Case>& cases, const RunOptions& options) {
+  std::vector<Trial> trials = expand_trials(cases, options.selection);
+  if (options.interprets)
+    std::erase_if(trials, [](const Trial& trial) { return trial.backend != BackendKind::vulkan; });
+  if (trials.empty())
+    throw UsageError("no Vulkan row is chosen, and only those have shaders to inspect");
+  return trials;
+}
+
 std::set<std::string> files_read(const RunOptions& options, const std::vector<Case>& cases) {
   std::set<std::string> inputs(options.known_failure_files.begin(),
                                options.known_failure_files.end());
@@ -37,6 +46,9 @@ std::set<std::string> files_read(const RunOptions& options, const std::vector<Ca
     for (const auto& expected : source.expected) inputs.insert(expected.second.file());
     for (const auto& result : source.captured.value_or(Captured()).outputs)
       inputs.insert(result.second.file());
+  }
+  if (!cases.empty()) {
+    for (const auto& file : cases[0].shaders->files()) inputs.insert(file);
   }
   inputs.insert({options.baseline_file, options.selection.profile_file});
   return inputs;
@@ -50,6 +62,20 @@ WorkerOptions worker_options(const RunOptions& options) {
   }
   return {options.device,         options.validation_layers, options.cache,
           options.outputs_folder, options.reports.json,      options.interprets};
+}
+
+SessionOptions session_options(const RunOptions& options) {
+  return {.is_timed = !options.no_timing,
+          .runs = options.repeat,
+          .timeout_seconds = options.timeout_seconds,
+          .sampling = options.sampling,
+          .inspection = options.inspection};
+}
+
+Report report_of(const RunOptions& options, const Results& results) {
+  return {.results = results,
+          .rerun = [&options](const Row& row) { return rerun_command(options, row); },
+          .program = options.invocation.program};
 }
 
 Results blank_results(const RunOptions& options) {

@@ -61,9 +61,11 @@ std::vector<ResultsFile> load_all(const StoredOptions& options,
 }
 
 Report report_of(const Results& results, const StoredOptions& options) {
-  return {.results = results, .rerun = [&](const Row& row) {
-            return stored_rerun_command(options.invocation, results, row);
-          }};
+  return {
+      .results = results,
+      .rerun =
+          [&](const Row& row) { return stored_rerun_command(options.invocation, results, row); },
+      .program = options.invocation.program};
 }
 
 ResultsFile load_results(const std::string& file, StoredComparison* verdicts) {

@@ -58,14 +58,20 @@ void ConfigLoader::add_path(const fs::path& path) {
   if (auto text = read(path)) add_text(*std::move(text), path);
 }
 
-void ConfigLoader::add_folder(const fs::path& folder) {
-  std::error_code error;
+std::vector<fs::path> configs_in(const fs::path& folder, std::error_code& error) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const bool hidden = entry.path().filename().string().starts_with('.');
     const std::string extension = folded(entry.path().extension().string());
     if ((extension == ".json" || extension == ".jsonc") && !hidden) files.push_back(entry.path());
   }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+void ConfigLoader::add_folder(const fs::path& folder) {
+  std::error_code error;
+  const std::vector<fs::path> files = configs_in(folder, error);
   if (error) {
     report(folder,
            {{.message = fmt::format("it cannot be listed ({}); check the path", error.message())}});
@@ -74,7 +80,6 @@ void ConfigLoader::add_folder(const fs::path& folder) {
            {{.message =
                  "there is no .json file directly in this folder; name a config or a subfolder"}});
   }
-  std::sort(files.begin(), files.end());
   for (const fs::path& file : files) add_path(file);
 }
 

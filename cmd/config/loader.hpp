@@ -64,6 +64,10 @@ class ConfigLoader {
   std::vector<std::string> notes_;
 };
 
+/// Those directly in it, in name order.
+std::vector<std::filesystem::path> configs_in(const std::filesystem::path& folder,
+                                              std::error_code& error);
+
 /// The JSON Schema of configs, from the declared keys and the catalog.
 std::string config_schema();
 

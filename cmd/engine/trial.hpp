@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +31,9 @@ std::string id_of(const Trial& trial);
 
 /// The variant's Plan on a device with these limits, with the trial's emulation.
 PlanResult plan_for(const Trial& trial, const Limits& limits);
+
+/// Its config, data, shaders and their includes. The trial's own variants must have been checked.
+std::set<std::filesystem::path> files_of(const Trial& trial);
 
 /// The flags that choose rows. An empty list leaves the choice to each case.
 struct Selection {

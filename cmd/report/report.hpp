@@ -18,6 +18,7 @@ struct Report {
   /// With several runs, all of them, oldest first.
   std::span<const ResultsFile> history;
   bool is_matrix = results.is_matrix();
+  std::string program = "vkdrift";  ///< as the user calls it
 
   /// The id, with the device where the id alone is not enough.
   [[nodiscard]] std::string label_of(const Row& row, bool names_device = false) const {

@@ -46,8 +46,7 @@ std::vector<Cell> time_cells(const Row& row, double fastest) {
   const Timing& time = *row.time;
   const bool has_ratio = std::isfinite(fastest) && fastest > 0;
   return {{format_duration(time.median_ns)},
-          {format_share(relative_spread(time)) + (time.stopped == Stop::budget ? "*" : " "),
-           Tone::faint},
+          {format_share(relative_spread(time)), Tone::faint},
           {format_figure(time.gb_per_s)},
           {time.bandwidth_share ? format_share(*time.bandwidth_share) : ""},
           {has_ratio ? format_figure(time.median_ns / fastest) + "x" : "",
@@ -65,16 +64,6 @@ std::vector<Cell> cells_of(const Row& row, const Group& group, bool names_device
   for (Cell& cell : time_cells(row, fastest_passing(group))) cells.push_back(std::move(cell));
   cells.push_back({note_of(row), Tone::faint});
   return cells;
-}
-
-std::string render_failure(const Row& row, const RerunCommand& rerun, const Palette& palette) {
-  std::string text = fmt::format("{} {}\n  {}\n", palette.paint(name_of(row.status), Tone::bad),
-                                 plain_text(row.id), plain_text(row.reason));
-  if (row.status == Status::fail && !worst_words(row).empty())
-    text += "  " + worst_words(row) + '\n';
-  for (const std::string& line : finding_lines(row, Severity::fault))
-    text += "  " + plain_text(line) + '\n';
-  return text + fmt::format("  rerun: {}\n\n", plain_text(rerun(row)));
 }
 
 }  // namespace
@@ -113,7 +102,7 @@ std::string render_case(std::span<const Row> rows, const Palette& palette) {
   Table table({left, left, left, right, right, right, right, right, right, right, left});
   std::vector<std::string> header{"", "variant", "status", "max ULP", "of bound"};
   if (std::ranges::any_of(rows, [](const Row& row) { return row.time.has_value(); }))
-    header.insert(header.end(), {"time", "+/- ", "GB/s", "of copy", "ratio"});
+    header.insert(header.end(), {"time", "+/-", "GB/s", "of copy", "ratio"});
   table.add_header(header);
   for (const Group& group : groups_of(rows)) {
     const bool has_rival_device = std::ranges::any_of(rows, [&](const Row& row) {
@@ -123,27 +112,6 @@ std::string render_case(std::span<const Row> rows, const Palette& palette) {
   }
   return render_case_title(rows[0], palette) + table.render(palette) +
          render_warnings(rows, palette) + '\n';
-}
-
-std::string render_ending(const std::vector<Row>& rows, const RerunCommand& rerun,
-                          const Palette& palette) {
-  std::string text;
-  std::size_t timed = 0;
-  std::size_t loose = 0;
-  for (const Row& row : rows) {
-    if (needs_attention(row.status)) text += render_failure(row, rerun, palette);
-    timed += row.time ? 1 : 0;
-    loose += row.time && row.time->stopped == Stop::budget ? 1 : 0;
-  }
-  text += render_program(rows, palette);
-  if (loose > 0)
-    text +=
-        palette.paint(
-            fmt::format("* For {} of {} times, the budget ran out before the interval was tight.",
-                        loose, timed),
-            Tone::faint) +
-        '\n';
-  return text + status_counts(rows, palette) + '\n';
 }
 
 std::string render_matrix(const Results& results, const Palette& palette) {
@@ -160,8 +128,7 @@ std::string render_stored(const Report& report, const Palette& palette) {
     for (const auto point : cases_of(sweep, Grain::point)) text += render_case(point, palette);
     if (!report.is_matrix) text += render_sweep(sweep, palette);
   }
-  text += render_matrix(report.results, palette) +
-          render_ending(report.results.rows, report.rerun, palette);
+  text += render_matrix(report.results, palette) + render_ending(report, palette);
   if (const std::string gaps = gap_words(report.results); !gaps.empty()) text += gaps + '\n';
   if (report.comparison != nullptr) text += render_changes(report, *report.comparison, palette);
   return text;

@@ -24,9 +24,9 @@ std::string render_warnings(std::span<const Row> rows, const Palette& palette);
 /// `rows` are those of one case.
 std::string render_case(std::span<const Row> rows, const Palette& palette);
 
-/// Each row that needs attention, with its worst element and its command; then the counts.
-std::string render_ending(const std::vector<Row>& rows, const RerunCommand& rerun,
-                          const Palette& palette);
+/// Each row that needs attention, with its worst element and its command; a summary of a long run;
+/// then the counts. Where no tables went before, it is the summary alone, within 47 lines.
+std::string render_ending(const Report& report, const Palette& palette, bool has_tables = true);
 
 /// Where a captured program's time goes, what drifts most, and what went wrong first. Empty for
 /// other rows.
@@ -41,6 +41,9 @@ std::string render_stored(const Report& report, const Palette& palette);
 /// The rows that changed, what was not gated, and the counts.
 std::string render_changes(const Report& report, const Comparison& comparison,
                            const Palette& palette);
+
+/// Each row's time and drift beside those of its last run under --watch.
+std::string render_against_last_save(const Comparison& comparison, const Palette& palette);
 
 /// Which passing variant is fastest over which points of one swept case. Empty unless there are
 /// several points and timings.

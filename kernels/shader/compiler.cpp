@@ -39,7 +39,8 @@ std::string read_shader(const fs::path& file) {
 /// Embedded sources go by their path from the root of shaders/, and never include a file.
 class Includer : public shaderc::CompileOptions::IncluderInterface {
  public:
-  explicit Includer(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
+  Includer(std::vector<fs::path> folders, std::set<fs::path>* sought)
+      : folders_(std::move(folders)), sought_(sought) {}
 
   shaderc_include_result* GetInclude(const char* requested, shaderc_include_type /*type*/,
                                      const char* requesting, std::size_t depth) override {
@@ -66,6 +67,7 @@ class Includer : public shaderc::CompileOptions::IncluderInterface {
       std::vector<fs::path> folders{fs::path(requesting).parent_path()};
       append(folders, folders_);
       for (const fs::path& folder : folders) {
+        if (sought_ != nullptr) sought_->insert(folder / requested);
         if (auto text = read_file(folder / requested))
           return {(fs::path(".") / folder / requested).string(), *std::move(text)};
       }
@@ -76,6 +78,7 @@ class Includer : public shaderc::CompileOptions::IncluderInterface {
   }
 
   std::vector<fs::path> folders_;
+  std::set<fs::path>* sought_;
   std::deque<Found> found_;
 };
 
@@ -138,7 +141,8 @@ void insert_preamble(std::string& text, std::size_t after_line, const fs::path& 
                                  after_line + 1));
 }
 
-Spirv compile(std::string_view text, const ShaderSource& source, int vulkan_minor_version) {
+Spirv compile(std::string_view text, const ShaderSource& source, int vulkan_minor_version,
+              std::set<fs::path>* sought = nullptr) {
   // glslang builds its tables of built-ins once per live compiler, which takes longer than a
   // shader.
   static const shaderc::Compiler compiler;
@@ -158,7 +162,7 @@ Spirv compile(std::string_view text, const ShaderSource& source, int vulkan_mino
     options.SetLimit(limit, std::numeric_limits<int>::max());
   }
   if (source.has_lines) options.SetGenerateDebugInfo();
-  options.SetIncluder(std::make_unique<Includer>(source.include_folders));
+  options.SetIncluder(std::make_unique<Includer>(source.include_folders, sought));
   for (const auto& [macro, value] : source.defines) options.AddMacroDefinition(macro, value);
 
   const auto result = compiler.CompileGlslToSpv(
@@ -186,8 +190,9 @@ Spirv compile_shader(const ShaderId& shader, bool has_lines) {
                  {.file = shader.source, .defines = shader.defines, .has_lines = has_lines}, 1);
 }
 
-Spirv load_shader(const ShaderSource& source) {
+Spirv load_shader(const ShaderSource& source, std::set<fs::path>* sought) {
   const fs::path& file = source.file;
+  if (sought != nullptr) sought->insert(file);
   std::string text = read_shader(file);
   if (file.extension() == ".spv" || text.starts_with("\x03\x02\x23\x07")) {
     Spirv spirv(text.size() / sizeof(std::uint32_t));
@@ -205,10 +210,11 @@ Spirv load_shader(const ShaderSource& source) {
   // Vulkan 1.4 takes the same SPIR-V.
   constexpr int newest = 3;
   if (source.vulkan_minor_version >= 0)
-    return validated(compile(text, named, std::min(source.vulkan_minor_version, newest)), file);
+    return validated(compile(text, named, std::min(source.vulkan_minor_version, newest), sought),
+                     file);
   for (int version = 1;; ++version) {
     try {
-      return validated(compile(text, named, version), file);
+      return validated(compile(text, named, version, sought), file);
     } catch (const ShaderError&) {
       if (version == newest) throw;
     }

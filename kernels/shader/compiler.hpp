@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -34,7 +35,8 @@ struct ShaderSource {
 
 /// GLSL or HLSL, compiled likewise, or SPIR-V as it is. Either way it is validated. An #include is
 /// sought beside the file that has it, then in `include_folders`, then among the embedded sources.
-Spirv load_shader(const ShaderSource& source);
+/// `sought` gains each path that was tried, even if it then throws.
+Spirv load_shader(const ShaderSource& source, std::set<std::filesystem::path>* sought = nullptr);
 
 /// That of the GLSL compiler, whose output is in every hash and count of a shader.
 std::string glslang_version();

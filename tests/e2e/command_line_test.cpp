@@ -26,10 +26,15 @@ TEST_CASE("the embedded suite passes anywhere, and shows the three comparisons o
   const Finished run = Workspace().shell("vkdrift run --no-timing" + validation_flag());
   CHECK(run.exit_code == 0);
   CHECK(run.err == "");
-  for (const char* part : {"vulkan f32", "cpu f32", " unpacked", " packed", "atomic-i32", " cas",
-                           " unfused", " fused", "got 0, want 1"}) {
+  for (const char* part :
+       {"vulkan f32", "cpu f32", "Packed against unpacked", "atomicAdd against CAS",
+        "Fused against unfused mean", "got 0, want 1", "run --verbose"}) {
     CHECK_CONTAINS(run.out, part);
   }
+  CHECK(std::ranges::count(run.out, '\n') <= 50);
+  const std::string all = Workspace().shell("vkdrift run --no-timing --backend cpu --verbose").out;
+  for (const char* part : {"mean/prime-length  mean(", " compensated  pass", "Packed against"})
+    CHECK_CONTAINS(all, part);
 }
 
 TEST_CASE("the conformance cases pass, in the interpreter too") {

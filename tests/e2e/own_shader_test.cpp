@@ -1,61 +1,10 @@
 #include "tests/support/own_shader.hpp"
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include "tests/support/cases.hpp"
 #include "tests/support/test.hpp"
 
 namespace vkdrift::test {
 namespace {
-
-void follow_guide(const char* file, Workspace& workspace) {
-  std::istringstream guide(read_file(file));
-  std::string introduction;
-  std::size_t commands = 0;
-  for (std::string line; std::getline(guide, line);) {
-    if (!line.starts_with("```")) {
-      if (!line.empty()) introduction = line;
-      continue;
-    }
-    const std::string language = line.substr(3);
-    std::string block;
-    while (std::getline(guide, line) && line != "```") {
-      block += line + '\n';
-      if (language != "sh") continue;
-      const Finished finished = workspace.shell(line);
-      CHECK_MESSAGE(finished.exit_code == (line.ends_with("# exits 1") ? 1 : 0), line, "\n",
-                    finished.out, finished.err);
-      ++commands;
-    }
-    // A file's text follows its name, as in "Save it as `name`:".
-    if (language == "sh" || !introduction.ends_with("`:")) continue;
-    introduction.resize(introduction.size() - 2);
-    workspace.write(introduction.substr(introduction.rfind('`') + 1), block);
-  }
-  CHECK(commands >= 6);
-}
-
-TEST_CASE("the commands of the guide to device bugs do what it says") {
-  Workspace workspace;
-  follow_guide("docs/device-bugs.md", workspace);
-  CHECK_CONTAINS(read_file(workspace.path() / "small.json"), "flush");
-}
-
-TEST_CASE("the commands of the guide to your own shader do what it says") {
-  Workspace workspace;
-  follow_guide("docs/guide.md", workspace);
-  CHECK_CONTAINS(read_file(workspace.path() / "tuned.json"), "row_sum.comp");
-}
-
-TEST_CASE("init writes into a new folder, and overwrites nothing") {
-  const Workspace workspace;
-  CHECK(workspace.shell("vkdrift init add new/folder && vkdrift run new/folder --no-timing")
-            .exit_code == 0);
-  const Finished again = workspace.shell(
-      "rm new/folder/add.json && echo mine >new/folder/add.comp && vkdrift init add new/folder");
-  CHECK(again.exit_code == 2);
-  CHECK_CONTAINS(again.err, "add.comp exists");
-  CHECK(workspace.shell("ls new/folder && cat new/folder/add.comp").out == "add.comp\nmine\n");
-}
 
 TEST_CASE_FIXTURE(OwnShader, "a subgroup size that the device lacks skips the row") {
   write_shader();
