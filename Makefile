@@ -4,6 +4,8 @@
 # make install   install under PREFIX (/usr/local), within DESTDIR
 # make deb       build a Debian package in build/
 # make dist      build an archive in build/ that runs wherever it is unpacked
+# make aarch64   cross-build that archive for 64-bit Arm, in build/aarch64/
+# make test-aarch64  run it under qemu; ARGS="..." names more configs
 # make sanitize  run the unit tests under ASan and UBSan, and those of threads under TSan
 # make fuzz      fuzz each reader for FUZZ_SECONDS; FUZZERS="..." picks among config, results, npy, spirv
 # make lint      run the linters of C++, scripts and the sample workflow
@@ -28,13 +30,15 @@ CLANG_FORMAT ?= clang-format-19
 CLANG_TIDY ?= $(eval CLANG_TIDY := clang-tidy-$(if $(shell apt-cache show clang-tidy-22 2>/dev/null),22,19))$(CLANG_TIDY)
 CLANG = $(subst -tidy,++,$(CLANG_TIDY))
 
-PACKAGES := g++ cmake ninja-build ccache mold libcli11-dev libvulkan-dev mesa-vulkan-drivers \
-  libspirv-cross-c-shared-dev nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev \
-  spirv-tools libhwy-dev libfmt-dev libmuparser-dev libxxhash-dev libutfcpp-dev libcpuinfo-dev \
-  python3
+LIBRARY_PACKAGES := libcli11-dev libvulkan-dev mesa-vulkan-drivers libspirv-cross-c-shared-dev \
+  nlohmann-json3-dev libbenchmark-dev libshaderc-dev glslang-dev spirv-tools libhwy-dev libfmt-dev \
+  libmuparser-dev libxxhash-dev libutfcpp-dev libcpuinfo-dev
+BUILD_PACKAGES := cmake ninja-build ccache mold python3
+PACKAGES := g++ $(BUILD_PACKAGES) $(LIBRARY_PACKAGES)
+CROSS_PACKAGES := $(BUILD_PACKAGES) g++-aarch64-linux-gnu mmdebstrap qemu-user fakeroot
 DEB_PACKAGES := dpkg-dev file
 TEST_PACKAGES := doctest-dev vulkan-validationlayers glslang-tools procps parallel chromium \
-  libxml2-utils cmark-gfm libbenchmark-tools python3-scipy python3-jsonschema groff-base zsh fish \
+  libxml2-utils cmark-gfm libbenchmark-tools python3-scipy python3-jsonschema groff-base zsh fish git \
   $(DEB_PACKAGES) $(if $(filter x86_64,$(shell uname -m)),g++-aarch64-linux-gnu)
 LINT_PACKAGES = clang-format-19 $(CLANG_TIDY) $(subst -tidy,,$(CLANG_TIDY)) shellcheck flake8 mypy eslint
 SANITIZER_PACKAGES = $(foreach name,clang-% llvm-% libclang-rt-%-dev,$(CLANG_TIDY:clang-tidy-%=$(name)))
@@ -50,7 +54,7 @@ ninja = ninja -C $1 -j$(or $(patsubst -j%,%,$(filter -j%,$(MAKEFLAGS))),$(JOBS))
 tools = $(if $(filter conda,$(SHADER_TOOLS)),$(BUILD)/shader-tools,$(filter-out system,$(SHADER_TOOLS)))
 configure = sh .make/shader-tools.sh $(SHADER_TOOLS) $(tools) && \
   sh .make/configure.sh $1 $(call quoted,$2) -DSHADER_TOOLS=$(abspath $(tools)) \
-  -DJOIN=$(if $(filter no,$(JOIN)),OFF,ON)
+  -DJOIN=$(if $(filter no,$(JOIN)),OFF,ON) $(CMAKE_OPTIONS)
 
 # $(call build,TARGETS) and $(call build_by_clang,MODE,TARGETS)
 build = $(call configure,$(BUILD),$(CXX)) -DWERROR=$(if $(WERROR),ON,OFF) \
@@ -61,7 +65,8 @@ build_by_clang = $(call configure,$(BUILD)/$1,$(CLANG)) -DMODE=$1 -DCLANG_TIDY=$
   $(call ninja,$(BUILD)/$1) -k0 $2
 cpack = cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD) -G $1
 
-.PHONY: all run test install uninstall deb dist sanitize fuzz lint format baseline build-packages packages clean
+.PHONY: all run test install uninstall deb dist aarch64 test-aarch64 sanitize fuzz lint format baseline \
+  build-packages packages clean
 # Ninja runs the jobs, and two of it must not share a tree.
 .NOTPARALLEL:
 
@@ -94,6 +99,15 @@ dist: all
 	@$(call install_packages,fakeroot)
 	@umask 022 && $$(command -v fakeroot) $(call cpack,TGZ)
 
+aarch64:
+	@$(call install_packages,$(CROSS_PACKAGES))
+	@sh .make/sysroot.sh $(BUILD)/aarch64/root base-files libc6-dev $(LIBRARY_PACKAGES)
+	@$(MAKE) --no-print-directory dist BUILD=$(BUILD)/aarch64 CXX=aarch64-linux-gnu-g++ SHADER_TOOLS=system \
+	  INSTALL_PACKAGES=no CMAKE_OPTIONS=--toolchain=.make/aarch64.cmake
+
+test-aarch64: all aarch64
+	python3 tests/aarch64/check.py $(BUILD) $(ARGS)
+
 sanitize:
 	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES) $(SANITIZER_PACKAGES))
 	@$(call build,vkdrift uninstrumented)
@@ -114,7 +128,8 @@ lint: packages
 	@$(CLANG_FORMAT) --dry-run --Werror $(CXX_FILES)
 	shellcheck .ci/run .make/*.sh docs/ci/*.sh
 	flake8 tests .make
-	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/benchmarks tests/peers tests/fuzz .make
+	mypy --strict --ignore-missing-imports --cache-dir=$(BUILD)/mypy tests/aarch64 tests/benchmarks tests/peers \
+	  tests/fuzz .make
 	NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs eslint --format unix cmd/report/html/assets
 	if command -v actionlint; then actionlint docs/ci/*.yml; else echo "no actionlint: the workflow is not checked"; fi
 	@$(call build_by_clang,tidy,tidy)

@@ -4,6 +4,10 @@
 # g++ 12 sees overlapping copies in plain uses of std::string, hence -Wno-restrict.
 set(project_flags -std=c++20 -DSPV_ENABLE_UTILITY_CODE -pthread -ffp-contract=off
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-restrict)
+# SVE would add four builds of each CPU kernel that nothing tests. Every such processor has NEON too.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+endif()
 if(WERROR)
   list(APPEND project_flags -Werror)
 endif()

@@ -15,6 +15,7 @@
 #include <cstring>
 #include <functional>
 #include <system_error>
+#include "kernels/platform/null_ended.hpp"
 #include "kernels/platform/signals.hpp"
 
 namespace vkdrift {
@@ -99,10 +100,15 @@ ChildProcess::ChildProcess() {
     throw std::system_error(errno, std::generic_category(), "cannot connect to a worker");
   socket_ = ends[0];
   fcntl(socket_, F_SETFD, FD_CLOEXEC);
-  std::array<std::string, 3> words{"vkdrift", std::string(child_flag), std::to_string(ends[1])};
-  std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data(), nullptr};
+  std::string file = own_executable();
+  std::vector<std::string> words{"vkdrift", std::string(child_flag), std::to_string(ends[1])};
+  // qemu-user leaves exec to the kernel, which may not know this program's architecture.
+  if (const std::string emulator = environment("VKDRIFT_EMULATOR"); !emulator.empty()) {
+    words[0] = executable_path();
+    words.insert(words.begin(), file = emulator);
+  }
   const int error =
-      posix_spawn(&pid_, own_executable(), nullptr, nullptr, arguments.data(), environ);
+      posix_spawnp(&pid_, file.c_str(), nullptr, nullptr, null_ended(words).data(), environ);
   close(ends[1]);
   if (error == 0) return;
   close(socket_);

@@ -54,6 +54,12 @@ TEST_CASE_FIXTURE(Packaging, "the archive runs from anywhere, with its own libra
   CHECK(run.exit_code == 0);
   CHECK_CONTAINS(run.err, "calling init: " + (path() / "a b/bin/../lib/vkdrift/libhwy").string());
   CHECK(!contains(run.err, "spare"));
+  // A library's terms are under its name, without case or "lib", or under GCC's runtime's.
+  CHECK(shell(R"(cd 'a b' && for name in $(find lib -type f -name 'lib*' -printf '%f\n' |
+        sed -E 's/^lib|(-opt)?[.]so.*//g; s/^(gomp|gcc_s)$/stdc++/; /^VkLayer/d'); do
+      find share/doc/vkdrift/licences -type f -size +0 | grep -qiF -- "$name" || echo "$name"
+    done; ls share/doc/vkdrift/licences/common-licenses/Apache-2.0)")
+            .out == "share/doc/vkdrift/licences/common-licenses/Apache-2.0\n");
   const Finished taken = shell(
       "unset LD_LIBRARY_PATH; ./link capture --output taken -- sh -c 'echo "
       "${LD_LIBRARY_PATH-none}; capture-client idle'");

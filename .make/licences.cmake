@@ -1,0 +1,48 @@
+# Gathers into licences/ the terms of all that is linked into the tool or carried beside it.
+
+set(licences ${PROJECT_BINARY_DIR}/licences)
+file(REMOVE_RECURSE ${licences})
+file(MAKE_DIRECTORY ${licences})
+
+# libstdc++6's file covers all of GCC's runtime libraries.
+set(packages libbenchmark-dev libcli11-dev libcpuinfo-dev libfmt-dev libhwy-dev libmuparser-dev
+  libspirv-cross-c-shared-dev libstdc++6 libutfcpp-dev libvulkan-dev libxxhash-dev nlohmann-json3-dev)
+if(NOT SHADER_TOOLS)
+  list(APPEND packages glslang-dev libshaderc-dev spirv-tools)
+endif()
+foreach(package IN LISTS packages)
+  set(file ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright)
+  if(NOT EXISTS ${file})
+    list(APPEND missing_licences ${package})
+    continue()
+  endif()
+  string(REGEX REPLACE "(-c-shared)?-dev$" "" name ${package})
+  file(COPY_FILE ${file} ${licences}/${name})
+  # Debian's files only point to the texts that many packages share.
+  file(READ ${file} text)
+  string(REGEX MATCHALL "/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" shared "${text}")
+  foreach(path IN LISTS shared)
+    cmake_path(GET path FILENAME name)
+    if(EXISTS ${CMAKE_SYSROOT}${path})
+      configure_file(${CMAKE_SYSROOT}${path} ${licences}/common-licenses/${name} COPYONLY)
+    endif()
+  endforeach()
+endforeach()
+
+if(SHADER_TOOLS)
+  # conda keeps a package's terms in its cache, and the Vulkan SDK keeps its own above the prefix.
+  foreach(name glslang shaderc spirv-tools spirv-headers libvulkan-headers)
+    file(GLOB record ${SHADER_TOOLS}/conda-meta/${name}-[0-9]*.json)
+    set(pattern ${SHADER_TOOLS}/../LICENSE*)
+    if(record)
+      file(READ ${record} text)
+      string(JSON cached ERROR_VARIABLE absent GET "${text}" extracted_package_dir)
+      set(pattern ${cached}/info/licenses/*)
+    endif()
+    file(GLOB files ${pattern})
+    if(NOT files)
+      list(APPEND missing_licences ${name})
+    endif()
+    file(COPY ${files} DESTINATION ${licences}/${name} NO_SOURCE_PERMISSIONS)
+  endforeach()
+endif()
