@@ -1,5 +1,5 @@
-# Gates a pull request against its base commit, on four runners. Copy it to .github/workflows/, and
-# set the two variables.
+# Inspects a pull request's shaders, and gates it against its base commit on four runners. Copy it to
+# .github/workflows/, and set the two variables.
 name: vkdrift
 on: pull_request
 
@@ -22,6 +22,23 @@ jobs:
       - uses: actions/upload-artifact@v4
         with: {name: tool, path: "${{ env.VKDRIFT_SOURCE }}/build/vkdrift-*.tar.gz"}
 
+  # Races and overruns by line, at every subgroup size. It needs no driver.
+  inspect:
+    needs: build
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    permissions: {contents: read, security-events: write}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: {name: tool, path: "${{ runner.temp }}/tool"}
+      - run: |
+          tar -xzf "$RUNNER_TEMP"/tool/*.tar.gz -C "$RUNNER_TEMP/tool" --strip-components 1
+          "$RUNNER_TEMP/tool/bin/vkdrift" inspect "$CONFIGS" --sarif "$RUNNER_TEMP/findings.sarif"
+      - if: ${{ !cancelled() }}
+        uses: github/codeql-action/upload-sarif@v3
+        with: {sarif_file: "${{ runner.temp }}/findings.sarif"}
+
   gate:
     needs: build
     # A skipped job would count as passed.
@@ -39,15 +56,16 @@ jobs:
       - uses: actions/checkout@v4
         with: {path: base, ref: "${{ github.event.pull_request.base.sha }}"}
       - uses: actions/download-artifact@v4
-        with: {name: tool}
+        with: {name: tool, path: tool}
       - env:
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
         run: |
-          mkdir tool reports
-          tar -xzf vkdrift-*.tar.gz -C tool --strip-components 1
+          mkdir reports
+          tar -xzf tool/*.tar.gz -C tool --strip-components 1
+          name=reports/shard-$SHARD
           tool/bin/vkdrift run "new/$CONFIGS" --against "base/$CONFIGS" --shard "$SHARD/$SHARDS" \
-            --json "reports/$SHARD.json" --html "reports/$SHARD.html" --junit "reports/$SHARD.xml" \
+            --json "$name.results.json" --html "$name.html" --junit "$name.junit.xml" \
             --markdown "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4

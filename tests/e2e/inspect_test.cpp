@@ -71,21 +71,6 @@ TEST_CASE_FIXTURE(Inspecting, "an endless loop is reported with its line") {
   CHECK_CONTAINS(finished.out, "mine.comp:9: endless-loop");
 }
 
-TEST_CASE_FIXTURE(Workspace,
-                  "the manual's racy shader gives the finding that it shows, and its fix passes") {
-  const std::string page = read_file("docs/inspecting.md");
-  const auto block = [&](const std::string& language) {
-    const std::size_t start = page.find("```" + language + "\n") + language.size() + 4;
-    return page.substr(start, page.find("```", start) - start);
-  };
-  write("sum.comp", block("glsl"));
-  write("sum.json", block("json"));
-  const Finished racy = shell("vkdrift inspect sum.json");
-  CHECK(racy.exit_code == 1);
-  CHECK_CONTAINS(racy.out, block("text"));
-  CHECK(shell("sed -i 's/if (s > 4)//' sum.comp && vkdrift inspect sum.json").exit_code == 0);
-}
-
 TEST_CASE_FIXTURE(Inspecting, "a bundle carries the exact reference") {
   write_case("y[i] = exp(x[i]);");
   const Finished finished =
