@@ -1,6 +1,6 @@
 #include "cmd/config/node.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -100,6 +100,7 @@ std::int64_t Node::integer(std::int64_t low, std::int64_t high) const {
 }
 
 std::size_t Node::choice(std::string_view what, const Names& names) const {
+  if (!is_string()) expect(false, fmt::format("a string: {}", fmt::join(names, ", ")));
   const std::string given = string();
   const std::optional<std::size_t> found = position_of(given, names);
   if (!found) fail(unknown_name(what, given, names));

@@ -20,6 +20,8 @@ const std::map<std::string_view, std::vector<std::string_view>>& synonyms() {
       {"u16", {"uint16", "ushort"}},
       {"i8", {"int8"}},
       {"u8", {"uint8", "ubyte"}},
+      {"q4_0", {"ggmltypeq40"}},
+      {"q8_0", {"ggmltypeq80"}},
       {"bool", {"boolean"}},
       {"attrs", {"attributes"}},
       {"backends", {"backend"}},
@@ -32,6 +34,12 @@ const std::map<std::string_view, std::vector<std::string_view>>& synonyms() {
       {"keep_dims", {"keepdim"}},
       {"epsilon", {"eps"}},
       {"paddings", {"padding", "padwidth"}},
+      {"strides", {"stride"}},
+      {"dilations", {"dilation"}},
+      {"groups", {"group"}},
+      {"base", {"theta", "ropetheta"}},
+      {"causal", {"iscausal"}},
+      {"uninitialised", {"uninitialized"}},
       {"dist", {"distribution"}},
       {"normal", {"gaussian"}},
       {"std", {"stddev"}},
@@ -54,6 +62,10 @@ const std::map<std::string_view, std::vector<std::string_view>>& synonyms() {
       {"max", {"reducemax", "amax"}},
       {"all", {"reduceall"}},
       {"any", {"reduceany"}},
+      {"silu", {"swish"}},
+      {"rope", {"rotaryembedding"}},
+      {"attention", {"scaleddotproductattention"}},
+      {"rms_norm", {"rmsnormalization"}},
       {"layer_norm", {"layernormalization"}}};
   return by_name;
 }

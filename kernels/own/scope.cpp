@@ -45,7 +45,15 @@ void Scope::add(const Params& params) {
     } else if (const auto* fraction = std::get_if<double>(&value)) {
       set(name, *fraction);
     } else {
-      words_[name] = std::get<std::string>(value);
+      const std::string& word = words_[name] = std::get<std::string>(value);
+      // A quoted number is one in expressions, and keeps its spelling in a macro.
+      char* end = nullptr;
+      const double quoted = std::strtod(word.c_str(), &end);
+      if (*end == '\0' && std::isfinite(quoted)) {
+        set(name, quoted);
+      } else {
+        numbers_.erase(name);
+      }
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cmd/config/loader.hpp"
+#include "kernels/own/scope.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
@@ -169,6 +170,28 @@ TEST_CASE("an op of the user's keeps a name that differs from the catalog's only
   };
   CHECK(op_of("") == "Exp");
   CHECK(op_of(R"("vec4", )") == "exp");
+}
+
+TEST_CASE("the keys of engines and models take other frameworks' words, or name their choices") {
+  const auto attention = [](std::string_view causal) {
+    return config_of(fmt::format(
+        R"("op": "scaled_dot_product_attention", "attrs": {{"is_causal": {1}}},
+           "inputs": {{"q": {0}, "k": {0}, "v": {0}}},
+           "known_failures": [{{"kinds": ["Uninitialized"], "why": "w"}}])",
+        tensor_json("torch.bfloat16", {1, 1, 2, 4}, R"("fill": 1)"), causal));
+  };
+  const Case loaded = load_config(attention(R"("Top_Left")")).at(0);
+  CHECK(loaded.op->name == "attention");
+  CHECK(loaded.document->respelled()["cases"][0]["attrs"].dump() == R"({"causal":"top-left"})");
+  CHECK_CONTAINS(message_of<UsageError>([&] { load_config(attention("true")); }),
+                 "found true; write a string: none, top-left, bottom-right");
+}
+
+TEST_CASE("a quoted parameter is a number in expressions, and keeps its spelling in macros") {
+  Scope scope;
+  scope.add(Params{{"factor", std::string("0.50")}});
+  CHECK(scope.number("factor * 2") == 1);
+  CHECK(scope.text("{factor}") == "0.50");
 }
 
 TEST_CASE("paths may have spaces, accents and Windows' separators") {
