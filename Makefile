@@ -101,11 +101,14 @@ dist: all
 
 aarch64:
 	@$(call install_packages,$(CROSS_PACKAGES))
-	@sh .make/sysroot.sh $(BUILD)/aarch64/root base-files libc6-dev $(LIBRARY_PACKAGES)
+	@sh .make/sysroot.sh $(BUILD)/aarch64/root "$$(. /etc/os-release && echo "$$VERSION_CODENAME")" \
+	  base-files libc6-dev $(LIBRARY_PACKAGES)
 	@$(MAKE) --no-print-directory dist BUILD=$(BUILD)/aarch64 CXX=aarch64-linux-gnu-g++ SHADER_TOOLS=system \
 	  INSTALL_PACKAGES=no CMAKE_OPTIONS=--toolchain=.make/aarch64.cmake
 
+# The device has a driver and nothing else. Debian 12's arm64 lavapipe crashes on half storage.
 test-aarch64: all aarch64
+	@sh .make/sysroot.sh $(BUILD)/aarch64/device trixie mesa-vulkan-drivers
 	python3 tests/aarch64/check.py $(BUILD) $(ARGS)
 
 sanitize:

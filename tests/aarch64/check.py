@@ -33,11 +33,13 @@ def emulated_tool(build: Path, scratch: Path) -> list[str]:
     own = next(scratch.glob("vkdrift-*/lib/vkdrift"))
     os.environ.update(
         VKDRIFT_EMULATOR=EMULATOR,
-        QEMU_LD_PREFIX=str(build / "root"),
+        QEMU_LD_PREFIX=str(build / "device"),
         # A phone's core. qemu's default has every extension.
         QEMU_CPU="cortex-a76",
+        # qemu 7.2 loses updates between threads in the ldaxr and stlxr loop of a float atomicAdd.
+        LP_NUM_THREADS="1",
         QEMU_SET_ENV=f"LD_LIBRARY_PATH={own}",
-        VK_DRIVER_FILES=str(build / "root/usr/share/vulkan/icd.d/lvp_icd.aarch64.json"))
+        VK_DRIVER_FILES=str(build / "device/usr/share/vulkan/icd.d/lvp_icd.json"))
     return [EMULATOR, str(own / "vkdrift")]
 
 
