@@ -1,5 +1,6 @@
 // Attention of halves on the device's matrix units, with f32 sums. A subgroup takes DOWN matrices of
-// queries. ACROSS matrices of keys are in shared memory at a time, and the next wait in registers.
+// queries. ACROSS matrices of keys are in shared memory at a time. Their k and v arrive by turns,
+// each through registers and while the other is multiplied.
 //
 // Which invocation holds which element is not defined, so all that goes by rows is a detour through
 // shared memory. Without a mask it is rare: weights are measured from an earlier maximum until one
@@ -59,8 +60,10 @@ const float LARGEST_WEIGHT = 256.0;
 shared uvec4 k_tile[TILE_KEYS * K_PITCH];
 shared uvec4 v_tile[TILE_KEYS * V_PITCH];
 shared uvec4 scratch[SUBGROUPS * SCRATCH];
-// For each row, what its scores are measured from, in powers of two, and what its sums last shrank by.
-shared float bases[SUBGROUPS * DOWN * SIDE];
+// Each row's highest score when it last looked, in powers of two; from FINITE on, base_of those.
+const uint FINITE = SUBGROUPS * DOWN * SIDE;
+shared float highests[2u * FINITE];
+// What its sums last shrank by.
 shared float factors[SUBGROUPS * SIDE];
 
 #define FOR(i, count) [[unroll]] for (uint i = 0u; i < count; ++i)
@@ -76,23 +79,17 @@ shared float factors[SUBGROUPS * SIDE];
 #define OWN_SCRATCH (gl_SubgroupID * SCRATCH)
 #define FIRST_ROW(i) ((gl_SubgroupID * DOWN + (i)) * SIDE)
 
-uvec4 next_k[(TILE_KEYS * K_WIDTH - 1u) / WORKGROUP_SIZE + 1u];
-uvec4 next_v[(TILE_KEYS * V_WIDTH - 1u) / WORKGROUP_SIZE + 1u];
+uvec4 next[(TILE_KEYS * max(K_WIDTH, V_WIDTH) - 1u) / WORKGROUP_SIZE + 1u];
 Left queries[DOWN * DEPTH];
 Sums totals[DOWN];
 Sums sums[DOWN * V_ACROSS];
+Sums scores[ACROSS * DOWN];
+HalfSums weights[ACROSS * DOWN];
 bool lie_alike;
 
-void fetch(Tile tile, uint first_key) {
-#define KEY_ROW(key) tile.group_start + min(first_key + key, tile.end_key - 1u)
-  FOR_OWN(load, i, K_WIDTH) next_k[load] = k_octet(KEY_ROW(KEY_OF(K_WIDTH)), OCTET_OF(K_WIDTH));
-  FOR_OWN(load, i, V_WIDTH) next_v[load] = v_octet(KEY_ROW(KEY_OF(V_WIDTH)), OCTET_OF(V_WIDTH));
-}
-
-void stash() {
-  FOR_OWN(load, i, K_WIDTH) k_tile[KEY_OF(K_WIDTH) * K_PITCH + OCTET_OF(K_WIDTH)] = next_k[load];
-  FOR_OWN(load, i, V_WIDTH) v_tile[KEY_OF(V_WIDTH) * V_PITCH + OCTET_OF(V_WIDTH)] = next_v[load];
-}
+#define FETCH(octet_at, width, first_key) \
+  FOR_OWN(load, i, width) next[load] = octet_at(tile.group_start + min(first_key + KEY_OF(width), tile.end_key - 1u), OCTET_OF(width))
+#define STASH(into, width, pitch) FOR_OWN(load, i, width) into[KEY_OF(width) * pitch + OCTET_OF(width)] = next[load]
 
 // Whether each invocation holds the same elements of a sum as of a left factor.
 bool do_layouts_agree() {
@@ -120,114 +117,107 @@ void open_rows(Tile tile) {
       coopMatLoad(queries[i * DEPTH + d], scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
       subgroupBarrier();
     }
-    FOR_LANES(row, SIDE) bases[FIRST_ROW(i) + row] = HIDDEN;
+    FOR_LANES(row, SIDE) highests[FIRST_ROW(i) + row] = HIDDEN;
     totals[i] = Sums(0.0);
     FOR(d, V_ACROSS) sums[i * V_ACROSS + d] = Sums(0.0);
   }
 }
 
-// `key` counts within the tile.
-Right keys_at(uint key, uint d) {
-  Right keys;
-  coopMatLoad(keys, k_tile, key * K_PITCH + d * OCTETS, K_PITCH, BY_COLUMNS);
-  return keys;
-}
-
-Left copied(HalfSums weights) {
-  Left left = Left(0.0hf);
-  FOR_ELEMENTS(at, left) left[at] = weights[at];
-  return left;
-}
-
-Left reloaded(HalfSums weights) {
-  Left left;
-  coopMatStore(weights, scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
-  subgroupBarrier();
-  coopMatLoad(left, scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
-  subgroupBarrier();
-  return left;
-}
-
-void add_values(uint key, Left weights[DOWN]) {
-  FOR(i, DOWN) totals[i] = coopMatMulAdd(weights[i], Right(1.0hf), totals[i]);
-  FOR(d, V_ACROSS) {
-    Right values;
-    coopMatLoad(values, v_tile, key * V_PITCH + d * OCTETS, V_PITCH, BY_ROWS);
-    FOR(i, DOWN) sums[i * V_ACROSS + d] = coopMatMulAdd(weights[i], values, sums[i * V_ACROSS + d]);
+void multiply_keys() {
+  FOR(i, ACROSS * DOWN) scores[i] = Sums(0.0);
+  FOR(j, ACROSS) FOR(d, DEPTH) {
+    Right keys;
+    coopMatLoad(keys, k_tile, j * SIDE * K_PITCH + d * OCTETS, K_PITCH, BY_COLUMNS);
+    FOR(i, DOWN) scores[j * DOWN + i] = coopMatMulAdd(queries[i * DEPTH + d], keys, scores[j * DOWN + i]);
   }
 }
 
-// For a tile whose keys are all seen. Does nothing and returns false unless the rows' bases still serve.
-bool add_whole_tile() {
-  HalfSums weights[ACROSS * DOWN];
-  // A stride of 0 repeats one column.
-  Sums base[DOWN];
-  FOR(i, DOWN) coopMatLoad(base[i], bases, FIRST_ROW(i), 0u, BY_COLUMNS);
+// Returns the largest weight, which is infinite for a row that has seen no key yet.
+float weigh(float scale, uint bases) {
   float largest = 0.0;
-  FOR(j, ACROSS) {
-    Sums powers[DOWN];
-    FOR(i, DOWN) powers[i] = Sums(0.0);
-    FOR(d, DEPTH) {
-      Right keys = keys_at(j * SIDE, d);
-      FOR(i, DOWN) powers[i] = coopMatMulAdd(queries[i * DEPTH + d], keys, powers[i]);
-    }
-    FOR(i, DOWN) {
-      FOR_ELEMENTS(at, powers[i]) {
-        powers[i][at] = exp2(fma(powers[i][at], push.scale * LOG2_E, -base[i][at]));
-        largest = max(largest, powers[i][at]);
-      }
-      weights[j * DOWN + i] = HalfSums(powers[i]);
-    }
-  }
-  if (!subgroupAll(largest <= LARGEST_WEIGHT)) return false;
-  Left left[ACROSS][DOWN];
-  if (lie_alike) {
-    FOR(j, ACROSS) FOR(i, DOWN) left[j][i] = copied(weights[j * DOWN + i]);
-  } else {
-    FOR(j, ACROSS) FOR(i, DOWN) left[j][i] = reloaded(weights[j * DOWN + i]);
-  }
-  FOR(j, ACROSS) add_values(j * SIDE, left[j]);
-  return true;
-}
-
-// Turns a row of products in the scratch into exponents, below a new base.
-void rebase_row(Tile tile, uint matrix, uint row, uint first_key) {
-  uint start = OWN_SCRATCH + row * SCORES_PITCH;
-  Row seen = row_at(tile.first_row + min(FIRST_ROW(matrix) + row, tile.rows - 1u));
-  seen.visible = min(seen.visible, tile.end_key);
-  float before = bases[FIRST_ROW(matrix) + row];
-  float highest = before;
-  vec4 powers[SIDE / 4u];
-  FOR(quad, SIDE / 4u) FOR(i, 4u) {
-    powers[quad][i] = score_of(seen, first_key + 4u * quad + i, uintBitsToFloat(scratch[start + quad][i])) * LOG2_E;
-    highest = max(highest, powers[quad][i]);
-  }
-  FOR(quad, SIDE / 4u) scratch[start + quad] = floatBitsToUint(powers[quad] - base_of(highest));
-  bases[FIRST_ROW(matrix) + row] = highest;
-  factors[gl_SubgroupID * SIDE + row] = exp2(before - base_of(highest));
-}
-
-void add_by_rows(Tile tile, uint first_key, uint key) {
-  Left weights[DOWN];
   FOR(i, DOWN) {
-    Sums powers = Sums(0.0);
-    FOR(d, DEPTH) powers = coopMatMulAdd(queries[i * DEPTH + d], keys_at(key, d), powers);
-    coopMatStore(powers, scratch, OWN_SCRATCH, SCORES_PITCH, BY_ROWS);
-    subgroupBarrier();
-    FOR_LANES(row, SIDE) rebase_row(tile, i, row, first_key + key);
+    // A stride of 0 repeats one column.
+    Sums base;
+    coopMatLoad(base, highests, bases + FIRST_ROW(i), 0u, BY_COLUMNS);
+    FOR(j, ACROSS) {
+      Sums powers = scores[j * DOWN + i];
+      FOR_ELEMENTS(at, powers) {
+        powers[at] = exp2(fma(powers[at], scale, -base[at]));
+        largest = max(largest, powers[at]);
+      }
+      weights[j * DOWN + i] = HalfSums(powers);
+    }
+  }
+  return largest;
+}
+
+// Scales and masks a row of products in the scratch, and raises the row's highest score.
+void mask_row(Tile tile, uint own_row, uint row, uint first_key) {
+  uint start = OWN_SCRATCH + row * SCORES_PITCH;
+  Row seen = row_at(tile.first_row + min(own_row, tile.rows - 1u));
+  seen.visible = min(seen.visible, tile.end_key);
+  float highest = highests[own_row];
+  FOR(quad, SIDE / 4u) {
+    vec4 powers = uintBitsToFloat(scratch[start + quad]);
+    FOR(i, 4u) {
+      powers[i] = score_of(seen, first_key + 4u * quad + i, powers[i]) * LOG2_E;
+      highest = max(highest, powers[i]);
+    }
+    scratch[start + quad] = floatBitsToUint(powers);
+  }
+  highests[own_row] = highest;
+}
+
+// Leaves the scores scaled, and all sums measured from the rows' highest scores.
+void rebase(Tile tile, uint first_key) {
+  FOR(i, DOWN) {
+    FOR_LANES(row, SIDE) factors[gl_SubgroupID * SIDE + row] = highests[FIRST_ROW(i) + row];
+    FOR(j, ACROSS) {
+      coopMatStore(scores[j * DOWN + i], scratch, OWN_SCRATCH, SCORES_PITCH, BY_ROWS);
+      subgroupBarrier();
+      FOR_LANES(row, SIDE) mask_row(tile, FIRST_ROW(i) + row, row, first_key + j * SIDE);
+      subgroupBarrier();
+      coopMatLoad(scores[j * DOWN + i], scratch, OWN_SCRATCH, SCORES_PITCH, BY_ROWS);
+      subgroupBarrier();
+    }
+    FOR_LANES(row, SIDE) {
+      float base = highests[FINITE + FIRST_ROW(i) + row] = base_of(highests[FIRST_ROW(i) + row]);
+      factors[gl_SubgroupID * SIDE + row] = exp2(factors[gl_SubgroupID * SIDE + row] - base);
+    }
     subgroupBarrier();
     Sums factor;
     coopMatLoad(factor, factors, gl_SubgroupID * SIDE, 0u, BY_COLUMNS);
-    coopMatLoad(powers, scratch, OWN_SCRATCH, SCORES_PITCH, BY_ROWS);
     subgroupBarrier();
     FOR_ELEMENTS(at, factor) {
-      powers[at] = exp2(powers[at]);
       totals[i][at] *= factor[at];
       FOR(d, V_ACROSS) sums[i * V_ACROSS + d][at] *= factor[at];
     }
-    weights[i] = reloaded(HalfSums(powers));
   }
-  add_values(key, weights);
+}
+
+void add_values() {
+  Left left[ACROSS * DOWN];
+  if (lie_alike) {
+    FOR(i, ACROSS * DOWN) {
+      left[i] = Left(0.0hf);
+      FOR_ELEMENTS(at, left[i]) left[i][at] = weights[i][at];
+    }
+  } else {
+    FOR(i, ACROSS * DOWN) {
+      coopMatStore(weights[i], scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
+      subgroupBarrier();
+      coopMatLoad(left[i], scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
+      subgroupBarrier();
+    }
+  }
+  FOR(j, ACROSS) {
+    FOR(i, DOWN) totals[i] = coopMatMulAdd(left[j * DOWN + i], Right(1.0hf), totals[i]);
+    FOR(d, V_ACROSS) {
+      Right values;
+      coopMatLoad(values, v_tile, j * SIDE * V_PITCH + d * OCTETS, V_PITCH, BY_ROWS);
+      FOR(i, DOWN) sums[i * V_ACROSS + d] = coopMatMulAdd(left[j * DOWN + i], values, sums[i * V_ACROSS + d]);
+    }
+  }
 }
 
 void close_rows(Tile tile) {
@@ -236,7 +226,7 @@ void close_rows(Tile tile) {
     coopMatStore(totals[i], scratch, OWN_SCRATCH, QUADS, BY_ROWS);
     subgroupBarrier();
     FOR_LANES(row, SIDE) {
-      emit_total(tile, FIRST_ROW(i) + row, bases[FIRST_ROW(i) + row] / LOG2_E, uintBitsToFloat(scratch[OWN_SCRATCH + row * QUADS].x));
+      emit_total(tile, FIRST_ROW(i) + row, highests[FIRST_ROW(i) + row] / LOG2_E, uintBitsToFloat(scratch[OWN_SCRATCH + row * QUADS].x));
     }
     FOR_ELEMENTS(at, totals[i]) totals[i][at] = reciprocal_of(totals[i][at]);
     FOR(d, V_ACROSS) {
@@ -259,20 +249,28 @@ void main() {
 #ifdef MASK
   tile.open_keys = 0u;
 #endif
-  if (tile.first_key < tile.end_key) fetch(tile, tile.first_key);
+  if (tile.first_key < tile.end_key) {
+    FETCH(k_octet, K_WIDTH, tile.first_key);
+    STASH(k_tile, K_WIDTH, K_PITCH);
+    FETCH(v_octet, V_WIDTH, tile.first_key);
+  }
   open_rows(tile);
-  subgroupBarrier();
+  bool has_rows = FIRST_ROW(0u) < tile.rows;
   for (uint first_key = tile.first_key; first_key < tile.end_key; first_key += TILE_KEYS) {
     barrier();
-    stash();
-    if ((X & 2) != 0 && first_key + TILE_KEYS < tile.end_key) fetch(tile, first_key + TILE_KEYS);
-    barrier();
-    if ((X & 2) == 0 && first_key + TILE_KEYS < tile.end_key) fetch(tile, first_key + TILE_KEYS);
-    if (FIRST_ROW(0u) >= tile.rows) continue;
-    if (first_key > tile.first_key && first_key + TILE_KEYS <= tile.open_keys && add_whole_tile()) continue;
-    [[dont_unroll]] for (uint key = 0u; key < min(TILE_KEYS, tile.end_key - first_key); key += SIDE) {
-      add_by_rows(tile, first_key, key);
+    STASH(v_tile, V_WIDTH, V_PITCH);
+    FETCH(k_octet, K_WIDTH, first_key + TILE_KEYS);
+    multiply_keys();
+    if ((X & 2) != 0) barrier();
+    bool serves = subgroupAll(weigh(push.scale * LOG2_E, 0u) <= LARGEST_WEIGHT);
+    if (has_rows && (!serves || first_key + TILE_KEYS > tile.open_keys)) {
+      rebase(tile, first_key);
+      weigh(1.0, FINITE);
     }
+    if ((X & 2) == 0) barrier();
+    STASH(k_tile, K_WIDTH, K_PITCH);
+    FETCH(v_octet, V_WIDTH, first_key + TILE_KEYS);
+    add_values();
   }
   close_rows(tile);
 }

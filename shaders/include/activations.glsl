@@ -44,7 +44,10 @@ float softplus(float x) {
 
 // The normal distribution's tail beyond a, times e^(a²/2): a least-squares fit up to 15.5, to 1e-8.
 float scaled_tail(float a) {
-  precise float t = 4.0 / (4.0 + a);
+  // Under a declared rounding mode a division is long, so this is a root and a step of Newton's.
+  precise float divisor = fma(0.25, a, 1.0);
+  float root = inversesqrt(divisor);
+  precise float t = fma(fma(-divisor, root * root, 1.0), root * root, root * root);
   precise float u = t - 0.5;
   precise float high = fma(u, fma(u, fma(u, fma(u, 1.775770931e-2, 1.063745034e-2), -5.016179324e-2),
                                   -5.607628058e-2), 6.017905913e-2);

@@ -25,7 +25,7 @@ const uint A_PITCH = A_WIDTH + 1u;
 const uint B_START = SIZE(tile_m) * A_PITCH;
 #ifdef B_BY_COLUMNS
 const uint B_PITCH = A_PITCH;
-const uint STAGE_SIZE = B_START + SIZE(tile_n) * B_PITCH;
+const uint TILES_SIZE = B_START + SIZE(tile_n) * B_PITCH;
 #define B_LAYOUT BY_COLUMNS
 #define B_TERM(load) A_TERM(load)
 #define B_COLUMN(load) line_of(load)
@@ -33,7 +33,7 @@ const uint STAGE_SIZE = B_START + SIZE(tile_n) * B_PITCH;
 #else
 const uint B_WIDTH = SIZE(tile_n) / 8u;
 const uint B_PITCH = B_WIDTH + 1u;
-const uint STAGE_SIZE = B_START + SIZE(tile_k) * B_PITCH;
+const uint TILES_SIZE = B_START + SIZE(tile_k) * B_PITCH;
 #define B_LAYOUT BY_ROWS
 #define B_TERM(load) ROW_OF(load, B_WIDTH)
 #define B_COLUMN(load) (8u * COLUMN_OF(load, B_WIDTH))
@@ -44,18 +44,19 @@ const uint DOWN = BLOCK_M / SIDE;
 const uint ACROSS = BLOCK_N / SIDE;
 
 // Both tiles, and in the end one matrix of sums for each subgroup.
-shared uvec4 tiles[max(STAGES * STAGE_SIZE, WORKGROUP_SIZE / SUBGROUP_SIZE * SUMS_VECTORS)];
+shared uvec4 tiles[max(TILES_SIZE, WORKGROUP_SIZE / SUBGROUP_SIZE * SUMS_VECTORS)];
 uvec4 next_a[A_LOADS];
 uvec4 next_b[B_LOADS];
 
-#if defined(WHOLE_TILES) && defined(A_VECTORS) && defined(B_VECTORS) && !defined(CONVOLUTION)
+#if defined(WHOLE_TILES) && defined(A_VECTORS) && defined(B_VECTORS) && !defined(CONVOLUTION) && (X & 1) == 0
 // Each tile is a fixed step past the last. Left to itself, the compiler works out every place anew.
 uint a_places[A_LOADS];
 uint b_places[B_LOADS];
 
-void fetch_next(Tile tile, uint k) {
-  FOR_OWN_A(load) next_a[load] = a_data[a_places[load] += A_WIDTH];
-  FOR_OWN_B(load) next_b[load] = b_aligned(b_places[load] += b_place(tile.slice, SIZE(tile_k), 0u) - b_place(tile.slice, 0u, 0u));
+void fetch_after(Tile tile, uint k) {
+  uint step = step_after(tile.slice, k);
+  FOR_OWN_A(load) next_a[load] = a_data[a_places[load] += step / 8u];
+  FOR_OWN_B(load) next_b[load] = b_aligned(b_places[load] += b_place(tile.slice, step, 0u) - b_place(tile.slice, 0u, 0u));
 }
 
 void fetch_first(Tile tile, uint k) {
@@ -63,17 +64,17 @@ void fetch_first(Tile tile, uint k) {
   FOR_OWN_B(load) next_b[load] = b_aligned(b_places[load] = b_place(tile.slice, k + B_TERM(load), tile.column + B_COLUMN(load)));
 }
 #else
-void fetch_next(Tile tile, uint k) {
+void fetch_first(Tile tile, uint k) {
   FOR_OWN_A(load) next_a[load] = a_octet(tile.slice, tile.row + line_of(load), k + A_TERM(load));
   FOR_OWN_B(load) next_b[load] = b_octet(tile.slice, k + B_TERM(load), tile.column + B_COLUMN(load));
 }
 
-void fetch_first(Tile tile, uint k) { fetch_next(tile, k); }
+void fetch_after(Tile tile, uint k) { fetch_first(tile, k + step_after(tile.slice, k)); }
 #endif
 
-void stash(Slice slice, uint k, uint stage) {
-  FOR_OWN_A(load) tiles[stage + line_of(load) * A_PITCH + A_TERM(load) / 8u] = trim(slice, k + A_TERM(load), next_a[load]);
-  FOR_OWN_B(load) tiles[stage + B_PLACE(B_TERM(load), B_COLUMN(load))] = trim(slice, k + B_TERM(load), next_b[load]);
+void stash(Slice slice, uint k) {
+  FOR_OWN_A(load) tiles[line_of(load) * A_PITCH + A_TERM(load) / 8u] = trim(slice, k + A_TERM(load), next_a[load]);
+  FOR_OWN_B(load) tiles[B_PLACE(B_TERM(load), B_COLUMN(load))] = trim(slice, k + B_TERM(load), next_b[load]);
 }
 
 // Which invocation holds which sum is not defined, so they pass through shared memory.
@@ -90,39 +91,49 @@ void emit_matrix(Slice slice, uint first_row, uint first_column, Sums sums) {
   subgroupBarrier();
 }
 
+#define OWN_ROW (gl_SubgroupID / (SIZE(tile_n) / BLOCK_N) * BLOCK_M)
+#define OWN_COLUMN (gl_SubgroupID % (SIZE(tile_n) / BLOCK_N) * BLOCK_N)
+Sums sums[DOWN * ACROSS];
+Left a[DOWN];
+Right b[ACROSS];
+
+void read_terms(uint k) {
+  [[unroll]] for (uint i = 0u; i < DOWN; ++i) coopMatLoad(a[i], tiles, (OWN_ROW + SIDE * i) * A_PITCH + k / 8u, A_PITCH, BY_ROWS);
+  [[unroll]] for (uint j = 0u; j < ACROSS; ++j) coopMatLoad(b[j], tiles, B_PLACE(k, OWN_COLUMN + SIDE * j), B_PITCH, B_LAYOUT);
+}
+
+void add_terms() {
+  [[unroll]] for (uint j = 0u; j < ACROSS; ++j) {
+    [[unroll]] for (uint i = 0u; i < DOWN; ++i) sums[i * ACROSS + j] = coopMatMulAdd(a[i], b[j], sums[i * ACROSS + j]);
+  }
+}
+
 void main() {
   Tile tile = own_tile();
   if (tile.is_spare) return;
-  uint own_row = gl_SubgroupID / (SIZE(tile_n) / BLOCK_N) * BLOCK_M;
-  uint own_column = gl_SubgroupID % (SIZE(tile_n) / BLOCK_N) * BLOCK_N;
-  Sums sums[DOWN * ACROSS];
   [[unroll]] for (uint i = 0u; i < DOWN * ACROSS; ++i) sums[i] = Sums(0.0);
 
   if (tile.slice.first_k < tile.slice.end_k) fetch_first(tile, tile.slice.first_k);
-  FOR_TILES(tile.slice, first_k, side) {
-    if (STAGES == 1u) barrier();
-    uint stage = side * STAGE_SIZE;
-    stash(tile.slice, first_k, stage);
-    if ((X & 2) != 0 && first_k + SIZE(tile_k) < tile.slice.end_k) fetch_next(tile, first_k + SIZE(tile_k));
+#if (X & 4) != 0
+  [[unroll]] for (uint i = 0u; i < DOWN; ++i) a[i] = Left(0.0hf);
+  [[unroll]] for (uint j = 0u; j < ACROSS; ++j) b[j] = Right(0.0hf);
+#endif
+  for (uint first_k = tile.slice.first_k; first_k < tile.slice.end_k; first_k += SIZE(tile_k)) {
     barrier();
-    if ((X & 2) == 0 && first_k + SIZE(tile_k) < tile.slice.end_k) fetch_next(tile, first_k + SIZE(tile_k));
+    stash(tile.slice, first_k);
+    if ((X & 2) != 0) fetch_after(tile, first_k);
+    if ((X & 4) != 0) add_terms();
+    barrier();
+    if ((X & 2) == 0) fetch_after(tile, first_k);
     [[unroll]] for (uint k = 0u; k < SIZE(tile_k); k += SIDE) {
-      Left a[DOWN];
-      [[unroll]] for (uint i = 0u; i < DOWN; ++i) {
-        coopMatLoad(a[i], tiles, stage + (own_row + SIDE * i) * A_PITCH + k / 8u, A_PITCH, BY_ROWS);
-      }
-      [[unroll]] for (uint j = 0u; j < ACROSS; ++j) {
-        Right b;
-        coopMatLoad(b, tiles, stage + B_PLACE(k, own_column + SIDE * j), B_PITCH, B_LAYOUT);
-        [[unroll]] for (uint i = 0u; i < DOWN; ++i) {
-          sums[i * ACROSS + j] = coopMatMulAdd(a[i], b, sums[i * ACROSS + j]);
-        }
-      }
+      read_terms(k);
+      if ((X & 4) == 0 || k + SIDE < SIZE(tile_k)) add_terms();
     }
   }
+  if ((X & 4) != 0) add_terms();
 
   barrier();
   [[unroll]] for (uint i = 0u; i < DOWN * ACROSS; ++i) {
-    emit_matrix(tile.slice, tile.row + own_row + i / ACROSS * SIDE, tile.column + own_column + i % ACROSS * SIDE, sums[i]);
+    emit_matrix(tile.slice, tile.row + OWN_ROW + i / ACROSS * SIDE, tile.column + OWN_COLUMN + i % ACROSS * SIDE, sums[i]);
   }
 }

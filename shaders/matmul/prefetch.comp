@@ -22,8 +22,8 @@ const uint INVOCATION_ROWS = SIZE(tile_m) / BLOCK_M;
 const uint INVOCATION_COLUMNS = SIZE(tile_n) / BLOCK_N;
 const uint VECTORS = BLOCK_N / 4u;
 
-shared value4 a_tile[STAGES * SIZE(tile_k) * A_PITCH];
-shared value4 b_tile[STAGES * SIZE(tile_k) * B_PITCH];
+shared value4 a_tile[SIZE(tile_k) * A_PITCH];
+shared value4 b_tile[SIZE(tile_k) * B_PITCH];
 value4 next_a[A_LOADS];
 value4 next_b[B_LOADS];
 
@@ -36,14 +36,19 @@ void fetch(Tile tile, uint k) {
 #endif
 }
 
-#define STASH_TRANSPOSED(tile, pitch, terms)                                                 \
-  uint line = ROW_OF(load, A_WIDTH);                                                         \
-  [[unroll]] for (uint lane = 0u; lane < 4u; ++lane) {                                       \
-    tile[(stage + 4u * COLUMN_OF(load, A_WIDTH) + lane) * pitch + line / 4u][line % 4u] = terms[lane]; \
+// The vector and the lane that a load's row or column has in a transposed tile.
+uvec2 line_of(uint load) {
+  bool repeats = WORKGROUP_SIZE % (4u * A_WIDTH) == 0u;
+  uint line = (repeats ? gl_LocalInvocationID.x : OWN_INDEX(load)) / A_WIDTH;
+  return uvec2(line / 4u + (repeats ? load * WORKGROUP_SIZE / A_WIDTH / 4u : 0u), line % 4u);
+}
+
+#define STASH_TRANSPOSED(tile, pitch, terms)                                                                 \
+  [[unroll]] for (uint lane = 0u; lane < 4u; ++lane) {                                                       \
+    tile[(4u * COLUMN_OF(load, A_WIDTH) + lane) * pitch + line_of(load).x][line_of(load).y] = terms[lane]; \
   }
 
-// `stage` is the first of its rows in both tiles.
-void stash(Slice slice, uint k, uint stage) {
+void stash(Slice slice, uint k) {
   FOR_OWN_A(load) {
     value4 terms = trim_a(slice, k + 4u * COLUMN_OF(load, A_WIDTH), next_a[load]);
     STASH_TRANSPOSED(a_tile, A_PITCH, terms)
@@ -53,43 +58,57 @@ void stash(Slice slice, uint k, uint stage) {
     value4 terms = trim_b(slice, k + 4u * COLUMN_OF(load, A_WIDTH), next_b[load]);
     STASH_TRANSPOSED(b_tile, B_PITCH, terms)
 #else
-    b_tile[stage * B_PITCH + OWN_INDEX(load)] = trim_b(slice, k + ROW_OF(load, B_WIDTH), next_b[load]);
+    b_tile[OWN_INDEX(load)] = trim_b(slice, k + ROW_OF(load, B_WIDTH), next_b[load]);
 #endif
+  }
+}
+
+#define OWN_ROW (gl_LocalInvocationID.x / INVOCATION_COLUMNS)
+#define OWN_COLUMN (gl_LocalInvocationID.x % INVOCATION_COLUMNS)
+value4 sums[BLOCK_M * VECTORS];
+value4 a[BLOCK_M / 4u];
+value4 b[VECTORS];
+
+void read_term(uint k) {
+  [[unroll]] for (uint i = 0u; i < BLOCK_M / 4u; ++i) a[i] = a_tile[k * A_PITCH + OWN_ROW + i * INVOCATION_ROWS];
+  [[unroll]] for (uint i = 0u; i < VECTORS; ++i) b[i] = b_tile[k * B_PITCH + OWN_COLUMN + i * INVOCATION_COLUMNS];
+}
+
+// Back and forth, so that each product shares an operand with the one before.
+void add_term() {
+  [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
+    uint row = i / VECTORS;
+    uint vector = row % 2u == 0u ? i % VECTORS : VECTORS - 1u - i % VECTORS;
+    sums[row * VECTORS + vector] = multiply_add(value4(a[row / 4u][row % 4u]), b[vector], sums[row * VECTORS + vector]);
   }
 }
 
 void main() {
   Tile tile = own_tile();
   if (tile.is_spare) return;
-  uint own_row = gl_LocalInvocationID.x / INVOCATION_COLUMNS;
-  uint own_column = gl_LocalInvocationID.x % INVOCATION_COLUMNS;
-  value4 sums[BLOCK_M * VECTORS];
   [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) sums[i] = value4(0);
 
   if (tile.slice.first_k < tile.slice.end_k) fetch(tile, tile.slice.first_k);
-  FOR_TILES(tile.slice, first_k, side) {
-    if (STAGES == 1u) barrier();
-    uint stage = side * SIZE(tile_k);
-    stash(tile.slice, first_k, stage);
-    if ((X & 2) != 0 && first_k + SIZE(tile_k) < tile.slice.end_k) fetch(tile, first_k + SIZE(tile_k));
+#if (X & 4) != 0
+  [[unroll]] for (uint i = 0u; i < BLOCK_M / 4u; ++i) a[i] = value4(0);
+  [[unroll]] for (uint i = 0u; i < VECTORS; ++i) b[i] = value4(0);
+#endif
+  for (uint first_k = tile.slice.first_k; first_k < tile.slice.end_k; first_k += SIZE(tile_k)) {
     barrier();
-    if ((X & 2) == 0) fetch(tile, first_k + SIZE(tile_k) < tile.slice.end_k ? first_k + SIZE(tile_k) : first_k);
+    stash(tile.slice, first_k);
+    if ((X & 2) != 0) fetch(tile, first_k + step_after(tile.slice, first_k));
+    if ((X & 4) != 0) add_term();
+    barrier();
+    if ((X & 2) == 0) fetch(tile, first_k + step_after(tile.slice, first_k));
     [[unroll]] for (uint k = 0u; k < SIZE(tile_k); ++k) {
-      value4 a[BLOCK_M / 4u];
-      value4 b[VECTORS];
-      [[unroll]] for (uint i = 0u; i < BLOCK_M / 4u; ++i) a[i] = a_tile[(stage + k) * A_PITCH + own_row + i * INVOCATION_ROWS];
-      [[unroll]] for (uint i = 0u; i < VECTORS; ++i) b[i] = b_tile[(stage + k) * B_PITCH + own_column + i * INVOCATION_COLUMNS];
-      // Back and forth, so that each product shares an operand with the one before.
-      [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
-        uint row = i / VECTORS;
-        uint vector = row % 2u == 0u ? i % VECTORS : VECTORS - 1u - i % VECTORS;
-        sums[row * VECTORS + vector] = multiply_add(value4(a[row / 4u][row % 4u]), b[vector], sums[row * VECTORS + vector]);
-      }
+      read_term(k);
+      if ((X & 4) == 0 || k + 1u < SIZE(tile_k)) add_term();
     }
   }
+  if ((X & 4) != 0) add_term();
 
   [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
-    uint row = tile.row + 4u * (own_row + i / VECTORS / 4u * INVOCATION_ROWS) + i / VECTORS % 4u;
-    emit_vector(tile.slice, row, tile.column + 4u * (own_column + i % VECTORS * INVOCATION_COLUMNS), sums[i]);
+    uint row = tile.row + 4u * (OWN_ROW + i / VECTORS / 4u * INVOCATION_ROWS) + i / VECTORS % 4u;
+    emit_vector(tile.slice, row, tile.column + 4u * (OWN_COLUMN + i % VECTORS * INVOCATION_COLUMNS), sums[i]);
   }
 }

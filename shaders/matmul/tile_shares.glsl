@@ -17,8 +17,6 @@ const uint B_LOADS = (B_COUNT - 1u) / WORKGROUP_SIZE + 1u;
   (WORKGROUP_SIZE % (width) == 0u ? load * (WORKGROUP_SIZE / (width)) + gl_LocalInvocationID.x / (width) : OWN_INDEX(load) / (width))
 #define COLUMN_OF(load, width) ((WORKGROUP_SIZE % (width) == 0u ? gl_LocalInvocationID.x : OWN_INDEX(load)) % (width))
 
-// The tiles go to the STAGES by turns. Unrolled, each stage is at places that the compiler knows.
-#define FOR_TILES(slice, k, side)                                                       \
-  for (uint turn = slice.first_k; turn < slice.end_k; turn += STAGES * SIZE(tile_k))   \
-    [[unroll]] for (uint side = 0u, k = turn; side < STAGES; ++side, k += SIZE(tile_k)) \
-      if (side == 0u || k < slice.end_k)
+// How far the tile after the one at k is. After the last it is 0, since a branch around the loads
+// would have the compiler copy all their registers.
+uint step_after(Slice slice, uint k) { return k + SIZE(tile_k) < slice.end_k ? SIZE(tile_k) : 0u; }

@@ -9,7 +9,7 @@
 namespace vkdrift {
 namespace {
 
-constexpr Parameter workgroup_size = workgroup_size_parameter(128);
+constexpr Parameter workgroup_size = workgroup_size_parameter(256);
 
 TensorType infer_cast(const Problem& problem) {
   return {static_cast<DType>(problem.integer("to")), problem.inputs.at("x").shape};

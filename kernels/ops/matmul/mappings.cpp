@@ -64,7 +64,6 @@ Mapped in_tiles(const Tiling& tiling, const PlanRequest& request, const MatmulGe
       mapping.defines["B_VECTORS"] = "1";
   }
   if (tiling.prefetches) {
-    mapping.defines["STAGES"] = fmt::format("{}u", request.param(stages));
     if (geometry.transpose_b) mapping.defines["B_BY_COLUMNS"] = "1";
     if (geometry.k % k == 0) mapping.defines["WHOLE_TILES"] = "1";
     if (geometry.n % 4 == 0) mapping.defines["RESULT_VECTORS"] = "1";

@@ -43,7 +43,6 @@ constexpr Parameter large_tile_m = tile_parameter(tile_m.name, tile_m.summary, 1
 constexpr Parameter large_tile_n = tile_parameter(tile_n.name, tile_n.summary, 128);
 constexpr Parameter matrices_m{"matrices_m", "a subgroup's matrices down", 4, 1, 8};
 constexpr Parameter matrices_n{"matrices_n", "a subgroup's matrices across", 4, 1, 8};
-constexpr Parameter stages{"stages", "sets of tiles in shared memory; 2 save a barrier", 1, 1, 2};
 constexpr Parameter columns{"columns", "a workgroup's columns", 4, 1, 32};
 constexpr Parameter part{.name = "part",
                          .summary = "the terms that an invocation takes at once, in fours",

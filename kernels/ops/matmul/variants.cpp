@@ -102,10 +102,10 @@ std::vector<Variant> matmul_variants() {
       variant_of(
           "prefetch", "tiles that are loaded while the last ones are multiplied",
           "matmul/prefetch.comp", prefetched_blocks,
-          {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n, stages, accumulator}),
+          {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n, accumulator}),
       variant_of("cooperative", "tuned: halves on the device's matrix units; runs only when named",
                  "matmul/cooperative.comp", matrix_blocks,
-                 {large_tile_m, large_tile_n, tile_k, matrices_m, matrices_n, stages}),
+                 {large_tile_m, large_tile_n, tile_k, matrices_m, matrices_n}),
       variant_of("reduce", "one workgroup per element, for few long sums", "matmul/reduce.comp",
                  workgroup_per_element, {workgroup_size_parameter(128), accumulator, constants}),
       variant_of("vector-matrix", "shares a row of a, one column per invocation",
@@ -116,7 +116,7 @@ std::vector<Variant> matmul_variants() {
                  {tile_m, tile_n, tile_k, block, slice_length, accumulator, constants}),
       for_quantised(variant_of(
           "unpack-first", "quantised weights to floats, then as prefetch", "matmul/prefetch.comp",
-          prefetched_blocks, {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n, stages},
+          prefetched_blocks, {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n},
           Method::unpacks_first)),
       for_quantised(variant_of("matrix-vector",
                                "tuned: few rows of a, on rows of b that are unpacked in the loop",
