@@ -259,11 +259,13 @@ template <typename T>
 HostCall columns_call(const Stage& stage) {
   return [stage](Tensors tensors, ThreadPool& pool) {
     const std::size_t blocks = ceil_div(stage.inner, block_size);
+    // Of even width, as a narrow one would walk down all rows for little.
+    const std::size_t width = round_up(ceil_div(stage.inner, blocks), 16);
     const std::size_t grain = ceil_div(task_size, stage.window * std::min(stage.inner, block_size));
     pool.for_each(stage.results() / stage.inner * blocks, grain, [&](std::size_t i) {
-      const std::size_t column = i % blocks * block_size;
+      const std::size_t column = i % blocks * width;
       const Window window(stage, i / blocks);
-      LaneFold<T>(stage, tensors, window, std::min(block_size, stage.inner - column))
+      LaneFold<T>(stage, tensors, window, std::min(width, stage.inner - column))
           .fold_columns(column);
     });
   };
