@@ -196,8 +196,7 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
   const auto& plan = std::get<Plan>(planned);
   if (const auto why = backend.why_unsupported(plan))
     return is_original(trial) ? inspect_instead(trial, *why, evaluation) : skip(row, *why);
-  if (!getenv("NOREF") && effort.runs > 0 && !trial.source->is_exact &&
-      !workload_for(trial, plan, backend).can_judge())
+  if (effort.runs > 0 && !trial.source->is_exact && !workload_for(trial, plan, backend).can_judge())
     return skip(row, stale_answer);
   const auto execution = backend.prepare(plan, inputs_for(trial, plan).tensors);
   execution->run();
@@ -208,10 +207,8 @@ void Evaluator::run(const Trial& trial, Backend& backend, const Effort& effort,
     execution->run();
   }
   row.status = Status::pass;
-  row.costs = costs_of(plan, *execution);  // TEMP
-  const std::string misfit = effort.runs > 0 && !getenv("NOREF")
-                                 ? check(trial, *execution, backend, effort, evaluation)
-                                 : "";
+  const std::string misfit =
+      effort.runs > 0 ? check(trial, *execution, backend, effort, evaluation) : "";
   if (!misfit.empty() && has_failed(row)) return inspect_instead(trial, misfit, evaluation);
   if (effort.clock == Effort::Clock::round)
     row.time = timer_for(backend).round(*execution, plan, effort.batch);

@@ -19,9 +19,6 @@ const std::vector<Op>& catalog() {
     add_rope_ops(all);
     add_attention_ops(all);
     add_conv_ops(all);
-    for (Op& op : all)
-      for (Variant& v : op.variants)
-        v.parameters.push_back({.name = "x", .low = 0, .high = 9999});  // TEMP
     return all;
   }();
   return ops;

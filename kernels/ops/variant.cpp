@@ -33,16 +33,7 @@ PlanResult Variant::plan(PlanRequest request) const {
   // Half arithmetic would begin by rounding such inputs, or by making them infinite.
   if (!request.problem.inputs_fit(request.precision)) request.precision.arithmetic = DType::f32;
   const Output& output = request.problem.outputs.at(0);
-  if (!output.format) {
-    PlanResult r = build(request);
-    if (auto* p = std::get_if<Plan>(&r))
-      for (Pass& pass : p->passes)
-        if (auto* d = std::get_if<Dispatch>(&pass.work);
-            d && request.params.contains("x") &&
-            (d->shader.source.starts_with("matmul") || d->shader.source.starts_with("attention")))
-          d->shader.defines["X"] = format_param(request.params.at("x"));
-    return r;
-  }  // TEMP
+  if (!output.format) return build(request);
 
   Problem plain = request.problem;
   const Precision precision = plain.drop_formats(request.precision);

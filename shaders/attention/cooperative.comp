@@ -79,17 +79,23 @@ shared float factors[SUBGROUPS * SIDE];
 #define OWN_SCRATCH (gl_SubgroupID * SCRATCH)
 #define FIRST_ROW(i) ((gl_SubgroupID * DOWN + (i)) * SIDE)
 
-uvec4 next[(TILE_KEYS * max(K_WIDTH, V_WIDTH) - 1u) / WORKGROUP_SIZE + 1u];
+// With FEW_ROWS memory is the limit, and both are on their way at once.
+#ifdef FEW_ROWS
+uvec4 next_k[(TILE_KEYS * K_WIDTH - 1u) / WORKGROUP_SIZE + 1u];
+uvec4 next_v[(TILE_KEYS * V_WIDTH - 1u) / WORKGROUP_SIZE + 1u];
+#else
+uvec4 next_k[(TILE_KEYS * max(K_WIDTH, V_WIDTH) - 1u) / WORKGROUP_SIZE + 1u];
+#define next_v next_k
+#endif
 Left queries[DOWN * DEPTH];
 Sums totals[DOWN];
 Sums sums[DOWN * V_ACROSS];
 Sums scores[ACROSS * DOWN];
 HalfSums weights[ACROSS * DOWN];
-bool lie_alike;
 
-#define FETCH(octet_at, width, first_key) \
+#define FETCH(next, octet_at, width, first_key) \
   FOR_OWN(load, i, width) next[load] = octet_at(tile.group_start + min(first_key + KEY_OF(width), tile.end_key - 1u), OCTET_OF(width))
-#define STASH(into, width, pitch) FOR_OWN(load, i, width) into[KEY_OF(width) * pitch + OCTET_OF(width)] = next[load]
+#define STASH(next, into, width, pitch) FOR_OWN(load, i, width) into[KEY_OF(width) * pitch + OCTET_OF(width)] = next[load]
 
 // Whether each invocation holds the same elements of a sum as of a left factor.
 bool do_layouts_agree() {
@@ -106,7 +112,6 @@ bool do_layouts_agree() {
 }
 
 void open_rows(Tile tile) {
-  lie_alike = (X & 1) != 0 || do_layouts_agree();
   FOR(i, DOWN) {
     FOR(d, DEPTH) {
       FOR_LANES(at, SIDE * OCTETS) {
@@ -195,9 +200,9 @@ void rebase(Tile tile, uint first_key) {
   }
 }
 
-void add_values() {
+void add_values(bool layouts_agree) {
   Left left[ACROSS * DOWN];
-  if (lie_alike) {
+  if (layouts_agree) {
     FOR(i, ACROSS * DOWN) {
       left[i] = Left(0.0hf);
       FOR_ELEMENTS(at, left[i]) left[i][at] = weights[i][at];
@@ -243,6 +248,39 @@ void close_rows(Tile tile) {
   }
 }
 
+void attend(Tile tile, bool layouts_agree) {
+  bool has_rows = FIRST_ROW(0u) < tile.rows;
+  for (uint first_key = tile.first_key; first_key < tile.end_key; first_key += TILE_KEYS) {
+    barrier();
+#ifdef FEW_ROWS
+    STASH(next_k, k_tile, K_WIDTH, K_PITCH);
+    STASH(next_v, v_tile, V_WIDTH, V_PITCH);
+    barrier();
+    if (first_key + TILE_KEYS < tile.end_key) {
+      FETCH(next_k, k_octet, K_WIDTH, first_key + TILE_KEYS);
+      FETCH(next_v, v_octet, V_WIDTH, first_key + TILE_KEYS);
+    }
+    if (!has_rows) continue;
+    multiply_keys();
+#else
+    STASH(next_v, v_tile, V_WIDTH, V_PITCH);
+    FETCH(next_k, k_octet, K_WIDTH, first_key + TILE_KEYS);
+    multiply_keys();
+#endif
+    bool serves = subgroupAll(weigh(push.scale * LOG2_E, 0u) <= LARGEST_WEIGHT);
+    if (has_rows && (!serves || first_key + TILE_KEYS > tile.open_keys)) {
+      rebase(tile, first_key);
+      weigh(1.0, FINITE);
+    }
+#ifndef FEW_ROWS
+    barrier();
+    STASH(next_k, k_tile, K_WIDTH, K_PITCH);
+    FETCH(next_v, v_octet, V_WIDTH, first_key + TILE_KEYS);
+#endif
+    add_values(layouts_agree);
+  }
+}
+
 void main() {
   Tile tile = tile_at(workgroup_index(), SUBGROUPS * DOWN * SIDE);
   if (tile.is_spare) return;
@@ -250,27 +288,18 @@ void main() {
   tile.open_keys = 0u;
 #endif
   if (tile.first_key < tile.end_key) {
-    FETCH(k_octet, K_WIDTH, tile.first_key);
-    STASH(k_tile, K_WIDTH, K_PITCH);
-    FETCH(v_octet, V_WIDTH, tile.first_key);
+    FETCH(next_k, k_octet, K_WIDTH, tile.first_key);
+#ifndef FEW_ROWS
+    STASH(next_k, k_tile, K_WIDTH, K_PITCH);
+#endif
+    FETCH(next_v, v_octet, V_WIDTH, tile.first_key);
   }
   open_rows(tile);
-  bool has_rows = FIRST_ROW(0u) < tile.rows;
-  for (uint first_key = tile.first_key; first_key < tile.end_key; first_key += TILE_KEYS) {
-    barrier();
-    STASH(v_tile, V_WIDTH, V_PITCH);
-    FETCH(k_octet, K_WIDTH, first_key + TILE_KEYS);
-    multiply_keys();
-    if ((X & 2) != 0) barrier();
-    bool serves = subgroupAll(weigh(push.scale * LOG2_E, 0u) <= LARGEST_WEIGHT);
-    if (has_rows && (!serves || first_key + TILE_KEYS > tile.open_keys)) {
-      rebase(tile, first_key);
-      weigh(1.0, FINITE);
-    }
-    if ((X & 2) == 0) barrier();
-    STASH(k_tile, K_WIDTH, K_PITCH);
-    FETCH(v_octet, V_WIDTH, first_key + TILE_KEYS);
-    add_values();
+  // A loop for each answer, since a branch within it costs a tenth of the time.
+  if (do_layouts_agree()) {
+    attend(tile, true);
+  } else {
+    attend(tile, false);
   }
   close_rows(tile);
 }

@@ -48,29 +48,10 @@ shared uvec4 tiles[max(TILES_SIZE, WORKGROUP_SIZE / SUBGROUP_SIZE * SUMS_VECTORS
 uvec4 next_a[A_LOADS];
 uvec4 next_b[B_LOADS];
 
-#if defined(WHOLE_TILES) && defined(A_VECTORS) && defined(B_VECTORS) && !defined(CONVOLUTION) && (X & 1) == 0
-// Each tile is a fixed step past the last. Left to itself, the compiler works out every place anew.
-uint a_places[A_LOADS];
-uint b_places[B_LOADS];
-
-void fetch_after(Tile tile, uint k) {
-  uint step = step_after(tile.slice, k);
-  FOR_OWN_A(load) next_a[load] = a_data[a_places[load] += step / 8u];
-  FOR_OWN_B(load) next_b[load] = b_aligned(b_places[load] += b_place(tile.slice, step, 0u) - b_place(tile.slice, 0u, 0u));
-}
-
-void fetch_first(Tile tile, uint k) {
-  FOR_OWN_A(load) next_a[load] = a_data[a_places[load] = a_place(tile.slice, tile.row + line_of(load), k + A_TERM(load))];
-  FOR_OWN_B(load) next_b[load] = b_aligned(b_places[load] = b_place(tile.slice, k + B_TERM(load), tile.column + B_COLUMN(load)));
-}
-#else
-void fetch_first(Tile tile, uint k) {
+void fetch(Tile tile, uint k) {
   FOR_OWN_A(load) next_a[load] = a_octet(tile.slice, tile.row + line_of(load), k + A_TERM(load));
   FOR_OWN_B(load) next_b[load] = b_octet(tile.slice, k + B_TERM(load), tile.column + B_COLUMN(load));
 }
-
-void fetch_after(Tile tile, uint k) { fetch_first(tile, k + step_after(tile.slice, k)); }
-#endif
 
 void stash(Slice slice, uint k) {
   FOR_OWN_A(load) tiles[line_of(load) * A_PITCH + A_TERM(load) / 8u] = trim(slice, k + A_TERM(load), next_a[load]);
@@ -94,17 +75,14 @@ void emit_matrix(Slice slice, uint first_row, uint first_column, Sums sums) {
 #define OWN_ROW (gl_SubgroupID / (SIZE(tile_n) / BLOCK_N) * BLOCK_M)
 #define OWN_COLUMN (gl_SubgroupID % (SIZE(tile_n) / BLOCK_N) * BLOCK_N)
 Sums sums[DOWN * ACROSS];
-Left a[DOWN];
-Right b[ACROSS];
 
-void read_terms(uint k) {
+void add_terms(uint k) {
+  Left a[DOWN];
   [[unroll]] for (uint i = 0u; i < DOWN; ++i) coopMatLoad(a[i], tiles, (OWN_ROW + SIDE * i) * A_PITCH + k / 8u, A_PITCH, BY_ROWS);
-  [[unroll]] for (uint j = 0u; j < ACROSS; ++j) coopMatLoad(b[j], tiles, B_PLACE(k, OWN_COLUMN + SIDE * j), B_PITCH, B_LAYOUT);
-}
-
-void add_terms() {
   [[unroll]] for (uint j = 0u; j < ACROSS; ++j) {
-    [[unroll]] for (uint i = 0u; i < DOWN; ++i) sums[i * ACROSS + j] = coopMatMulAdd(a[i], b[j], sums[i * ACROSS + j]);
+    Right b;
+    coopMatLoad(b, tiles, B_PLACE(k, OWN_COLUMN + SIDE * j), B_PITCH, B_LAYOUT);
+    [[unroll]] for (uint i = 0u; i < DOWN; ++i) sums[i * ACROSS + j] = coopMatMulAdd(a[i], b, sums[i * ACROSS + j]);
   }
 }
 
@@ -113,24 +91,14 @@ void main() {
   if (tile.is_spare) return;
   [[unroll]] for (uint i = 0u; i < DOWN * ACROSS; ++i) sums[i] = Sums(0.0);
 
-  if (tile.slice.first_k < tile.slice.end_k) fetch_first(tile, tile.slice.first_k);
-#if (X & 4) != 0
-  [[unroll]] for (uint i = 0u; i < DOWN; ++i) a[i] = Left(0.0hf);
-  [[unroll]] for (uint j = 0u; j < ACROSS; ++j) b[j] = Right(0.0hf);
-#endif
+  if (tile.slice.first_k < tile.slice.end_k) fetch(tile, tile.slice.first_k);
   for (uint first_k = tile.slice.first_k; first_k < tile.slice.end_k; first_k += SIZE(tile_k)) {
     barrier();
     stash(tile.slice, first_k);
-    if ((X & 2) != 0) fetch_after(tile, first_k);
-    if ((X & 4) != 0) add_terms();
     barrier();
-    if ((X & 2) == 0) fetch_after(tile, first_k);
-    [[unroll]] for (uint k = 0u; k < SIZE(tile_k); k += SIDE) {
-      read_terms(k);
-      if ((X & 4) == 0 || k + SIDE < SIZE(tile_k)) add_terms();
-    }
+    fetch(tile, first_k + step_after(tile.slice, first_k));
+    [[unroll]] for (uint k = 0u; k < SIZE(tile_k); k += SIDE) add_terms(k);
   }
-  if ((X & 4) != 0) add_terms();
 
   barrier();
   [[unroll]] for (uint i = 0u; i < DOWN * ACROSS; ++i) {

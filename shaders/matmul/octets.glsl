@@ -14,7 +14,6 @@ uvec4 octet_of(vec4 low, vec4 high) {
 
 #ifdef A_VECTORS
 layout(binding = 0) restrict readonly buffer a_block { uvec4 a_data[]; };
-uint a_place(Slice slice, uint row, uint k) { return (slice.a + min(row, push.m - 1u) * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3); }
 #endif
 
 uvec4 a_octet(Slice slice, uint row, uint k) {
@@ -25,7 +24,7 @@ uvec4 a_octet(Slice slice, uint row, uint k) {
   Tap tap = tap_of(slice.batch, row, KEPT_INSIDE(k, 8u));
   return tap.is_inside ? a_data[tap.place >> 3] : uvec4(0u);
 #else
-  return a_data[a_place(slice, row, k)];
+  return a_data[(slice.a + row * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3)];
 #endif
 }
 

@@ -89,23 +89,21 @@ void main() {
   [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) sums[i] = value4(0);
 
   if (tile.slice.first_k < tile.slice.end_k) fetch(tile, tile.slice.first_k);
-#if (X & 4) != 0
+  // Each tile's last term waits in registers, and is added between the barriers of the next.
   [[unroll]] for (uint i = 0u; i < BLOCK_M / 4u; ++i) a[i] = value4(0);
   [[unroll]] for (uint i = 0u; i < VECTORS; ++i) b[i] = value4(0);
-#endif
   for (uint first_k = tile.slice.first_k; first_k < tile.slice.end_k; first_k += SIZE(tile_k)) {
     barrier();
     stash(tile.slice, first_k);
-    if ((X & 2) != 0) fetch(tile, first_k + step_after(tile.slice, first_k));
-    if ((X & 4) != 0) add_term();
+    add_term();
     barrier();
-    if ((X & 2) == 0) fetch(tile, first_k + step_after(tile.slice, first_k));
+    fetch(tile, first_k + step_after(tile.slice, first_k));
     [[unroll]] for (uint k = 0u; k < SIZE(tile_k); ++k) {
       read_term(k);
-      if ((X & 4) == 0 || k + 1u < SIZE(tile_k)) add_term();
+      if (k + 1u < SIZE(tile_k)) add_term();
     }
   }
-  if ((X & 4) != 0) add_term();
+  add_term();
 
   [[unroll]] for (uint i = 0u; i < BLOCK_M * VECTORS; ++i) {
     uint row = tile.row + 4u * (OWN_ROW + i / VECTORS / 4u * INVOCATION_ROWS) + i / VECTORS % 4u;

@@ -3,9 +3,6 @@
 // which matmul/finish.comp turns into the result; otherwise it writes the result itself.
 #include "matmul/shapes.glsl"
 
-#if (X & 1) != 0
-#undef RESULT_VECTORS
-#endif
 #ifdef CONVOLUTION
 #include "conv/patches.glsl"
 #endif

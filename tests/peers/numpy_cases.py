@@ -67,7 +67,8 @@ def rope(dice: Dice) -> Case:
 def attention(dice: Dice) -> Case:
     batch, kv_heads, sharers = dice.pick(1, 2), dice.pick(1, 2), dice.pick(1, 3)
     queries, keys, dim = dice.pick(1, 5, 70), dice.pick(1, 3, 67, 600), dice.pick(1, 5, 16, 40)
-    q, k = dice.halves(batch, kv_heads * sharers, queries, dim), dice.halves(batch, kv_heads, keys, dim)
+    q = dice.halves(batch, kv_heads * sharers, queries, dim)
+    k = dice.halves(batch, kv_heads, keys, dim)
     inputs = {"q": q, "k": k, "v": dice.halves(batch, kv_heads, keys, dice.pick(dim, 3, 24))}
     causal = dice.pick("none", "top-left", "bottom-right")
     scores = q @ np.repeat(k, sharers, 1).swapaxes(2, 3) / np.sqrt(dim)

@@ -14,8 +14,7 @@ constexpr Parameter tile_rows{"rows", "a workgroup's queries, over the heads tha
                               16};
 constexpr Parameter key_lanes{"key_lanes", "invocations that share a key", 2, 1, 8};
 constexpr Parameter workgroups{"workgroups", "the keys are split until there are about so many",
-                               1024, 1, 65536};
-constexpr Parameter few_workgroups{workgroups.name, workgroups.summary, 128, 1, 65536};
+                               256, 1, 65536};
 constexpr Parameter subgroups{"subgroups", "of a workgroup", 8, 1, 16};
 constexpr Parameter matrices_down{"matrices_m", "a subgroup's matrices of queries", 1, 1, 4};
 constexpr Parameter matrices_across{"matrices_n", "matrices of keys in shared memory at once", 4, 1,
@@ -191,18 +190,18 @@ PlanResult cooperative_plan(const PlanRequest& request) {
   const std::size_t down = request.param(matrices_down);
   const std::size_t across = request.param(matrices_across);
   const std::size_t keys = unit.side * across;
-  return online_plan(geometry,
-                     {.shader = "attention/cooperative.comp",
-                      .workgroup_size = count * unit.subgroup_size,
-                      .rows = count * down * unit.side,
-                      .keys = keys,
-                      .column_tiles = geometry.v_dim > 0 ? 1U : 0U,
-                      .steps = keys * 8,
-                      .defines = {{"SIDE", literal(unit.side)},
-                                  {"SUBGROUP_SIZE", literal(unit.subgroup_size)},
-                                  {"DOWN", literal(down)},
-                                  {"ACROSS", literal(across)}}},
-                     request);
+  Tiling tiling{.shader = "attention/cooperative.comp",
+                .workgroup_size = count * unit.subgroup_size,
+                .rows = count * down * unit.side,
+                .keys = keys,
+                .column_tiles = geometry.v_dim > 0 ? 1U : 0U,
+                .steps = keys * 8,
+                .defines = {{"SIDE", literal(unit.side)},
+                            {"SUBGROUP_SIZE", literal(unit.subgroup_size)},
+                            {"DOWN", literal(down)},
+                            {"ACROSS", literal(across)}}};
+  if (geometry.group_rows <= unit.side) tiling.defines["FEW_ROWS"] = "1";
+  return online_plan(geometry, std::move(tiling), request);
 }
 
 }  // namespace
@@ -226,7 +225,7 @@ std::vector<Variant> attention_variants() {
            Problem{.inputs = {{"q", {DType::f32, {1, 32, 1, 64}}}, {"k", cache}, {"v", cache}}}},
       {.name = "cooperative",
        .summary = "tuned: halves on the device's matrix units; runs only when named",
-       .parameters = {subgroups, matrices_down, matrices_across, few_workgroups},
+       .parameters = {subgroups, matrices_down, matrices_across, workgroups},
        .build = cooperative_plan,
        .is_special = true},
       {.name = "masked-row",

@@ -30,7 +30,8 @@ ViewId add_aligned(ViewId factor, std::size_t rows, std::size_t columns, PlanBui
   TensorType padded = given;
   padded.shape.rbegin()[1] = rows;
   padded.shape.back() = round_up(columns, octet);
-  const ViewId copy = plan.scratch("aligned " + plan.draft().views[factor].name, padded);
+  const ViewId copy =
+      plan.scratch(std::string("aligned ").append(plan.draft().views[factor].name), padded);
   const std::size_t count = padded.count() / octet;
   plan.add("align", {reading(factor), writing(copy)},
            {{.shader = "matmul/align.comp",

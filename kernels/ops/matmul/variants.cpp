@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "kernels/ops/layout/kernels.hpp"
 #include "kernels/ops/matmul/alignment.hpp"
 #include "kernels/ops/matmul/integer_dot.hpp"
@@ -52,7 +54,7 @@ PlanResult matmul_plan(std::string_view shader, matmul::Mapper mapper, Method me
   if (method == Method::unpacks_first) factors[1].view = add_unpacked(b, request, plan);
   if (method == Method::in_integers) {
     factors[0].view = add_quantised_rows(a, request.param(code_bytes), plan);
-    task.defines["BYTES"] = std::to_string(request.param(code_bytes)) + "u";
+    task.defines["BYTES"] = fmt::format("{}u", request.param(code_bytes));
     task.has_integer_a = true;
   }
   if (aligns) {
@@ -99,10 +101,9 @@ std::vector<Variant> matmul_variants() {
                  "matmul/tiled.comp", vector_blocks,
                  {tile_m, tile_n, tile_k, block, accumulator, constants}),
       // The next two keep arrays in registers, which need sizes that the compiler knows.
-      variant_of(
-          "prefetch", "tiles that are loaded while the last ones are multiplied",
-          "matmul/prefetch.comp", prefetched_blocks,
-          {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n, accumulator}),
+      variant_of("prefetch", "tiles that are loaded while the last ones are multiplied",
+                 "matmul/prefetch.comp", prefetched_blocks,
+                 {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n, accumulator}),
       variant_of("cooperative", "tuned: halves on the device's matrix units; runs only when named",
                  "matmul/cooperative.comp", matrix_blocks,
                  {large_tile_m, large_tile_n, tile_k, matrices_m, matrices_n}),
@@ -114,10 +115,10 @@ std::vector<Variant> matmul_variants() {
       variant_of("split-k", "tiled slices of each sum side by side, added atomically",
                  "matmul/tiled.comp", vector_blocks,
                  {tile_m, tile_n, tile_k, block, slice_length, accumulator, constants}),
-      for_quantised(variant_of(
-          "unpack-first", "quantised weights to floats, then as prefetch", "matmul/prefetch.comp",
-          prefetched_blocks, {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n},
-          Method::unpacks_first)),
+      for_quantised(variant_of("unpack-first", "quantised weights to floats, then as prefetch",
+                               "matmul/prefetch.comp", prefetched_blocks,
+                               {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n},
+                               Method::unpacks_first)),
       for_quantised(variant_of("matrix-vector",
                                "tuned: few rows of a, on rows of b that are unpacked in the loop",
                                "matmul/matrix_vector.comp", workgroup_per_columns,
