@@ -34,6 +34,8 @@ std::vector<std::string> known_obstacles(const Spirv& spirv, Target target) {
         {Target::glsl, Target::essl, Target::msl, Target::hlsl});
   check(declares(spv::CapabilityStorageBuffer16BitAccess), "16-bit values in buffers",
         {Target::essl});
+  check(declares(spv::CapabilityDotProductKHR), "integer dot products",
+        {Target::glsl, Target::essl, Target::msl, Target::hlsl});
   check(declares(spv::CapabilityFloat16), "float16_t arithmetic", {Target::essl});
   check(declares(spv::CapabilityStorageBuffer8BitAccess), "8-bit values in buffers",
         {Target::essl, Target::hlsl});

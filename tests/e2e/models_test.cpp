@@ -17,7 +17,10 @@ TEST_CASE("ONNX's cases of the ops of models pass") {
     MESSAGE("not run: there is no ", file);
     return;
   }
-  for (const Evaluation& one : evaluate_file(file, {.backends = {"vulkan", "cpu"}})) check_passes(one.row);
+  const Finished run = Workspace().shell(fmt::format(
+      "vkdrift run '{}' --no-timing{}", std::filesystem::absolute(file).string(), validation_flag()));
+  CHECK_MESSAGE(run.exit_code == 0, run.out, run.err);
+  CHECK(!contains(run.out, "skipped"));
 }
 
 TEST_CASE_FIXTURE(Workspace, "random awkward shapes agree with NumPy") {
@@ -37,7 +40,7 @@ TEST_CASE("every layer of the models' suites has a plan for a GPU") {
   const std::vector<Trial> trials = expand_trials(cases, {.backends = {"vulkan"}});
   for (const Trial& trial : trials)
     CHECK_MESSAGE(std::holds_alternative<Plan>(plan_for(trial, gpu)), trial.id);
-  CHECK(trials.size() > 100);
+  CHECK(trials.size() > cases.size());
 }
 
 }  // namespace

@@ -62,7 +62,7 @@ PlanResult matmul_plan(std::string_view shader, matmul::Mapper mapper, Method me
     factors[0].view = matmul::add_aligned(a, geometry.m, k, plan);
     factors[1].view = geometry.transpose_b ? matmul::add_aligned(b, geometry.n, k, plan)
                                            : matmul::add_aligned(b, k, geometry.n, plan);
-    task.mapping.defines["B_VECTORS"] = "1";
+    task.mapping.defines.emplace("B_VECTORS", "1");
     task.has_twin = false;
   }
   matmul::add_product(task, factors, request, plan);

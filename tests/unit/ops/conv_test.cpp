@@ -4,6 +4,7 @@
 
 #include "cmd/outcome.hpp"
 #include "tests/support/cases.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/test.hpp"
 
 namespace vkdrift::test {
@@ -22,6 +23,20 @@ TEST_CASE("conv2d correlates, with its paddings, strides, dilations and groups")
                       tensor_json("f32", {2, 1, 1, 1}, R"("data": [10, -1])"),
                       R"("layout": "nhwc", "groups": 2, "activation": "relu")"),
                  {10, 0, 30, 0});
+}
+
+TEST_CASE("a kernel may skip the padding under an infinite weight, but not the weight elsewhere") {
+  const auto cases = load_config(config_of(conv(tensor_json("f32", {1, 1, 1, 2}, R"("data": [1, 2])"),
+                                                tensor_json("f32", {1, 1, 1, 2}, R"("data": ["inf", 3])"),
+                                                R"("paddings": [[0, 0], [1, 0]])")));
+  const Workload workload({.source = cases.data(), .precision = f32_precision}, pool());
+  const auto passes = [&](double first, double second) {
+    return !workload.check(Tensor::from_values(workload.stored(0), std::array{first, second})).is_wrong();
+  };
+  CHECK(passes(NAN, HUGE_VAL));
+  CHECK(passes(3, HUGE_VAL));
+  CHECK(!passes(0, HUGE_VAL));
+  CHECK(!passes(3, 6));
 }
 
 TEST_CASE("a window of more terms than a loop may take is summed in slices") {
