@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include <muParser.h>
-#include <charconv>
 #include <cmath>
 #include <deque>
+#include "kernels/platform/text.hpp"
 
 namespace vkdrift {
 
@@ -47,10 +47,8 @@ void Scope::add(const Params& params) {
     } else {
       const std::string& word = words_[name] = std::get<std::string>(value);
       // A quoted number is one in expressions, and keeps its spelling in a macro.
-      char* end = nullptr;
-      const double quoted = std::strtod(word.c_str(), &end);
-      if (*end == '\0' && std::isfinite(quoted)) {
-        set(name, quoted);
+      if (const auto quoted = decimal_in(word); quoted && std::isfinite(*quoted)) {
+        set(name, *quoted);
       } else {
         numbers_.erase(name);
       }
@@ -108,10 +106,7 @@ double Scope::look_up(const std::string& name) const {
 }
 
 double Scope::number(const std::string& expression) const {
-  double value = 0;
-  const char* const end = expression.data() + expression.size();
-  if (!expression.empty() && std::from_chars(expression.data(), end, value).ptr == end)
-    return value;
+  if (const auto plain = decimal_in(expression)) return *plain;
 
   refuse_assignment(expression);
   struct Variables {
@@ -130,7 +125,7 @@ double Scope::number(const std::string& expression) const {
     define_functions(parser);
     parser.SetVarFactory(look_up_variable, &variables);
     parser.SetExpr(with_index_signs(expression, '-', '_'));
-    value = parser.Eval();
+    const double value = parser.Eval();
     if (parser.GetNumResults() != 1)
       throw ExpressionError("it has several values; write a JSON list");
     return value;

@@ -2,6 +2,10 @@
 
 #include <utf8.h>
 
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
+
 #include "kernels/platform/files.hpp"
 
 namespace vkdrift {
@@ -17,6 +21,17 @@ std::string as_utf8(std::string bytes) try {
   return utf8::utf16to8(units);
 } catch (const std::exception&) {
   throw FileError("it cannot be read as UTF-16; save it as UTF-8");
+}
+
+std::optional<double> decimal_in(std::string_view text) {
+  if (text.empty() || text[0] == '+' || text.find_first_of("xX \t\n\v\f\r") != std::string::npos)
+    return std::nullopt;
+  const std::string ended(text);
+  char* end = nullptr;
+  errno = 0;
+  const double number = std::strtod(ended.c_str(), &end);
+  const bool fits = errno != ERANGE || std::fpclassify(number) == FP_SUBNORMAL;
+  return fits && end == ended.data() + ended.size() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace vkdrift
