@@ -17,12 +17,12 @@ std::string change_from_last(const RowChange& change) {
   const Row* before = change.before;
   const Row& now = change.row();
   if (before == nullptr) return "new";
-  const bool has_times = before->time && now.time && before->time->median_ns > 0;
+  std::string pace;
+  if (before->time && now.time && before->time->median_ns > 0)
+    pace = format_change(now.time->median_ns / before->time->median_ns);
+  if (change.time) pace.append(" ").append(name_of(change.time->pace));
   return joined(
-      {before->status != now.status ? "was " + std::string(name_of(before->status)) : "",
-       joined({has_times ? format_change(now.time->median_ns / before->time->median_ns) : "",
-               change.time ? std::string(name_of(change.time->pace)) : ""},
-              " "),
+      {before->status != now.status ? "was " + std::string(name_of(before->status)) : "", pace,
        change.drift_growth.empty() ? "" : "drift grew", change.skips_drift ? "other inputs" : ""},
       ", ");
 }

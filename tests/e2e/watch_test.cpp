@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <sstream>
+#include <vector>
+
 #include "tests/support/test.hpp"
 #include "tests/support/tool.hpp"
 
