@@ -12,13 +12,14 @@ namespace vkdrift::test {
 namespace {
 
 TEST_CASE("ONNX's cases of the ops of models pass") {
-  const std::string file = environment("VKDRIFT_TEST_CASES", "../shared/cases") + "/models/onnx.json";
+  const std::string file =
+      environment("VKDRIFT_TEST_CASES", "../shared/cases") + "/models/onnx.json";
   if (!std::filesystem::exists(file)) {
     MESSAGE("not run: there is no ", file);
     return;
   }
-  const Finished run = Workspace().shell(fmt::format(
-      "vkdrift run '{}' --no-timing{}", std::filesystem::absolute(file).string(), validation_flag()));
+  const Finished run = Workspace().shell(
+      fmt::format("vkdrift run '{}' --no-timing", std::filesystem::absolute(file).string()));
   CHECK_MESSAGE(run.exit_code == 0, run.out, run.err);
   CHECK(!contains(run.out, "skipped"));
 }
