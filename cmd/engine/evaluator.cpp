@@ -94,8 +94,8 @@ constexpr const char* stale_answer =
 
 void conclude(const Trial& trial, const DeviceInfo& device, Row& row) {
   row.cannot_judge = std::ranges::any_of(row.findings, [](const Finding& finding) {
-    return finding.kind == Finding::Kind::zeros_pass ||
-           finding.kind == Finding::Kind::nothing_finite;
+    using enum Finding::Kind;
+    return is_one_of(finding.kind, {zeros_pass, nan_passes, nothing_finite});
   });
   set_verdict(row, verdict_of(row.findings, known_failures_of(row, *trial.source, device)));
   row.faults = sentences_of(row.findings, Finding::Source::guard);

@@ -95,7 +95,9 @@ void Workload::look_for_blindness(std::size_t index) {
     while (others < right.count() && !std::isfinite(right.get(others))) ++others;
     return findings_.push_back({others == right.count() ? nothing_finite : zeros_pass, name});
   }
-  if (!is_float(output.dtype) || standard(index).tolerance) return;
+  if (!is_float(output.dtype)) return;
+  if (passes(index, times(NAN))) return findings_.push_back({nan_passes, name});
+  if (standard(index).tolerance) return;
   const double epsilon =
       std::max(spacing_of(output.dtype).epsilon, spacing_of(trial_.precision.storage).epsilon);
   const double fault = epsilon == f32_format.epsilon ? 0.001 : std::max(1.0 / 16, 4 * epsilon);

@@ -80,6 +80,7 @@ std::string words_for(const Finding& finding) {
       {straying_reference,
        "the reference '{subject}' writes outside a buffer, so it can judge nothing"},
       {zeros_pass, "an output of all zeros would pass; choose other inputs or a tighter tolerance"},
+      {nan_passes, "an output of all NaN would pass, since an input is not finite"},
       {stale_expected,
        R"(the inputs are rounded on the way in, and "expected" does not follow; add a "reference")"},
       {own_reference, "'{subject}' is the reference, so it is held only to itself"},

@@ -58,6 +58,7 @@ struct Finding {
     cut_loops,
     // Warnings
     zeros_pass,
+    nan_passes,
     nothing_finite,
     scaled_passes,
     lost_terms_pass,

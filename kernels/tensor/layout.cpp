@@ -1,5 +1,6 @@
 #include "kernels/tensor/layout.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <stdexcept>
@@ -72,6 +73,10 @@ bool Places::overlaps() const {
 
 Tensor gather(std::span<const std::byte> memory, const TensorType& type, const Layout& layout) {
   Tensor tensor(type);
+  if (layout.is_dense()) {
+    std::ranges::copy(memory.first(type.byte_size()), tensor.bytes().begin());
+    return tensor;
+  }
   const Places places(type.shape, layout);
   const std::size_t size = size_of(type.dtype);
   for (std::size_t i = 0; i < tensor.count(); ++i)
@@ -80,6 +85,11 @@ Tensor gather(std::span<const std::byte> memory, const TensorType& type, const L
 }
 
 void scatter(const Tensor& tensor, const Layout& layout, std::span<std::byte> memory) {
+  // Blocks lie only so, and have no single elements to move.
+  if (layout.is_dense()) {
+    std::ranges::copy(tensor.bytes(), memory.begin());
+    return;
+  }
   const Places places(tensor.shape(), layout);
   const std::size_t size = size_of(tensor.dtype());
   for (std::size_t i = 0; i < tensor.count(); ++i)

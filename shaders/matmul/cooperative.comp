@@ -63,12 +63,22 @@ void emit_matrix(Slice slice, uint first_row, uint first_column, Sums sums) {
   uint own = gl_SubgroupID * SUMS_VECTORS;
   coopMatStore(sums, tiles, own, SIDE / 4u, BY_ROWS);
   subgroupBarrier();
+#ifdef RESULT_VECTORS
   [[unroll]] for (uint first = 0u; first < SUMS_VECTORS; first += SUBGROUP_SIZE) {
     uint i = first + gl_SubgroupInvocationID;
     if (i < SUMS_VECTORS) {
       emit_vector(slice, first_row + 4u * i / SIDE, first_column + 4u * i % SIDE, uintBitsToFloat(tiles[own + i]));
     }
   }
+#else
+  // Neighbouring invocations store neighbouring elements.
+  [[unroll]] for (uint first = 0u; first < SIDE * SIDE; first += SUBGROUP_SIZE) {
+    uint i = first + gl_SubgroupInvocationID;
+    uint row = first_row + i / SIDE;
+    uint column = first_column + i % SIDE;
+    if (i < SIDE * SIDE && row < push.m && column < push.n) emit(slice, row, column, uintBitsToFloat(tiles[own + i / 4u][i % 4u]));
+  }
+#endif
   subgroupBarrier();
 }
 

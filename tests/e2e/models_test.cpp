@@ -33,6 +33,18 @@ TEST_CASE_FIXTURE(Workspace, "random awkward shapes agree with NumPy") {
   CHECK(!contains(run.out, "skipped"));
 }
 
+TEST_CASE_FIXTURE(Workspace, "a row with quantised weights is explained, shrunk and replayed") {
+  write("c.json",
+        config_of(R"("op": "matmul", "attrs": {"transpose_b": true}, "backends": ["vulkan"],
+      "inputs": {"a": {"dtype": "f32", "shape": [2, 160], "random": {}},
+                 "b": {"dtype": "q4_0", "shape": [4, 160], "random": {}}}, "variants": ["lost-block"])"));
+  CHECK_CONTAINS(shell("vkdrift explain c.json").out, "multiply");
+  CHECK(shell("vkdrift shrink c.json --output small.json && vkdrift run small.json --no-timing")
+            .exit_code == 1);
+  CHECK(shell("vkdrift repro c.json --output bundle").exit_code == 0);
+  CHECK(std::filesystem::file_size(path() / "bundle/buffer-1.bin") == std::size_t{4} * 5 * 18);
+}
+
 TEST_CASE("every layer of the models' suites has a plan for a GPU") {
   ConfigLoader loader(0, pool());
   loader.add_path("configs/models");

@@ -60,6 +60,8 @@ class Dice {
   std::string setting(const Parameter& parameter) {
     if (!parameter.choices.empty())
       return fmt::format(R"("{}")", parameter.choices[below(parameter.choices.size())]);
+    // More would not fit in shared memory.
+    if (parameter.name == "rows") return std::to_string(one_of({1, 3, 7}));
     if (parameter.name.starts_with("block_")) return chance(2) ? "4" : "8";
     if (parameter.low > 1)
       return std::to_string(std::min(one_of<std::int64_t>({8, 16, 24}), parameter.high));

@@ -121,7 +121,7 @@ class RowBlock {
     const double masked = plain + added;
     const double of_dot = (dot.worst_partial_squares() + 2 * dot.squares) * scale * scale;
     return (epsilon * epsilon * (of_dot + 3 * plain * plain + masked * masked) +
-            kept * kept * (plain * plain + masked * masked)) /
+            kept * kept * (plain * plain + (added != 0 ? masked * masked : 0))) /
            16;
   }
 
@@ -167,13 +167,17 @@ class RowBlock {
         expect_of_sum(trace, formats, is_narrow ? Terms::narrow_products : Terms::products);
     const double deviation = std::sqrt(spread_[i][d]) + std::abs(value) * std::sqrt(row.variance);
     const double error = sum.bound + deviations_in_bound * deviation +
-                         (row.common_error + formats_.weights.epsilon) * std::abs(value) +
+                         (row.common_error + formats_.weights.epsilon / 2) * std::abs(value) +
                          row.lost * (largest_[d] + std::abs(value)) +
                          (trace.magnitude > 0 ? std::sqrt(terms) + 5 : 0) *
                              spacing_of(formats.arithmetic).smallest_subnormal();
     return {.value = value,
             .bound = error + formats.storage_error(value, error),
-            .flush_slack = sum.flush_slack};
+            .flush_slack = sum.flush_slack,
+            .lost_terms_error =
+                row.terms >= 16
+                    ? std::sqrt(std::max(trace.squares - value * value * row.squares, 0.0) / 16)
+                    : 0};
   }
 
   const AttentionGeometry& geometry_;

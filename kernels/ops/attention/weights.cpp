@@ -88,6 +88,7 @@ RowOfWeights weigh(std::span<double> scores, std::span<double> variances,
     if (weight > 0 && weight < formats.weights.smallest_normal)
       variances[j] += std::pow(std::min(weight, least), 2) / 12 * tied / total.sum;
     row.variance += variances[j];
+    row.squares += weight * weight;
   }
   return row;
 }

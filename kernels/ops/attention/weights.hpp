@@ -22,6 +22,7 @@ struct RowOfWeights {
   /// The sum of the weights that may underflow.
   double lost = 0;
   double variance = 0;  ///< the sum of the weights'
+  double squares = 0;
   std::size_t terms = 0;
   /// Whether its sums round the same way again and again.
   bool is_biased = false;

@@ -14,10 +14,20 @@ class ConvReference : public Reference {
         x_(request.inputs.at("x")),
         w_(request.inputs.at("w")),
         product_(product_of(request)),
-        with_zeros_(make_product_reference(product_, request.pool)) {}
+        with_zeros_(make_product_reference(product_, request.pool)) {
+    if (geometry_.taps() > 1 && geometry_.channels > 1)
+      reordered_ = make_product_reference(in_other_order(), request.pool);
+  }
 
   void read(std::size_t first, std::span<Expectation> block) const override {
     with_zeros_->read(first, block);
+    for (std::size_t i = 0; reordered_ && i < block.size(); ++i) {
+      Expectation other;
+      reordered_->read(first + i, {&other, 1});
+      if (other.bound > block[i].bound) block[i].deviation = other.deviation;
+      block[i].bound = std::max(block[i].bound, other.bound);
+      block[i] = for_either_running_sum(block[i], other.running_error);
+    }
   }
 
   /// A kernel may skip the padding, whose zeros make NaN of a weight that is not finite.
@@ -53,7 +63,8 @@ class ConvReference : public Reference {
     const Size across = columns.source(pixel % columns.output, tap % columns.window);
     if (down >= geometry_.rows.input || across >= columns.input) return std::nullopt;
     return geometry_.input_place(batch / geometry_.groups,
-                                 batch % geometry_.groups * geometry_.channels + channel, down, across);
+                                 batch % geometry_.groups * geometry_.channels + channel, down,
+                                 across);
   }
 
   [[nodiscard]] Product product_of(const ReferenceRequest& request) const {
@@ -75,13 +86,30 @@ class ConvReference : public Reference {
       }
     };
     if (geometry_.has_bias)
-      product.bias = [this, &bias = request.inputs.at("bias")](Size batch, Size row, Size, Values values) {
+      product.bias = [this, &bias = request.inputs.at("bias")](Size batch, Size row, Size,
+                                                               Values values) {
         std::ranges::fill(values, bias.get(filter_of(batch, row)));
       };
     product.place = [this](Size batch, Size row, Size pixel) {
       return geometry_.output_place(batch / geometry_.groups, filter_of(batch, row), pixel);
     };
     return product;
+  }
+
+  /// Tap by tap where the weights go channel by channel, and the other way round.
+  [[nodiscard]] Product in_other_order() const {
+    const Size inner = geometry_.channels_last ? geometry_.channels : geometry_.taps();
+    const auto stored = [inner, outer = geometry_.terms() / inner](Size term) {
+      return term % outer * inner + term / outer;
+    };
+    Product other = product_;
+    other.a = [=, this](Size batch, Size row, Size term, Values values) {
+      for (double& value : values) product_.a(batch, row, stored(term++), {&value, 1});
+    };
+    other.b = [=, this](Size batch, Size term, Size pixel, Values values) {
+      product_.b(batch, stored(term), pixel, values);
+    };
+    return other;
   }
 
   /// The product of one result.
@@ -92,9 +120,13 @@ class ConvReference : public Reference {
       product_.a(batch, row, term, values);
       for (double& value : values) value = source_of(batch, term++, pixel) ? value : 0;
     };
-    one.b = [=, this](Size, Size term, Size, Values values) { product_.b(batch, term, pixel, values); };
+    one.b = [=, this](Size, Size term, Size, Values values) {
+      product_.b(batch, term, pixel, values);
+    };
     if (one.bias)
-      one.bias = [=, this](Size, Size, Size, Values values) { product_.bias(batch, row, pixel, values); };
+      one.bias = [=, this](Size, Size, Size, Values values) {
+        product_.bias(batch, row, pixel, values);
+      };
     one.place = [](Size, Size, Size) -> Size { return 0; };
     return one;
   }
@@ -104,6 +136,7 @@ class ConvReference : public Reference {
   const Tensor& w_;
   Product product_;
   std::unique_ptr<Reference> with_zeros_;
+  std::unique_ptr<Reference> reordered_;
 };
 
 }  // namespace

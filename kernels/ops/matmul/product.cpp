@@ -3,6 +3,7 @@
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/bounds.hpp"
 #include "kernels/ops/sums.hpp"
+#include "kernels/tensor/quantised.hpp"
 
 namespace vkdrift {
 namespace {
@@ -22,6 +23,7 @@ struct RowOfSums {
   TileRow partial_squares{};
   TileRow running{};
   TileRow running_from_bias{};
+  TileRow raised_squares{};
   std::array<TileRow, lane_count> lanes{};
   std::array<bool, tile_side> is_biased{};
 
@@ -32,15 +34,12 @@ struct RowOfSums {
   }
 };
 
-/// Also admits a running sum that errs by `other`, at no cost where the bound holds one of the two.
-Expectation for_either_running_sum(Expectation want, double other) {
-  if (std::abs(want.running_error) <= want.bound) {
-    want.running_error = other;
-  } else if (std::abs(other) > want.bound) {
-    want.bound += std::abs(other - want.running_error) / 2;
-    want.running_error = (other + want.running_error) / 2;
-  }
-  return want;
+/// Of roundings that are independent of the others.
+void add_deviation(double deviation, Expectation& want) {
+  if (deviation == 0) return;
+  const double joint = std::hypot(want.deviation, deviation);
+  want.bound += deviations_in_bound * (joint - want.deviation);
+  want.deviation = joint;
 }
 
 class ProductReference : public Reference {
@@ -112,6 +111,17 @@ class ProductReference : public Reference {
     target = sums;
   }
 
+  /// A kernel may sum a block's codes as they are stored, up to 15, and then take off 8 times the
+  /// sum of a. This adds the squared partial sums of both.
+  static void add_raised_block(const TileRow& a, const TileRow& scales, RowOfSums& sums) {
+    static_assert(tile_side == quantised_block_length);
+    SumTrace trace;
+    for (const double factor : a) trace.add(factor, DType::f32);
+    for (std::size_t j = 0; j < tile_side; ++j)
+      sums.raised_squares[j] +=
+          (15 * 15 + 8 * 8) * scales[j] * scales[j] * trace.worst_partial_squares();
+  }
+
   void compute_tile(std::size_t batch, std::size_t row, std::size_t column) {
     const std::size_t rows = std::min(tile_side, product_.m - row);
     const std::size_t columns = std::min(tile_side, product_.n - column);
@@ -126,6 +136,9 @@ class ProductReference : public Reference {
       load(product_.a, batch, {row, k}, {rows, terms}, a);
       load(product_.b, batch, {k, column}, {terms, columns}, b);
       for (std::size_t i = 0; i < rows; ++i) accumulate(a[i], b, k, terms, sums[i]);
+      if (!product_.scales) continue;
+      load(product_.scales, batch, {k, column}, {1, columns}, b);
+      for (std::size_t i = 0; i < rows; ++i) add_raised_block(a[i], b[0], sums[i]);
     }
     for (std::size_t i = 0; i < rows; ++i) {
       for (std::size_t j = 0; j < columns; ++j) {
@@ -142,9 +155,8 @@ class ProductReference : public Reference {
   /// Equal weights round alike, which a share of the sum covers.
   void add_factor_roundings(const SumTrace& trace, Expectation& want) const {
     const double epsilon = spacing_of(formats_.storage).epsilon;
-    const double deviation = epsilon / 4 * std::sqrt(trace.squares);
-    want.bound += epsilon / 2 * std::abs(trace.sum) + deviations_in_bound * deviation;
-    want.deviation += deviation;
+    want.bound += epsilon / 2 * std::abs(trace.sum);
+    add_deviation(epsilon / 4 * std::sqrt(trace.squares), want);
   }
 
   /// See docs/accuracy.md.
@@ -175,6 +187,8 @@ class ProductReference : public Reference {
     }
 
     if (product_.rounds_factors) add_factor_roundings(trace, plain);
+    add_deviation(spacing_of(formats_.arithmetic).epsilon / 4 * std::sqrt(sums.raised_squares[j]),
+                  plain);
 
     const auto terms = static_cast<double>(product_.k);
     const double underflows = formats_.arithmetic == DType::f16
@@ -204,6 +218,16 @@ class ProductReference : public Reference {
 };
 
 }  // namespace
+
+Expectation for_either_running_sum(Expectation want, double other) {
+  if (std::abs(want.running_error) <= want.bound) {
+    want.running_error = other;
+  } else if (std::abs(other) > want.bound) {
+    want.bound += std::abs(other - want.running_error) / 2;
+    want.running_error = (other + want.running_error) / 2;
+  }
+  return want;
+}
 
 Terms terms_of_products(DType a, DType b) {
   const auto is_narrow = [](DType dtype) { return size_of(dtype) < 4 || is_quantised(dtype); };

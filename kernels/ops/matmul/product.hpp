@@ -26,10 +26,15 @@ struct Product {
   bool rounds_factors = false;
   Reader a;
   Reader b;
+  /// For q4_0: the scale of the block that starts at a row of b.
+  Reader scales;
   Reader bias;  ///< empty without one
   /// Of a result in the output.
   std::function<std::size_t(std::size_t batch, std::size_t row, std::size_t column)> place;
 };
+
+/// Also admits a running sum that errs by `other`, at no cost where the bound holds one of the two.
+Expectation for_either_running_sum(Expectation want, double other);
 
 Terms terms_of_products(DType a, DType b);
 

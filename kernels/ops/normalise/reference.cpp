@@ -95,12 +95,15 @@ class LineReference : public Reference {
       line.centre_error = (error_of(terms) + formats_.rounding_error(2, terms.magnitude)) / count;
     }
     for (const double x : values) line.divisor += (x - line.centre) * (x - line.centre) / count;
+    // A power of two keeps the squares in range, and rounding as they do in a kernel.
+    const double unit = std::isnormal(line.divisor) ? std::ldexp(1, std::ilogb(line.divisor)) : 1;
+    const Rounding rounded(formats_.arithmetic);
     SumTrace squares;
     for (const double x : values)
-      squares.add(std::pow(x - line.centre, 2) / line.divisor, formats_.arithmetic);
+      squares.add(rounded(std::pow(x - line.centre, 2) / unit), formats_.arithmetic);
     // The root halves it.
     line.error = formats_.rounding_error(admits_vulkan_ ? 15 : 8, 1) +
-                 (std::isnormal(line.divisor) ? error_of(squares) / count / 2 : 0);
+                 (std::isnormal(line.divisor) ? error_of(squares) / squares.sum / 2 : 0);
     line.divisor = std::sqrt(line.divisor + geometry_.epsilon);
     return line;
   }
@@ -135,8 +138,11 @@ class LineReference : public Reference {
     const double value = z * scale + optional("bias", geometry_.bias_stride, 0);
     // The mean's error moves every element. It reaches the variance only squared.
     const double shift = line.centre_error / line.divisor;
-    const double error =
-        shift + std::abs(z) * std::min(shift * shift, 1.0) + line.error * std::abs(z);
+    // Models apply rms_norm's scale as an op of its own.
+    const bool may_store = kind_ == Normalisation::rms_norm && inputs_.contains("scale");
+    const double error = shift + std::abs(z) * std::min(shift * shift, 1.0) +
+                         line.error * std::abs(z) +
+                         (may_store ? spacing_of(formats_.storage).ulp(z) / 2 : 0);
     return {.value = value,
             .bound = error * std::abs(scale) + spacing_of(formats_.arithmetic).ulp(value),
             .flush_slack = formats_.sum_flush_slack(2, 1) *

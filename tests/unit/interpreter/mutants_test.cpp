@@ -97,7 +97,20 @@ TEST_CASE(
     return fmt::format(R"("op": "matmul", "inputs": {{"a": {}, "b": {}}}, {})", floats(a),
                        floats(b), rest);
   };
+  const auto attention = [&](std::size_t queries, std::string_view variant) {
+    return fmt::format(
+        R"("op": "attention", "precision": ["f16-storage"], "variants": [{2}],
+           "inputs": {{"q": {0}, "k": {1}, "v": {1}}}, "attrs": {{"causal": "bottom-right"}})",
+        floats({1, 1, queries, 32}), floats({1, 1, 100, 32}), variant);
+  };
+  const std::string_view on_matrices =
+      R"({"name": "cooperative", "params": {"subgroups": 2, "matrices_m": 2, "matrices_n": 2, "workgroups": 2}})";
   const std::vector<std::string> cases{
+      attention(2, R"({"name": "split-keys", "params": {"workgroup_size": 16, "workgroups": 2}})"),
+      attention(2, on_matrices),
+      attention(64, on_matrices),
+      product({1, 200}, {2, 200},
+              R"("attrs": {"transpose_b": true}, "variants": ["matrix-vector"])"),
       product({8, 40}, {40, 8}, R"("variants": ["tiled", "prefetch"])"),
       product({1, 200}, {200, 2}, R"("variants": ["reduce", "vector-matrix"])"),
       product(

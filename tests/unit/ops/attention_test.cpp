@@ -4,16 +4,17 @@
 
 #include "cmd/outcome.hpp"
 #include "tests/support/cases.hpp"
-#include "tests/support/test.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/test.hpp"
 
 namespace vkdrift::test {
 namespace {
 
 std::string attention(const std::string& q, const std::string& k, const std::string& v,
                       std::string_view attrs = "", const std::string& mask = "") {
-  return fmt::format(R"("op": "attention", "inputs": {{"q": {}, "k": {}, "v": {}{}}}, "attrs": {{{}}})", q,
-                     k, v, mask.empty() ? "" : R"(, "mask": )" + mask, attrs);
+  return fmt::format(
+      R"("op": "attention", "inputs": {{"q": {}, "k": {}, "v": {}{}}}, "attrs": {{{}}})", q, k, v,
+      mask.empty() ? "" : R"(, "mask": )" + mask, attrs);
 }
 
 /// Three queries that weigh two keys alike, whose values are 2 and 4.
@@ -25,8 +26,20 @@ std::string evenly(std::string_view attrs, const std::string& mask = "") {
 TEST_CASE("the diagonal meets either corner, and a query that sees no key gives zeros") {
   check_all_give(evenly(R"("causal": "top-left")"), {2, 3, 3});
   check_all_give(evenly(R"("causal": "bottom-right")"), {0, 2, 3});
-  check_all_give(evenly("", tensor_json("bool", {3, 2}, R"("data": [0, 1, 0, 0, 1, 1])")), {4, 0, 3});
-  check_all_give(evenly("", tensor_json("f32", {3, 1}, R"("data": ["-inf", 5, "nan"])")), {0, 3, NAN});
+  check_all_give(evenly("", tensor_json("bool", {3, 2}, R"("data": [0, 1, 0, 0, 1, 1])")),
+                 {4, 0, 3});
+  check_all_give(evenly("", tensor_json("f32", {3, 1}, R"("data": ["-inf", 5, "nan"])")),
+                 {0, 3, NAN});
+}
+
+TEST_CASE("a row says so where a hidden NaN would excuse any other") {
+  const std::string k = tensor_json("f32", {1, 1, 2, 1}, R"("data": [1, "nan"])");
+  const std::string q = normal_json({1, 1, 2, 1});
+  for (const Evaluation& one : evaluate_case(attention(q, k, q, R"("causal": "top-left")"))) {
+    check_passes(one.row);
+    CHECK(one.row.cannot_judge);
+    CHECK_CONTAINS(one.row.warnings.at(0), "all NaN would pass");
+  }
 }
 
 TEST_CASE("a softmax that trusts a fully masked row fails") {
@@ -42,8 +55,9 @@ TEST_CASE("sinks, ties and sharp scores stay within the bound, over many tiles")
   const std::string rising = tensor_json("f32", {2500}, R"("ramp": {"start": -30, "stop": 0})");
   const std::string same = tensor_json("f32", keys, R"("fill": 0.1)");
   for (const std::string& members :
-       {attention(q, normal_json(keys), v, "", sink), attention(q, normal_json(keys), v, "", rising),
-        attention(q, same, same), attention(q, normal_json(keys), v, R"("scale": 40)")}) {
+       {attention(q, normal_json(keys), v, "", sink),
+        attention(q, normal_json(keys), v, "", rising), attention(q, same, same),
+        attention(q, normal_json(keys), v, R"("scale": 40)")}) {
     INFO(members);
     check_all_pass(members, {.precisions = {"f32", "f16-storage"}});
   }
@@ -55,9 +69,11 @@ TEST_CASE("one lost key of thousands fails, in half storage too") {
   };
   const auto cases_with = [](int last) {
     const Shape keys{1, 1, 4096, 32};
-    const std::string mask = fmt::format(R"("fill": 1, "overrides": [{{"index": -1, "value": {}}}])", last);
-    return load_config(config_of(attention(normal_json({1, 1, 4, 32}), normal_json(keys), normal_json(keys),
-                                           "", tensor_json("bool", {4096}, mask))));
+    const std::string mask =
+        fmt::format(R"("fill": 1, "overrides": [{{"index": -1, "value": {}}}])", last);
+    return load_config(
+        config_of(attention(normal_json({1, 1, 4, 32}), normal_json(keys), normal_json(keys), "",
+                            tensor_json("bool", {4096}, mask))));
   };
   const std::vector<Case> whole = cases_with(1);
   const std::vector<Case> lacking = cases_with(0);
@@ -65,7 +81,8 @@ TEST_CASE("one lost key of thousands fails, in half storage too") {
     const Workload wrong = workload_with(lacking[0], precision);
     std::vector<Expectation> answers(wrong.stored(0).count());
     wrong.standard(0).reference.read(0, answers);
-    const Tensor output = Tensor::from_values(wrong.stored(0), transformed(answers, &Expectation::value));
+    const Tensor output =
+        Tensor::from_values(wrong.stored(0), transformed(answers, &Expectation::value));
     CHECK(!wrong.check(output).is_wrong());
     CHECK(workload_with(whole[0], precision).check(output).is_wrong());
   }
@@ -76,8 +93,10 @@ TEST_CASE("cooperative attention rescales, masks and splits its keys") {
       R"(, "variants": [{"name": "cooperative", "params": {"subgroups": 2, "matrices_n": 1, "workgroups": 4}}])";
   const std::string k = normal_json({1, 1, 150, 8});
   check_matrices_pass(attention(normal_json({1, 2, 9, 8}), k, normal_json({1, 1, 150, 5}),
-                                R"("causal": "bottom-right", "scale": 2)") + variant);
-  check_matrices_pass(evenly("", tensor_json("bool", {3, 2}, R"("data": [0, 1, 0, 0, 1, 1])")) + variant);
+                                R"("causal": "bottom-right", "scale": 2)") +
+                      variant);
+  check_matrices_pass(evenly("", tensor_json("bool", {3, 2}, R"("data": [0, 1, 0, 0, 1, 1])")) +
+                      variant);
 }
 
 TEST_CASE("an attention that does not fit together is refused with the cause") {
@@ -87,7 +106,8 @@ TEST_CASE("an attention that does not fit together is refused with the cause") {
   CHECK_CONTAINS(refusal_of(attention(q, normal_json({1, 1, 5, 3}), k)), "[1, kv_heads, keys, 4]");
   CHECK_CONTAINS(refusal_of(attention(q, k, normal_json({1, 1, 4, 4}))), "[1, 1, 5, v_dim]");
   CHECK_CONTAINS(refusal_of(attention(q, k, k, "", normal_json({5, 2}))), "does not broadcast");
-  CHECK_CONTAINS(refusal_of(attention(q, k, k, "", tensor_json("i32", {5}, R"("fill": 1)"))), "make it bool");
+  CHECK_CONTAINS(refusal_of(attention(q, k, k, "", tensor_json("i32", {5}, R"("fill": 1)"))),
+                 "make it bool");
 }
 
 }  // namespace

@@ -11,14 +11,16 @@ namespace vkdrift::test {
 namespace {
 
 std::string product(std::string_view dtype, std::size_t k, std::string_view more = "") {
-  return fmt::format(R"("op": "matmul", "inputs": {{"a": {}, "b": {}}}, "attrs": {{"transpose_b": true}}{})",
-                     normal_json({2, k}), tensor_json(dtype, {9, k}, R"("random": {})"), more);
+  return fmt::format(
+      R"("op": "matmul", "inputs": {{"a": {}, "b": {}}}, "attrs": {{"transpose_b": true}}{})",
+      normal_json({2, k}), tensor_json(dtype, {9, k}, R"("random": {})"), more);
 }
 
 Tensor from_hex(DType dtype, std::string_view hex) {
   Tensor block({dtype, {32}});
   for (std::size_t i = 0; i < block.bytes().size(); ++i)
-    block.bytes()[i] = static_cast<std::byte>(std::stoi(std::string(hex.substr(2 * i, 2)), nullptr, 16));
+    block.bytes()[i] =
+        static_cast<std::byte>(std::stoi(std::string(hex.substr(2 * i, 2)), nullptr, 16));
   return block;
 }
 
@@ -31,9 +33,11 @@ TEST_CASE("blocks that ggml quantised read as ggml reads them, and are stored ag
     return std::array{block.get(0), block.get(15), block.get(16), block.get(31)};
   };
   CHECK(some(q4) == std::array{-4.8515625, 0.80859375, 0.80859375, 6.46875});
-  CHECK(some(q8) == std::array{-4.99151611328125, 0.560272216796875, 0.91680908203125, 6.468597412109375});
+  CHECK(some(q8) ==
+        std::array{-4.99151611328125, 0.560272216796875, 0.91680908203125, 6.468597412109375});
   for (const Tensor* block : {&q4, &q8})
-    CHECK(same_bytes(block->converted(DType::f32).converted(block->dtype()).bytes(), block->bytes()));
+    CHECK(
+        same_bytes(block->converted(DType::f32).converted(block->dtype()).bytes(), block->bytes()));
 }
 
 TEST_CASE("every kernel reads a block's values, with its overrides") {
@@ -48,6 +52,23 @@ TEST_CASE("every kernel reads a block's values, with its overrides") {
                                tensor_json(dtype, {2, 32}, source)),
                    values);
   }
+}
+
+TEST_CASE_FIXTURE(OwnShader, "q4_0's excess of 8 may be taken off after the sum") {
+  write_shader(R"(#extension GL_EXT_shader_16bit_storage : require
+      #extension GL_EXT_shader_8bit_storage : require
+      struct Block { float16_t d; uint8_t q[16]; };
+      layout(binding = 0) buffer A { float a[]; }; layout(binding = 1) buffer B { Block b[]; };
+      layout(binding = 2) buffer Y { float y[]; };)",
+               R"(precise vec2 sums = vec2(0.0);
+      for (uint j = 0; j < 32; ++j) sums += a[j] * vec2(uint(b[i].q[j % 16]) >> j / 16 * 4 & 15u, 1.0);
+      y[i] = float(b[i].d) * (sums.x - 8.0 * sums.y);)");
+  const std::string members = fmt::format(
+      R"("op": "matmul", "inputs": {{"a": {}, "b": {}}}, "attrs": {{"transpose_b": true}})",
+      tensor_json("f32", {1, 32},
+                  R"("random": {"low": 0}, "overrides": [{"index": 3, "value": 500.3}])"),
+      tensor_json("q4_0", {256, 32}, R"("random": {"dist": "normal"})"));
+  check_passes(evaluate_file(write_config("", members)).at(0).row);
 }
 
 TEST_CASE("a lost last block fails") { check_hazard(product("q4_0", 96), "lost-block"); }
@@ -81,14 +102,18 @@ TEST_CASE("cooperative matrices take quantised weights, and align large factors 
 
 TEST_CASE_FIXTURE(Twins, "blocks that cannot be are refused with the cause") {
   CHECK_CONTAINS(refusal_of(product("q4_0", 48)), "blocks of 32 along the last axis");
-  CHECK_CONTAINS(refusal_of(product("q8_0", 32, R"(, "output": {"dtype": "q8_0"})")), "only an input");
-  CHECK_CONTAINS(refusal_of(fmt::format(R"("op": "matmul", "inputs": {{"a": {}, "b": {}}})", normal_json({1, 32}),
-                                        tensor_json("q4_0", {32, 32}, R"("fill": 1)"))),
-                 R"(set "transpose_b")");
+  CHECK_CONTAINS(refusal_of(product("q8_0", 32, R"(, "output": {"dtype": "q8_0"})")),
+                 "only an input");
+  CHECK_CONTAINS(
+      refusal_of(fmt::format(R"("op": "matmul", "inputs": {{"a": {}, "b": {}}})",
+                             normal_json({1, 32}), tensor_json("q4_0", {32, 32}, R"("fill": 1)"))),
+      R"(set "transpose_b")");
   copy_of({2, 32}, "q4_0");
-  write_shader("layout(binding = 0) buffer X { uint x[]; }; layout(binding = 1) buffer Y { float y[]; };",
-               "y[i] = float(x[i]);");
-  CHECK_CONTAINS(refusal(R"("bindings": [{"tensor": "x", "offset": 32}, "output"])"), "cannot rearrange");
+  write_shader(
+      "layout(binding = 0) buffer X { uint x[]; }; layout(binding = 1) buffer Y { float y[]; };",
+      "y[i] = float(x[i]);");
+  CHECK_CONTAINS(refusal(R"("bindings": [{"tensor": "x", "offset": 32}, "output"])"),
+                 "cannot rearrange");
 }
 
 TEST_CASE_FIXTURE(Twins, "a binding may convert quantised weights, and the reference follows") {
