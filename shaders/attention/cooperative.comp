@@ -97,6 +97,9 @@ HalfSums weights[ACROSS * DOWN];
   FOR_OWN(load, i, width) next[load] = octet_at(tile.group_start + min(first_key + KEY_OF(width), tile.end_key - 1u), OCTET_OF(width))
 #define STASH(next, into, width, pitch) FOR_OWN(load, i, width) into[KEY_OF(width) * pitch + OCTET_OF(width)] = next[load]
 
+// Between two matrices in the same memory, whose elements other invocations may hold.
+void await_matrices() { subgroupBarrier(); }
+
 // Whether each invocation holds the same elements of a sum as of a left factor.
 bool do_layouts_agree() {
   FOR_LANES(at, SIDE * OCTETS) scratch[OWN_SCRATCH + at] = (8u * at + uvec4(0u, 2u, 4u, 6u)) * 0x10001u + 0x3c013c00u;
@@ -105,7 +108,7 @@ bool do_layouts_agree() {
   HalfSums sum;
   coopMatLoad(left, scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
   coopMatLoad(sum, scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
-  subgroupBarrier();
+  await_matrices();
   bool agree = left.length() == sum.length();
   FOR_ELEMENTS(at, left) agree = agree && left[at] == sum[min(at, sum.length() - 1)];
   return subgroupAll(agree);
@@ -183,7 +186,7 @@ void rebase(Tile tile, uint first_key) {
       FOR_LANES(row, SIDE) mask_row(tile, FIRST_ROW(i) + row, row, first_key + j * SIDE);
       subgroupBarrier();
       coopMatLoad(scores[j * DOWN + i], scratch, OWN_SCRATCH, SCORES_PITCH, BY_ROWS);
-      subgroupBarrier();
+      await_matrices();
     }
     FOR_LANES(row, SIDE) {
       float base = highests[FINITE + FIRST_ROW(i) + row] = base_of(highests[FIRST_ROW(i) + row]);
@@ -210,9 +213,9 @@ void add_values(bool layouts_agree) {
   } else {
     FOR(i, ACROSS * DOWN) {
       coopMatStore(weights[i], scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
-      subgroupBarrier();
+      await_matrices();
       coopMatLoad(left[i], scratch, OWN_SCRATCH, OCTETS, BY_ROWS);
-      subgroupBarrier();
+      await_matrices();
     }
   }
   FOR(j, ACROSS) {

@@ -56,12 +56,13 @@ float scaled_tail(float a) {
   return result;
 }
 
-// e^(-scale a²) for a power of two as `scale`, without rounding the square.
+// e^(-scale a²) for a power of two as `scale` and a up to 15, without rounding the square.
 float bell(float a, float scale) {
   float head = head_of(a);
   precise float rest = (head - a) * (head + a) * scale;
   precise float square = -head * head * scale;
-  return exponential(square, rest);
+  Exponential parts = split_bounded_exp(square, rest);
+  return scale_by_power_of_two(1.0 + parts.fraction, parts.power);
 }
 
 float error_function(float x) {
@@ -77,14 +78,14 @@ float error_function(float x) {
 }
 
 float gelu(float x) {
-  if (is_nan(x)) return x;
   float a = min(abs(x), 15.0);
   float tail = scaled_tail(a);
   float scale = bell(a, 0.5);
   // In these orders, nothing is flushed on the way unless the result is too.
-  precise float above_zero = x * (1.0 - tail * scale);
+  precise float above_zero = x * fma(-tail, scale, 1.0);
   precise float below_zero = -a * tail * scale;
-  return sign_bit(x) == 0u ? above_zero : below_zero;
+  // A NaN of either sign takes the second way, which keeps it.
+  return floatBitsToUint(x) - SIGN_BIT <= INFINITY_BITS ? below_zero : above_zero;
 }
 
 #endif

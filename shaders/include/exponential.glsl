@@ -15,14 +15,16 @@ struct Exponential {
   int power;
 };
 
-Exponential split_exp(float x, float rest) {
-  float bounded = clamp(x, -120.0, 100.0);
+// For an argument from -120 to 100.
+Exponential split_bounded_exp(float bounded, float rest) {
   precise float n = roundEven((bounded + rest) * 1.44269504);
   precise float r = fma(-n, LN2_REST, fma(-n, LN2_HEAD, bounded)) + rest;
   precise float tail = fma(r, fma(r, fma(r, 1.0 / 40320.0, 1.0 / 5040.0), 1.0 / 720.0), 1.0 / 120.0);
   precise float fraction = fma(r * r, fma(r, fma(r, fma(r, tail, 1.0 / 24.0), 1.0 / 6.0), 0.5), r);
   return Exponential(fraction, int(n));
 }
+
+Exponential split_exp(float x, float rest) { return split_bounded_exp(clamp(x, -120.0, 100.0), rest); }
 
 // `rest` is small, and carries what x has no bits for.
 float exponential(float x, float rest) {

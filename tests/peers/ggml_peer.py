@@ -44,7 +44,14 @@ def rope(graph: Graph, task: Task) -> Any:
                     float(task.attrs.get("base", 10000)), *without_yarn)
 
 
+def refuse_f32_products(task: Task, weights: str) -> None:
+    """A GPU's matrix units would get them rounded to half, which is other work."""
+    if task.on_gpu and task.inputs[weights]["dtype"] == "f32":
+        raise Unsupported("products in f32")
+
+
 def matmul(graph: Graph, task: Task) -> Any:
+    refuse_f32_products(task, "b")
     is_quantised = task.inputs["b"]["dtype"].startswith("q")
     a = operand(graph, task, "a", "f32" if is_quantised else "",
                 (1, 0) if task.attrs.get("transpose_a") else ())
@@ -73,6 +80,8 @@ def conv2d(graph: Graph, task: Task) -> Any:
     groups, filters = task.attrs.get("groups", 1), task.inputs["w"]["shape"][0]
     if groups != 1 and not groups == filters == task.inputs["x"]["shape"][axes[1]]:
         raise Unsupported("groups")
+    if groups == 1:
+        refuse_f32_products(task, "w")
     result = graph.op("conv_2d_direct" if groups == 1 else "conv_2d_dw_direct",
                       operand(graph, task, "w", "" if groups == 1 else "f32", axes),
                       operand(graph, task, "x", "f32", axes),

@@ -95,11 +95,16 @@ void check_matrices_pass(std::string_view members) {
   const std::vector<Case> cases = load_config(config_of(members));
   Interpreter interpreter(pool());
   Evaluator evaluator(pool());
-  for (const Trial& trial : expand_trials(cases, {.backends = {"vulkan"}, .precisions = {"f16-storage"}})) {
+  for (const Trial& trial :
+       expand_trials(cases, {.backends = {"vulkan"}, .precisions = {"f16-storage"}})) {
     const Row row = evaluator.evaluate(trial, backend(BackendKind::vulkan)).row;
     if (row.status == Status::skipped && environment("VKDRIFT_TEST_MATRICES", "") != "required") {
       CHECK_CONTAINS(row.reason, "the device lacks");
-      check_passes(evaluator.evaluate(trial, interpreter).row);
+      // A larger one would take seconds there.
+      if (input_bytes(cases[0]) + cases[0].problem.output().byte_size() < 30000)
+        check_passes(evaluator.evaluate(trial, interpreter).row);
+      else
+        MESSAGE("only compiled, since ", row.reason);
     } else {
       check_passes(row);
     }

@@ -43,7 +43,8 @@ void check_hazard(std::string_view members, const std::string& hazard, Selection
 /// The message with which a case is refused.
 std::string refusal_of(std::string_view members);
 
-/// Checks that every row passes on cooperative matrices: the device's, or else the interpreter's.
+/// Checks that every row passes on cooperative matrices: the device's, or if it is small the
+/// interpreter's.
 void check_matrices_pass(std::string_view members);
 
 /// JSON for f32 values from a normal distribution.

@@ -181,11 +181,11 @@ class Generator : public Dice {
     return fmt::format(R"("inputs": {{{}}}, "attrs": {{"shape": {}}})", inputs,
                        format_shape(output));
   }
-
 };
 
 std::string members_for(const Op& op, Generator& generator) {
-  if (op.name == "matmul") return generator.chance(4) ? random_quantised_matmul(generator) : generator.matmul();
+  if (op.name == "matmul")
+    return generator.chance(4) ? random_quantised_matmul(generator) : generator.matmul();
   if (op.name == "cast") return random_cast(generator);
   if (op.name == "rope") return random_rope(generator);
   if (op.name == "attention") return random_attention(generator);

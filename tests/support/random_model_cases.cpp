@@ -35,8 +35,8 @@ std::string random_rope(Dice& dice) {
     inputs += R"(, "positions": )" +
               tensor_json("i32", places, dice.random(R"("low": -9, "high": 100000)"));
   }
-  return fmt::format(R"("inputs": {{{}}}, "attrs": {{"rotary_dim": {}, "interleaved": {}}})", inputs,
-                     2 * pairs, dice.chance(2));
+  return fmt::format(R"("inputs": {{{}}}, "attrs": {{"rotary_dim": {}, "interleaved": {}}})",
+                     inputs, 2 * pairs, dice.chance(2));
 }
 
 std::string random_attention(Dice& dice) {
@@ -85,7 +85,8 @@ std::string random_conv(Dice& dice) {
 
 std::string random_quantised_matmul(Dice& dice) {
   const std::size_t k = 32 * extent_of(dice, {1, 3, 67});
-  const std::string a = dice.summable("f32", {dice.one_of<std::size_t>({1, 2}), extent_of(dice, {1, 3}), k});
+  const std::string a =
+      dice.summable("f32", {dice.one_of<std::size_t>({1, 2}), extent_of(dice, {1, 3}), k});
   const Shape b{extent_of(dice, {1, 6, 13}), k};
   return fmt::format(R"("inputs": {{"a": {}, "b": {}}}, "attrs": {{"transpose_b": true}})", a,
                      normal(dice, b, dice.chance(2) ? "q4_0" : "q8_0"));

@@ -9,7 +9,7 @@
 namespace vkdrift {
 namespace {
 
-constexpr std::size_t most_rows = 32 * panel_block_rows;
+constexpr std::size_t task_rows = 32 * panel_block_rows;
 constexpr std::size_t tile_keys = 4 * panel_strip;
 
 /// Some rows of one group at a time, over one slice of the keys.
@@ -101,8 +101,8 @@ class OnlineRows {
 
 HostCall online_attention_call(const AttentionGeometry& geometry, KeySlices slices) {
   return [geometry, slices](Tensors tensors, ThreadPool& pool) {
-    const std::size_t rows = std::min(most_rows, geometry.group_rows);
-    const Shape grid{geometry.groups, ceil_div(geometry.group_rows, most_rows), slices.count};
+    const std::size_t rows = std::min(task_rows, geometry.group_rows);
+    const Shape grid{geometry.groups, ceil_div(geometry.group_rows, task_rows), slices.count};
     pool.for_each_with(
         element_count(grid), 1, [&] { return OnlineRows(geometry, tensors, rows); },
         [&](OnlineRows& own, std::size_t index) {

@@ -138,26 +138,26 @@ std::vector<Variant> conv_variants() {
   const Problem depthwise{
       .inputs = {{"x", {DType::f32, {1, 64, 56, 56}}}, {"w", {DType::f32, {64, 1, 3, 3}}}},
       .attrs = {{"paddings", Integers{1, 1, 1, 1}}, {"groups", std::int64_t{64}}}};
-  return {{.name = "direct",
-           .summary = "one invocation per element, over its window",
-           .parameters = {workgroup_size},
-           .build = direct_plan},
-          {.name = "implicit",
-           .summary = "a tiled matmul that gathers patches as it loads",
-           .parameters = {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n,
-                          accumulator},
-           .build = std::bind_front(implicit_plan, "matmul/prefetch.comp", prefetched_blocks, 4)},
-          {.name = "cooperative",
-           .summary = "the same with halves on the matrix units; runs only when named",
-           .parameters = {large_tile_m, large_tile_n, tile_k, matrices_m, matrices_n},
-           .build = std::bind_front(implicit_plan, "matmul/cooperative.comp", matrix_blocks, 8),
-           .is_special = true},
-          {.name = "depthwise",
-           .summary = "for one channel per filter: the window stays in registers",
-           .parameters = {workgroup_size, result_rows},
-           .build = depthwise_plan,
-           .suits = suits_depthwise,
-           .example = depthwise}};
+  return {
+      {.name = "direct",
+       .summary = "one invocation per element, over its window",
+       .parameters = {workgroup_size},
+       .build = direct_plan},
+      {.name = "implicit",
+       .summary = "a tiled matmul that gathers patches as it loads",
+       .parameters = {medium_tile_m, medium_tile_n, short_tile_k, block_m, block_n, accumulator},
+       .build = std::bind_front(implicit_plan, "matmul/prefetch.comp", prefetched_blocks, 4)},
+      {.name = "cooperative",
+       .summary = "the same with halves on the matrix units; runs only when named",
+       .parameters = {large_tile_m, large_tile_n, tile_k, matrices_m, matrices_n},
+       .build = std::bind_front(implicit_plan, "matmul/cooperative.comp", matrix_blocks, 8),
+       .is_special = true},
+      {.name = "depthwise",
+       .summary = "for one channel per filter: the window stays in registers",
+       .parameters = {workgroup_size, result_rows},
+       .build = depthwise_plan,
+       .suits = suits_depthwise,
+       .example = depthwise}};
 }
 
 }  // namespace vkdrift

@@ -101,7 +101,7 @@ TEST_CASE(
     return fmt::format(
         R"("op": "attention", "precision": ["f16-storage"], "variants": [{2}],
            "inputs": {{"q": {0}, "k": {1}, "v": {1}}}, "attrs": {{"causal": "bottom-right"}})",
-        floats({1, 1, queries, 32}), floats({1, 1, 100, 32}), variant);
+        floats({1, 1, queries, 16}), floats({1, 1, 100, 16}), variant);
   };
   const std::string_view on_matrices =
       R"({"name": "cooperative", "params": {"subgroups": 2, "matrices_m": 2, "matrices_n": 2, "workgroups": 2}})";
@@ -132,10 +132,18 @@ TEST_CASE(
     for (const Trial& trial : expand_trials(loaded, {.backends = {"vulkan"}}))
       try_mutants(trial, interpreter, is_found);
   }
-  // The first two end in the padding of a row. The others have room for subgroups of one lane.
+  const std::string_view attention_source = shader_sources().at("attention/cooperative.comp");
+  const auto awaiting = attention_source.substr(0, attention_source.find("void await_matrices"));
   const std::set<std::string> harmless{
+      // These end in the padding of a row.
       "matmul/cooperative.comp tiles", "matmul/prefetch.comp a_tile",
-      "normalise/layer_norm.comp partials[]", "normalise/softmax.comp partials[]"};
+      "attention/cooperative.comp k_tile", "attention/cooperative.comp v_tile",
+      "attention/cooperative.comp scratch",
+      // These have room for subgroups of one lane.
+      "normalise/layer_norm.comp partials[]", "normalise/softmax.comp partials[]",
+      "matmul/matrix_vector.comp partials[]",
+      // The interpreter gives an element to the same invocation in matrices of every kind.
+      fmt::format("attention/cooperative.comp:{}", std::ranges::count(awaiting, '\n') + 1)};
   INFO(fmt::format(
       "{}", fmt::join(transformed(is_found, [](const auto& entry) { return entry.first; }), ", ")));
   const auto barriers =

@@ -39,7 +39,8 @@ TEST_CASE("cast to an integer truncates and saturates, and NaN gives 0") {
 }
 
 TEST_CASE("a cast that truncates fails") {
-  for (const char* to : {"f16", "bf16", "f8e4m3"}) check_hazard(cast("f32", to, "1.9999"), "truncating");
+  for (const char* to : {"f16", "bf16", "f8e4m3"})
+    check_hazard(cast("f32", to, "1.9999"), "truncating");
   check_hazard(cast("i32", "f32", "16777219"), "truncating");
 }
 

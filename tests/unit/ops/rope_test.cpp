@@ -20,7 +20,8 @@ std::string at_position(const Shape& x, int position) {
 
 TEST_CASE("rope pairs halves or neighbours, and leaves what lies past rotary_dim") {
   const std::string quarter_turn = fmt::format(
-      R"("x": {}, "cos": {}, "sin": {})", tensor_json("f32", {1, 1, 1, 5}, R"("data": [1, 2, 3, 4, 5])"),
+      R"("x": {}, "cos": {}, "sin": {})",
+      tensor_json("f32", {1, 1, 1, 5}, R"("data": [1, 2, 3, 4, 5])"),
       tensor_json("f32", {1, 1, 2}, R"("fill": 0)"), tensor_json("f32", {1, 1, 2}, R"("fill": 1)"));
   check_all_give(rope(quarter_turn, R"("rotary_dim": 4)"), {-3, -4, 1, 2, 5});
   check_all_give(rope(quarter_turn, R"("rotary_dim": 4, "interleaved": true)"), {-2, 1, -4, 3, 5});

@@ -49,9 +49,9 @@ std::set<ShaderId> built_in_shaders() {
   for (const Trial& trial : expand_trials(columns, {.backends = {"vulkan"}}))
     add_shaders(plan_of(trial, {}), shaders);
   // Nor is any ragged.
-  const auto ragged = load_config(config_of(
-      fmt::format(R"("op": "matmul", "variants": ["cooperative"], "inputs": {{"a": {0}, "b": {0}}})",
-                  tensor_json("f16", {257, 257}, R"("fill": 1)"))));
+  const auto ragged = load_config(config_of(fmt::format(
+      R"("op": "matmul", "variants": ["cooperative"], "inputs": {{"a": {0}, "b": {0}}})",
+      tensor_json("f16", {257, 257}, R"("fill": 1)"))));
   add_shaders(plan_of(expand_trials(ragged, {}).front(), {}), shaders);
   return shaders;
 }
@@ -60,7 +60,8 @@ std::set<ShaderId> built_in_shaders() {
 bool is_beyond(const ShaderInterface& interface, Target target) {
   return std::any_of(interface.features.begin(), interface.features.end(),
                      [&](const std::string& feature) {
-                       if (contains(feature, "Atomic") || contains(feature, "cooperative") || contains(feature, "DotProduct"))
+                       if (contains(feature, "Atomic") || contains(feature, "cooperative") ||
+                           contains(feature, "DotProduct"))
                          return target != Target::spirv;
                        if (contains(feature, "SUBGROUP"))
                          return target != Target::spirv && target != Target::msl;
