@@ -3,6 +3,7 @@
 
 #include "cmd/config/keys.hpp"
 #include "kernels/own/scope.hpp"
+#include "kernels/platform/text.hpp"
 
 namespace vkdrift {
 
@@ -99,13 +100,22 @@ class OwnParser {
     return rank;
   }
 
+  /// No expression, so as an address it is a tensor's name that is misspelt.
+  [[nodiscard]] bool is_unknown_word(const std::string& text) const {
+    const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    const std::optional<Node> params = key::params(entry_);
+    return std::ranges::all_of(text, is_letter) && !text.starts_with('_') && !decimal_in(text) &&
+           !source_.sweep.contains(text) && !(params && params->has(text));
+  }
+
   /// A struct may have a member of that name, whose value is no tensor.
   [[nodiscard]] bool is_address(const Node& node) const {
     const std::optional<Node> target =
         node.is_object() && node.members().size() == 1 ? node.find("address") : std::nullopt;
     return target && (target->is_object()
                           ? target->has(key::bound_tensor)
-                          : target->is_string() && contains(tensor_names(), target->string()));
+                          : target->is_string() && (contains(tensor_names(), target->string()) ||
+                                                    is_unknown_word(target->string())));
   }
 
   /// A nested object is a struct, or a block by its name.

@@ -187,6 +187,18 @@ TEST_CASE("the keys of engines and models take other frameworks' words, or name 
                  "found true; write a string: none, top-left, bottom-right");
 }
 
+TEST_CASE("a misspelt address is refused as a tensor, unless it is a struct's number") {
+  const auto mistake_in = [](std::string_view name) {
+    const std::string config = config_of(fmt::format(
+        R"("op": "exp", "inputs": {{"x": {}}}, "variants": [{{"name": "mine", "shader": "mine.comp",
+           "params": {{"size": 4}}, "push_constants": {{"source": {{"address": "{}"}}}}}}])",
+        tensor_json("f32", {2}, R"("fill": 1)"), name));
+    return message_of<UsageError>([&] { load_config(config); });
+  };
+  CHECK_CONTAINS(mistake_in("input"), "unknown tensor 'input'");
+  for (const char* name : {"X", "size", "x.count", "12"}) CHECK(mistake_in(name) == "");
+}
+
 TEST_CASE("a quoted parameter is a number in expressions, and keeps its spelling in macros") {
   Scope scope;
   scope.add(Params{{"factor", std::string("0.50")}});
