@@ -98,7 +98,8 @@ std::string History::plots(std::span<const Row> rows, const Marks& marks) const 
       Series line{marks.label_of(row), marks.of(row)};
       for (const Row* then : past->second)
         line.values.push_back(then != nullptr ? value_of(*then) : Value());
-      if (std::ranges::count_if(line.values, &Value::has_value) > 1) lines.push_back(line);
+      if (std::ranges::count_if(line.values, [](const Value& one) { return one.has_value(); }) > 1)
+        lines.push_back(line);
     }
     return lines.empty() ? "" : figure("history", caption, line_plot(names_, lines, format));
   };
