@@ -84,8 +84,7 @@ float gelu(float x) {
   // In these orders, nothing is flushed on the way unless the result is too.
   precise float above_zero = x * fma(-tail, scale, 1.0);
   precise float below_zero = -a * tail * scale;
-  // A NaN of either sign takes the second way, which keeps it.
-  return floatBitsToUint(x) - SIGN_BIT <= INFINITY_BITS ? below_zero : above_zero;
+  return is_nan(x) ? x : sign_bit(x) == 0u ? above_zero : below_zero;
 }
 
 #endif
