@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "cmd/engine/checks.hpp"
-#include "cmd/inspect/exact.hpp"
 #include "cmd/judge/verdict.hpp"
 #include "cmd/text/plain_text.hpp"
 #include "kernels/plan/rivals.hpp"
@@ -222,35 +221,6 @@ void Evaluator::inspect_instead(const Trial& trial, const std::string& why,
     skip(evaluation.row, why + (is_original(trial) ? "; the program's own result is right" : ""));
 }
 
-const interpreter::Interpretation& Evaluator::standard_for(const Trial& trial,
-                                                           const interpreter::Interpretation& run) {
-  if (!trial.source->captured || (is_original(trial) && has_captured_subgroups(trial, run)))
-    return run;
-  if (!original_) original_ = std::make_unique<Original>(trial, inputs_->tensors, interpreter_);
-  return original_->run();
-}
-
-Workload Evaluator::exact_workload(const interpreter::Interpretation& standard,
-                                   const interpreter::Interpretation& run) {
-  return {inputs_, pool_, nullptr,
-          std::bind_front(reference_for_edit, std::cref(standard), std::cref(run))};
-}
-
-void Evaluator::judge_capture(const Trial& trial, const interpreter::Interpretation& run,
-                              Evaluation& evaluation) {
-  const std::optional<Captured>& captured = trial.source->captured;
-  if (!captured || !is_original(trial)) return;
-  if (const std::string input = changed_input_of(*inputs_); !input.empty())
-    return evaluation.row.findings.push_back({Finding::Kind::changed_capture, input});
-  const interpreter::Interpretation& standard = standard_for(trial, run);
-  judge_program(*captured, standard, exact_workload(standard, standard), pool_, evaluation.row);
-  const Trial* old = trial.old_capture;
-  if (old == nullptr || !have_same_data(*trial.source, *old->source, run.plan())) return;
-  const Original before(*old, inputs_->tensors, interpreter_);
-  if (runs_same_shaders(before.run().plan(), run.plan())) return;
-  hold_to_old_capture(exact_workload(before.run(), run), evaluation.outputs, evaluation.row);
-}
-
 void Evaluator::record(const Trial& trial, const Workload& workload, const Execution& execution,
                        const Effort& effort, Checked found, Evaluation& evaluation) {
   Row& row = evaluation.row;
@@ -292,7 +262,7 @@ std::string Evaluator::check(const Trial& trial, Execution& execution, Backend& 
   }
 
   const std::optional<Workload> exact =
-      is_exact ? std::optional(exact_workload(standard_for(trial, *run), *run)) : std::nullopt;
+      is_exact ? std::optional(exact_judge_->workload_for(trial, *run)) : std::nullopt;
   const Workload& workload = exact ? *exact : workload_for(trial, plan, backend);
   Checked found = check_runs(execution, plan, workload,
                              {.runs = effort.runs,
@@ -303,7 +273,7 @@ std::string Evaluator::check(const Trial& trial, Execution& execution, Backend& 
     inspector.try_other_sizes(*run, workload, found);
   }
   record(trial, workload, execution, effort, std::move(found), evaluation);
-  if (is_exact) judge_capture(trial, *run, evaluation);
+  if (is_exact) exact_judge_->judge_capture(trial, *run, evaluation.outputs, row);
   if (inspects) inspector.report(row, backend.limits().cuts_loops_short);
   if (backend.limits().cuts_loops_short && (!run || !inspector.obstacle().empty()) &&
       std::ranges::any_of(plan.passes,
@@ -316,8 +286,7 @@ std::string Evaluator::check(const Trial& trial, Execution& execution, Backend& 
 bool Evaluator::judge_interpreted(const Trial& trial, interpreter::Interpretation& run,
                                   Inspector& inspector, std::optional<Workload>& exact,
                                   Evaluation& evaluation) {
-  if (trial.source->is_exact && !exact)
-    exact.emplace(exact_workload(standard_for(trial, run), run));
+  if (trial.source->is_exact && !exact) exact.emplace(exact_judge_->workload_for(trial, run));
   const Workload& workload =
       exact ? *exact : workload_for(trial, run.plan(), inspector.interpreter());
   if (!workload.can_judge()) return false;
@@ -325,7 +294,7 @@ bool Evaluator::judge_interpreted(const Trial& trial, interpreter::Interpretatio
   inspector.examine(run, workload, found);
   if (!evaluation.row.drift || (!found.findings.empty() && !has_failed(evaluation.row)))
     record(trial, workload, run, {}, std::move(found), evaluation);
-  judge_capture(trial, run, evaluation);
+  exact_judge_->judge_capture(trial, run, evaluation.outputs, evaluation.row);
   return true;
 }
 
@@ -385,9 +354,10 @@ const StoredInputs& Evaluator::inputs_for(const Trial& trial, const Plan& plan) 
   if (inputs_ && inputs_->serves(trial, plan.conversions)) return *inputs_;
 
   workload_.reset();
-  original_.reset();
+  exact_judge_.reset();
   inputs_.reset();
   inputs_ = input_cache_.get(trial, plan.conversions, pool_);
+  exact_judge_ = std::make_unique<ExactJudge>(inputs_, interpreter_, pool_);
   return *inputs_;
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <optional>
-
 #include <cmath>
 #include <map>
 #include <memory>
+#include <optional>
 #include <random>
-#include "cmd/engine/original.hpp"
+
+#include "cmd/engine/exact_judge.hpp"
 #include "cmd/engine/workload.hpp"
 #include "cmd/inspect/inspector.hpp"
 #include "cmd/measure/timing.hpp"
@@ -66,14 +66,6 @@ class Evaluator {
               const Effort& effort, Checked found, Evaluation& evaluation);
   /// A row that the device cannot stand in for is judged without it.
   void inspect_instead(const Trial& trial, const std::string& why, Evaluation& evaluation);
-  /// The run whose twins are right: a captured case's original, or else `run` itself.
-  const interpreter::Interpretation& standard_for(const Trial& trial,
-                                                  const interpreter::Interpretation& run);
-  Workload exact_workload(const interpreter::Interpretation& standard,
-                          const interpreter::Interpretation& run);
-  /// The program's own results, and under --against those of the old capture.
-  void judge_capture(const Trial& trial, const interpreter::Interpretation& run,
-                     Evaluation& evaluation);
   const StoredInputs& inputs_for(const Trial& trial, const Plan& plan);
   const Workload& workload_for(const Trial& trial, const Plan& plan, Backend& backend);
 
@@ -84,7 +76,7 @@ class Evaluator {
   InputCache input_cache_;
   std::shared_ptr<const StoredInputs> inputs_;
   std::optional<Workload> workload_;
-  std::unique_ptr<Original> original_;
+  std::unique_ptr<ExactJudge> exact_judge_;
   std::mt19937 dice_{std::random_device()()};
 };
 
