@@ -17,9 +17,12 @@ constexpr std::size_t dot_stride = 16;
 AttentionFormats formats_of(const ReferenceRequest& request) {
   const Formats formats{matmul_arithmetic(request.problem, request.precision),
                         request.precision.storage};
-  const DType values = request.inputs.at("v").dtype();
-  const bool feeds_matrices = is_float(values) && size_of(values) == 2;
-  return {formats, spacing_of(feeds_matrices ? values : formats.storage), request.admits_vulkan()};
+  const auto factor_of = [&](const char* input) {
+    const DType dtype = request.inputs.at(input).dtype();
+    const bool feeds_matrices = is_float(dtype) && size_of(dtype) == 2;
+    return spacing_of(feeds_matrices ? dtype : formats.storage);
+  };
+  return {formats, factor_of("v"), factor_of("k"), request.admits_vulkan()};
 }
 
 Matrix squares_of(const Matrix& values) {
@@ -112,7 +115,8 @@ class RowBlock {
     }
   }
 
-  /// The products and the sum round, then the scale up to three times, the mask, and the store.
+  /// The query, the products and the sum round, then the scale up to three times, the mask, and
+  /// the store.
   [[nodiscard]] double variance_of_score(const SumTrace& dot, double added) const {
     const double epsilon = spacing_of(formats_.formats.arithmetic).epsilon;
     const double kept = spacing_of(formats_.formats.storage).epsilon;
@@ -120,7 +124,9 @@ class RowBlock {
     const double plain = dot.sum * scale;
     const double masked = plain + added;
     const double of_dot = (dot.worst_partial_squares() + 2 * dot.squares) * scale * scale;
-    return (epsilon * epsilon * (of_dot + 3 * plain * plain + masked * masked) +
+    const double query_step = formats_.queries.epsilon * scale;
+    return (query_step * query_step * dot.squares +
+            epsilon * epsilon * (of_dot + 3 * plain * plain + masked * masked) +
             kept * kept * (plain * plain + (added != 0 ? masked * masked : 0))) /
            16;
   }

@@ -13,6 +13,8 @@ struct AttentionFormats {
   Formats formats;
   /// What weights may be rounded to: the storage format, or v's for a matrix unit.
   FloatFormat weights;
+  /// Likewise for the scaled query, with k's.
+  FloatFormat queries;
   bool admits_vulkan = false;
 };
 

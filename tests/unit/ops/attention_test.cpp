@@ -23,6 +23,20 @@ std::string evenly(std::string_view attrs, const std::string& mask = "") {
                    tensor_json("f32", {1, 1, 2, 1}, R"("data": [2, 4])"), attrs, mask);
 }
 
+/// Whether the exact answer to `computed` passes as that to `asked`.
+bool passes_for(const std::string& computed, const std::string& asked,
+                const Precision& precision = f32_precision) {
+  const std::vector<Case> theirs = load_config(config_of(computed));
+  const std::vector<Case> ours = load_config(config_of(asked));
+  const Workload source({.source = theirs.data(), .precision = precision}, pool());
+  const Workload judge({.source = ours.data(), .precision = precision}, pool());
+  std::vector<Expectation> answers(source.stored(0).count());
+  source.standard(0).reference.read(0, answers);
+  const Tensor output =
+      Tensor::from_values(judge.stored(0), transformed(answers, &Expectation::value));
+  return !judge.check(output).is_wrong();
+}
+
 TEST_CASE("the diagonal meets either corner, and a query that sees no key gives zeros") {
   check_all_give(evenly(R"("causal": "top-left")"), {2, 3, 3});
   check_all_give(evenly(R"("causal": "bottom-right")"), {0, 2, 3});
@@ -64,28 +78,29 @@ TEST_CASE("sinks, ties and sharp scores stay within the bound, over many tiles")
 }
 
 TEST_CASE("one lost key of thousands fails, in half storage too") {
-  const auto workload_with = [](const Case& source, const Precision& precision) {
-    return Workload({.source = &source, .precision = precision}, pool());
-  };
-  const auto cases_with = [](int last) {
+  const auto with_last = [](int last) {
     const Shape keys{1, 1, 4096, 32};
     const std::string mask =
         fmt::format(R"("fill": 1, "overrides": [{{"index": -1, "value": {}}}])", last);
-    return load_config(
-        config_of(attention(normal_json({1, 1, 4, 32}), normal_json(keys), normal_json(keys), "",
-                            tensor_json("bool", {4096}, mask))));
+    return attention(normal_json({1, 1, 4, 32}), normal_json(keys), normal_json(keys), "",
+                     tensor_json("bool", {4096}, mask));
   };
-  const std::vector<Case> whole = cases_with(1);
-  const std::vector<Case> lacking = cases_with(0);
   for (const Precision& precision : {f32_precision, f16_storage_precision}) {
-    const Workload wrong = workload_with(lacking[0], precision);
-    std::vector<Expectation> answers(wrong.stored(0).count());
-    wrong.standard(0).reference.read(0, answers);
-    const Tensor output =
-        Tensor::from_values(wrong.stored(0), transformed(answers, &Expectation::value));
-    CHECK(!wrong.check(output).is_wrong());
-    CHECK(workload_with(whole[0], precision).check(output).is_wrong());
+    CHECK(passes_for(with_last(0), with_last(0), precision));
+    CHECK(!passes_for(with_last(0), with_last(1), precision));
   }
+}
+
+TEST_CASE("a query may be rounded to the half of its keys, and no further") {
+  const auto with = [](std::string_view query, std::string_view key) {
+    const char* values = R"("random": {"low": -1, "high": 1, "seed": 1})";
+    return attention(tensor_json(query, {1, 1, 8, 64}, values),
+                     tensor_json(key, {1, 1, 64, 64}, values), normal_json({1, 1, 64, 64}),
+                     R"("scale": 0.25)");
+  };
+  CHECK(passes_for(with("f16", "f16"), with("f32", "f16")));
+  CHECK(!passes_for(with("bf16", "f16"), with("f32", "f16")));
+  CHECK(!passes_for(with("f16", "f32"), with("f32", "f32")));
 }
 
 TEST_CASE("cooperative attention rescales, masks and splits its keys") {
