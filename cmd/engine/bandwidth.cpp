@@ -31,7 +31,11 @@ std::optional<double> measure_copy_bandwidth(Backend& backend, Timer& timer, Thr
     // The best round, since it is a ceiling and a busy moment would lower it for the whole run.
     const Timing time = timer.round(*execution, plan);
     double best = time.gb_per_s;
-    for (std::size_t round = 1; round < least_rounds; ++round)
+    // Slow rounds outlast such a moment, and six of them would hold up every run on lavapipe.
+    constexpr double most_sample_ns = 100e6;
+    for (std::size_t round = 1;
+         round < least_rounds && static_cast<double>(round) * time.median_ns < most_sample_ns;
+         ++round)
       best = std::max(best, timer.round(*execution, plan, time.batch).gb_per_s);
     return best;
   }
