@@ -57,9 +57,12 @@ add_dependencies(vkdrift capture-layer)
 add_library(uninstrumented STATIC EXCLUDE_FROM_ALL ${objects})
 
 # The tests' own code takes longer to optimise than to run.
+set(tool_objects ${objects})
+set(objects "")
 add_objects(test-code .make/core.hpp ${test_sources})
 target_compile_options(test-code PRIVATE -O0)
-add_executable(vkdrift-tests EXCLUDE_FROM_ALL ${objects})
+add_executable(vkdrift-tests EXCLUDE_FROM_ALL ${tool_objects} ${objects})
+add_library(uninstrumented-tests STATIC EXCLUDE_FROM_ALL ${objects})
 
 # A program for the tests to capture, and a layer that makes its driver faulty.
 add_executable(capture-client EXCLUDE_FROM_ALL tests/clients/client.cpp)

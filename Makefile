@@ -66,7 +66,7 @@ build_by_clang = $(call configure,$(BUILD)/$1,$(CLANG)) -DMODE=$1 -DCLANG_TIDY=$
 cpack = cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD) -G $1
 
 .PHONY: all run test install uninstall deb dist aarch64 test-aarch64 sanitize fuzz lint format baseline \
-  build-packages packages clean
+  test-programs build-packages packages clean
 # Ninja runs the jobs, and two of it must not share a tree.
 .NOTPARALLEL:
 
@@ -113,13 +113,13 @@ test-aarch64: all aarch64
 
 sanitize:
 	@$(call install_packages,$(PACKAGES) $(TEST_PACKAGES) $(SANITIZER_PACKAGES))
-	@$(call build,vkdrift uninstrumented)
+	@$(call build,vkdrift uninstrumented uninstrumented-tests)
 	@$(call build_by_clang,tsan)
 	$(BUILD)/tsan/thread-tests
 	@$(call build_by_clang,asan)
 	ASAN_OPTIONS=quarantine_size_mb=16:allocator_release_to_os_interval_ms=-1 \
 	  LSAN_OPTIONS=suppressions=.make/foreign-leaks.txt:print_suppressions=0 \
-	  VKDRIFT_TEST_DRAWS=$${VKDRIFT_TEST_DRAWS:-10} $(BUILD)/asan/unit-tests $(ARGS)
+	  VKDRIFT_TEST_DRAWS=$${VKDRIFT_TEST_DRAWS:-10} $(BUILD)/asan/unit-tests -sfe='*/e2e/*' $(ARGS)
 
 fuzz:
 	@$(call install_packages,$(PACKAGES) $(SANITIZER_PACKAGES) python3-numpy glslang-tools)
@@ -140,8 +140,14 @@ lint: packages
 format:
 	@$(CLANG_FORMAT) -i $(CXX_FILES)
 
+# As the tests run it.
 baseline: all
-	$(BUILD)/vkdrift run configs/benchmarks/soundness.json --no-timing --device llvmpipe --json results/drift-baseline.json
+	GALLIVM_PERF=nopt $(BUILD)/vkdrift run configs/benchmarks/soundness.json --no-timing --device llvmpipe \
+	  --json results/drift-baseline.json
+
+# All that test and sanitize need of this tree, so that .ci/run can start them side by side.
+test-programs:
+	@$(call build,vkdrift vkdrift-tests uninstrumented uninstrumented-tests)
 
 build-packages:
 	@$(call install_packages,$(PACKAGES))

@@ -6,7 +6,7 @@ if(MODE STREQUAL "asan")
   set(checks -O0 ${memory_checks})
   # Only the tests of the binary reach these.
   list(FILTER sources EXCLUDE REGEX "^cmd/(cli|commands|report/html)/")
-  list(FILTER test_sources EXCLUDE REGEX "^tests/e2e/")
+  set(test_sources "")
 elseif(MODE STREQUAL "tsan")
   set(checks -O0 -fsanitize=thread)
   list(FILTER sources INCLUDE REGEX "^kernels/(cpu/|ops/[^/]*$|ops/(scatter|matmul)/cpu.cpp)")
@@ -41,6 +41,10 @@ endfunction()
 
 if(MODE STREQUAL "asan")
   add_instrumented(unit-tests)
+  get_target_property(libraries unit-tests LINK_LIBRARIES)
+  # Whole, since nothing refers to a test.
+  set_target_properties(unit-tests PROPERTIES LINK_LIBRARIES
+    "-Wl,--whole-archive;${PROJECT_BINARY_DIR}/../libuninstrumented-tests.a;-Wl,--no-whole-archive;${libraries}")
 elseif(MODE STREQUAL "tsan")
   add_instrumented(thread-tests)
 else()

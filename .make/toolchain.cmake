@@ -4,10 +4,9 @@
 # g++ 12 sees overlapping copies in plain uses of std::string, hence -Wno-restrict.
 set(project_flags -std=c++20 -DSPV_ENABLE_UTILITY_CODE -pthread -ffp-contract=off
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-restrict)
-# SVE would add four builds of each CPU kernel that nothing tests. Every such processor has NEON too.
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
-  add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
-endif()
+# Each of Highway's targets is one more build of the CPU's kernels. Processors with SVE have NEON too,
+# and SSSE3 without SSE4 is for those of before 2010.
+add_compile_definitions("HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 if(WERROR)
   list(APPEND project_flags -Werror)
 endif()
@@ -19,6 +18,8 @@ add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # The first warns of any local type in a unity file. ccache needs the second.
   add_compile_options(-Wno-subobject-linkage -fpch-preprocess)
+  # No file needs a gigabyte, so collecting garbage only costs time.
+  add_compile_options(--param=ggc-min-heapsize=1000000)
 else()
   list(APPEND CMAKE_CXX_COMPILE_OPTIONS_CREATE_PCH -fpch-codegen -Xclang -fno-pch-timestamp)
   # A few precompiled functions that nothing uses call what libstdc++ does not export.

@@ -5,6 +5,7 @@
 #include <set>
 #include <string_view>
 #include <utility>
+
 #include "kernels/shader/instructions.hpp"
 
 namespace vkdrift {
@@ -42,6 +43,17 @@ std::map<std::uint32_t, std::uint32_t> parts_of_types(
   return part_of_type;
 }
 
+/// NVIDIA's load and store take a stride and a bool, and the standard's a layout and a stride. The
+/// ids from `zero` on are the numbers of the layouts.
+spv::Op restate_access(spv::Op op, Spirv& operands, const std::set<std::uint32_t>& truths,
+                       std::uint32_t zero) {
+  const bool loads = op == spv::OpCooperativeMatrixLoadNV;
+  const std::size_t stride = loads ? 3 : 2;
+  const std::uint32_t by_columns = truths.contains(operands[stride + 1]) ? 1 : 0;
+  operands[stride + 1] = std::exchange(operands[stride], zero + by_columns);
+  return loads ? standard_load : standard_store;
+}
+
 }  // namespace
 
 bool has_cooperative_matrices(const Spirv& spirv) {
@@ -71,11 +83,7 @@ Spirv with_standard_matrices(const Spirv& spirv) {
       operands.push_back(zero + part_of_type.try_emplace(words[1], sum_part).first->second);
       op = standard_type;
     } else if (op == spv::OpCooperativeMatrixLoadNV || op == spv::OpCooperativeMatrixStoreNV) {
-      const bool loads = op == spv::OpCooperativeMatrixLoadNV;
-      const std::size_t stride = loads ? 3 : 2;
-      const std::uint32_t by_columns = truths.contains(operands[stride + 1]) ? 1 : 0;
-      operands[stride + 1] = std::exchange(operands[stride], zero + by_columns);
-      op = loads ? standard_load : standard_store;
+      op = restate_access(op, operands, truths, zero);
     } else if (op == spv::OpCooperativeMatrixMulAddNV) {
       op = standard_product;
     } else if (op == spv::OpCooperativeMatrixLengthNV) {

@@ -156,7 +156,7 @@ TEST_CASE("the project's drift has not grown") {
       contains(workspace.shell("vkdrift devices").out, baseline.devices().at(0).driver);
   if (!has_driver) MESSAGE("The baseline's driver is not here, so only the CPU is gated.");
   const Finished run = workspace.shell(
-      R"(cd "$PROJECT" && GALLIVM_PERF= vkdrift run configs/benchmarks/soundness.json --no-timing --baseline results/drift-baseline.json )" +
+      R"(cd "$PROJECT" && GALLIVM_PERF=nopt vkdrift run configs/benchmarks/soundness.json --no-timing --baseline results/drift-baseline.json )" +
       std::string(has_driver ? "--device llvmpipe" : "--backend cpu"));
   CHECK_MESSAGE(run.exit_code == 0,
                 run.out.substr(run.out.size() - std::min<std::size_t>(run.out.size(), 3000)),

@@ -210,9 +210,23 @@ Row first_row_of(const Starter& files, std::string_view op,
       .row;
 }
 
+/// With as much of its work as the draws ask for.
+Starter drawn_starter(const Op& op) {
+  Starter files = starter_with_rows(op, draws(1001));
+  for (const char* rows_and_rest :
+       {"256, 4099]", "4099, 257]", "1004, 1010]", "37, 32]", "31, 37]", "131, 259]"}) {
+    const std::size_t at = files.config.find(rows_and_rest);
+    if (at == std::string::npos) continue;
+    std::size_t digits = 0;
+    const std::size_t rows = std::stoull(rows_and_rest, &digits);
+    files.config.replace(at, digits, std::to_string(draws(rows)));
+  }
+  return files;
+}
+
 TEST_CASE("the starter of every op passes") {
   for (const Op& op : catalog()) {
-    const Row row = first_row_of(starter_with_rows(op, draws(1001)), op.name);
+    const Row row = first_row_of(drawn_starter(op), op.name);
     check_passes(row);
     CHECK_MESSAGE(row.warnings.empty(), op.name);
   }
