@@ -5,7 +5,7 @@ set(memory_checks -fsanitize=address,undefined -fno-sanitize-recover=all
 if(MODE STREQUAL "asan")
   set(checks -O0 ${memory_checks})
   # Only the tests of the binary reach these.
-  list(FILTER sources EXCLUDE REGEX "^cmd/(cli|commands|report/html)/")
+  list(FILTER sources EXCLUDE REGEX "^cmd/(capture|cli|commands|report/html)/")
   set(test_sources "")
 elseif(MODE STREQUAL "tsan")
   set(checks -O0 -fsanitize=thread)

@@ -10,7 +10,7 @@
 namespace vkdrift {
 namespace {
 
-constexpr std::size_t tile_keys = 64;
+constexpr std::size_t block_keys = 64;
 /// Partial sums are looked at after so many terms.
 constexpr std::size_t dot_stride = 16;
 
@@ -51,14 +51,16 @@ class RowBlock {
       rows_are_finite_[i] = rows_are_finite_[i] && std::isfinite(value);
     });
     const Matrix q_squares = squares_of(q);
-    for (std::size_t key = 0; key < geometry_.keys; key += tile_keys) score_tile(q, q_squares, key);
+    for (std::size_t key = 0; key < geometry_.keys; key += block_keys)
+      score_tile(q, q_squares, key);
     std::vector<RowOfWeights> weighed;
     weighed.reserve(rows_);
     for (std::size_t i = 0; i < rows_; ++i)
       weighed.push_back(
           weigh({weights_[i], geometry_.keys}, {variances_[i], geometry_.keys}, formats_));
     const Matrix weight_squares = squares_of(weights_);
-    for (std::size_t key = 0; key < geometry_.keys; key += tile_keys) sum_tile(weight_squares, key);
+    for (std::size_t key = 0; key < geometry_.keys; key += block_keys)
+      sum_tile(weight_squares, key);
 
     for (std::size_t i = 0; i < rows_; ++i) {
       for (std::size_t d = 0; d < geometry_.v_dim; ++d) {
@@ -79,14 +81,14 @@ class RowBlock {
   }
 
   void score_tile(const Matrix& q, const Matrix& q_squares, std::size_t first) {
-    const std::size_t count = std::min(tile_keys, geometry_.keys - first);
-    Matrix k(geometry_.dim, tile_keys);
+    const std::size_t count = std::min(block_keys, geometry_.keys - first);
+    Matrix k(geometry_.dim, block_keys);
     load("k", first_key_ + first, count, geometry_.dim,
          [&](std::size_t j, std::size_t d, double value) {
            k[d][j] = value;
            keys_are_finite_ = keys_are_finite_ && std::isfinite(value);
          });
-    Matrix dots(rows_, tile_keys);
+    Matrix dots(rows_, block_keys);
     Matrix partial_squares = dots;
     Matrix squares = dots;
     for (std::size_t d = 0; d < geometry_.dim; d += dot_stride) {
@@ -133,8 +135,8 @@ class RowBlock {
 
   /// A value that is not finite counts only where it has weight.
   void sum_tile(const Matrix& weight_squares, std::size_t first) {
-    const std::size_t count = std::min(tile_keys, geometry_.keys - first);
-    Matrix v(tile_keys, geometry_.v_dim);
+    const std::size_t count = std::min(block_keys, geometry_.keys - first);
+    Matrix v(block_keys, geometry_.v_dim);
     load("v", first_key_ + first, count, geometry_.v_dim,
          [&](std::size_t j, std::size_t d, double value) {
            if (std::isfinite(value)) {

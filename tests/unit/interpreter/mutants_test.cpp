@@ -89,7 +89,8 @@ std::size_t count_in_sources(std::string_view text) {
 }
 
 TEST_CASE(
-    "a built-in shader without one of its barriers, or with a shared array too short, is found") {
+    "a built-in shader without one of its barriers, or with a shared array too short, is found" *
+    doctest::test_suite("sweeps")) {
   const auto floats = [](const Shape& shape) {
     return tensor_json("f32", shape, R"("random": {})");
   };

@@ -238,7 +238,8 @@ TEST_CASE("a driver's exp meets the standard vulkan on all of the starter's mill
 }
 
 // docs/accuracy.md quotes both counts.
-TEST_CASE("every planted fault is caught, though a tolerance of 1e-3 lets many through") {
+TEST_CASE("every planted fault is caught, though a tolerance of 1e-3 lets many through" *
+          doctest::test_suite("sweeps")) {
   std::size_t planted = 0;
   std::size_t let_through = 0;
   for (const auto& family : {elementwise_mutants(), reduction_mutants(), other_mutants()}) {

@@ -71,7 +71,8 @@ bool is_beyond(const ShaderInterface& interface, Target target) {
 
 TEST_CASE(
     "every built-in shader translates to each target or names its obstacle, and GLSL and ESSL "
-    "compile again") {
+    "compile again" *
+    doctest::test_suite("sweeps")) {
   Workspace workspace;
   ShaderCache cache;
   std::set<std::string, std::less<>> sources;
