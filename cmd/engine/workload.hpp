@@ -52,7 +52,8 @@ class Workload {
   [[nodiscard]] bool meets_vulkan(const Tensor& output, std::size_t index) const;
   /// For the references of the case's op, or of its steps.
   [[nodiscard]] ReferenceRequest request(std::size_t index = 0) const {
-    return {problem_, trial_.precision, inputs_->tensors, pool_, index, trial_.standard};
+    return {problem_, trial_.precision, inputs_->tensors,           pool_,
+            index,    trial_.standard,  inputs_->conversions.inputs};
   }
   /// Those that are each held to their bound. None under a tolerance, which replaces all bounds.
   [[nodiscard]] const Steps* judged_steps() const {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -57,7 +58,17 @@ struct ReferenceRequest {
   ThreadPool& pool;
   std::size_t output = 0;  ///< its place among the op's
   AccuracyStandard standard = AccuracyStandard::careful;
+  /// A variant's, through which the inputs have been.
+  std::span<const Conversions::Input> conversions;
 
+  /// Of the input's own, and those in which the variant binds it.
+  [[nodiscard]] DType narrowest_format_of(const std::string& input) const {
+    DType dtype = inputs.at(input).dtype();
+    for (const Conversions::Input& one : conversions) {
+      if (one.name == input && size_of(one.dtype) < size_of(dtype)) dtype = one.dtype;
+    }
+    return dtype;
+  }
   [[nodiscard]] bool admits_vulkan() const { return standard == AccuracyStandard::vulkan; }
 };
 

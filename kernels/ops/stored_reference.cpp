@@ -78,8 +78,9 @@ class EitherReading : public Reference {
   EitherReading(const Op& op, const ReferenceRequest& request)
       : flushed_inputs_(flushed(request.inputs)),
         as_stored_(stored_reference(op, request)),
-        as_flushed_(stored_reference(op, {request.problem, request.precision, flushed_inputs_,
-                                          request.pool, request.output, request.standard})) {}
+        as_flushed_(
+            stored_reference(op, {request.problem, request.precision, flushed_inputs_, request.pool,
+                                  request.output, request.standard, request.conversions})) {}
 
   void read(std::size_t first, std::span<Expectation> block) const override {
     as_stored_->read(first, block);

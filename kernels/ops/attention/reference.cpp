@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/attention/matrix.hpp"
+#include "kernels/ops/attention/query_rounding.hpp"
 #include "kernels/ops/attention/weights.hpp"
 #include "kernels/ops/matmul/geometry.hpp"
 
@@ -18,7 +19,7 @@ AttentionFormats formats_of(const ReferenceRequest& request) {
   const Formats formats{matmul_arithmetic(request.problem, request.precision),
                         request.precision.storage};
   const auto factor_of = [&](const char* input) {
-    const DType dtype = request.inputs.at(input).dtype();
+    const DType dtype = request.narrowest_format_of(input);
     const bool feeds_matrices = is_float(dtype) && size_of(dtype) == 2;
     return spacing_of(feeds_matrices ? dtype : formats.storage);
   };
@@ -59,12 +60,13 @@ class RowBlock {
       weighed.push_back(
           weigh({weights_[i], geometry_.keys}, {variances_[i], geometry_.keys}, formats_));
     const Matrix weight_squares = squares_of(weights_);
+    QueryRounding rounding(q, geometry_.scale, formats_.queries, geometry_.v_dim);
     for (std::size_t key = 0; key < geometry_.keys; key += block_keys)
-      sum_tile(weight_squares, key);
+      sum_tile(weight_squares, key, rounding);
 
     for (std::size_t i = 0; i < rows_; ++i) {
       for (std::size_t d = 0; d < geometry_.v_dim; ++d) {
-        *results++ = expect(weighed[i], i, d);
+        *results++ = expect(weighed[i], rounding, i, d);
         *may_be_nan++ = rows_are_finite_[i] && keys_are_finite_ && columns_are_finite_[d] ? 0 : 1;
       }
     }
@@ -80,14 +82,20 @@ class RowBlock {
     }
   }
 
-  void score_tile(const Matrix& q, const Matrix& q_squares, std::size_t first) {
-    const std::size_t count = std::min(block_keys, geometry_.keys - first);
+  /// A column for each key.
+  Matrix load_keys(std::size_t first, std::size_t count) {
     Matrix k(geometry_.dim, block_keys);
     load("k", first_key_ + first, count, geometry_.dim,
          [&](std::size_t j, std::size_t d, double value) {
            k[d][j] = value;
            keys_are_finite_ = keys_are_finite_ && std::isfinite(value);
          });
+    return k;
+  }
+
+  void score_tile(const Matrix& q, const Matrix& q_squares, std::size_t first) {
+    const std::size_t count = std::min(block_keys, geometry_.keys - first);
+    const Matrix k = load_keys(first, count);
     Matrix dots(rows_, block_keys);
     Matrix partial_squares = dots;
     Matrix squares = dots;
@@ -134,7 +142,7 @@ class RowBlock {
   }
 
   /// A value that is not finite counts only where it has weight.
-  void sum_tile(const Matrix& weight_squares, std::size_t first) {
+  void sum_tile(const Matrix& weight_squares, std::size_t first, QueryRounding& rounding) {
     const std::size_t count = std::min(block_keys, geometry_.keys - first);
     Matrix v(block_keys, geometry_.v_dim);
     load("v", first_key_ + first, count, geometry_.v_dim,
@@ -153,10 +161,13 @@ class RowBlock {
     partial_squares_.add_squares(sums_, static_cast<double>(count));
     squares_.add_product(weight_squares, first, v_squares, 0, count);
     spread_.add_product(variances_, first, v_squares, 0, count);
+    if (rounding.changes_scores())
+      rounding.add_keys(load_keys(first, count), v, weights_, first, count);
   }
 
   /// See docs/accuracy.md.
-  [[nodiscard]] Expectation expect(const RowOfWeights& row, std::size_t i, std::size_t d) const {
+  [[nodiscard]] Expectation expect(const RowOfWeights& row, const QueryRounding& rounding,
+                                   std::size_t i, std::size_t d) const {
     const double value = sums_[i][d];
     if (!std::isfinite(value) || row.terms == 0) return {value};
     const auto terms = static_cast<double>(row.terms);
@@ -175,6 +186,7 @@ class RowBlock {
         expect_of_sum(trace, formats, is_narrow ? Terms::narrow_products : Terms::products);
     const double deviation = std::sqrt(spread_[i][d]) + std::abs(value) * std::sqrt(row.variance);
     const double error = sum.bound + deviations_in_bound * deviation +
+                         rounding.effect_on(value, i, d) +
                          (row.common_error + formats_.weights.epsilon / 2) * std::abs(value) +
                          row.lost * (largest_[d] + std::abs(value)) +
                          (trace.magnitude > 0 ? std::sqrt(terms) + 5 : 0) *

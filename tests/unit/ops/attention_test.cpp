@@ -5,6 +5,7 @@
 #include "cmd/outcome.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/own_shader.hpp"
 #include "tests/support/test.hpp"
 
 namespace vkdrift::test {
@@ -101,6 +102,37 @@ TEST_CASE("a query may be rounded to the half of its keys, and no further") {
   CHECK(passes_for(with("f16", "f16"), with("f32", "f16")));
   CHECK(!passes_for(with("bf16", "f16"), with("f32", "f16")));
   CHECK(!passes_for(with("f16", "f32"), with("f32", "f32")));
+}
+
+TEST_CASE_FIXTURE(OwnShader, "a rounded query passes where keys are alike, and bound as halves") {
+  // The keys lie along one line, and their values follow them.
+  const std::string keys =
+      tensor_json("f32", {1, 1, 2048, 1}, R"("ramp": {"start": -1, "stop": 1})");
+  const auto row_with = [&](std::string_view query) {
+    write_shader(R"(#extension GL_EXT_shader_16bit_storage : require
+        layout(binding = 0) buffer Q { float q[]; };
+        layout(binding = 1) buffer K { float16_t k[]; };
+        layout(binding = 2) buffer V { float16_t v[]; };
+        layout(binding = 3) buffer Y { float y[]; };
+        float half_of(float x) { return unpackHalf2x16(packHalf2x16(vec2(x))).x; })",
+                 fmt::format(R"(float total = 0, sum = 0;
+        for (int j = 0; j < 2048; ++j) {{
+          float weight = exp({} * float(k[j]));
+          total += weight;
+          sum += weight * float(v[j]);
+        }}
+        y[i] = sum / total;)",
+                             query));
+    return evaluate_file(
+               write_config(
+                   R"("bindings": ["q", {"tensor": "k", "dtype": "f16"}, {"tensor": "v", "dtype": "f16"}, "output"])",
+                   attention(normal_json({1, 1, 64, 1}), keys, keys, R"("scale": 0.7)")))
+        .at(0)
+        .row;
+  };
+  for (const char* query : {"half_of(q[i] * 0.7)", "half_of(q[i]) * 0.7"})
+    check_passes(row_with(query));
+  CHECK(row_with("q[i] * 0.705").status == Status::fail);
 }
 
 TEST_CASE("cooperative attention rescales, masks and splits its keys") {
