@@ -54,6 +54,35 @@ spv::Op restate_access(spv::Op op, Spirv& operands, const std::set<std::uint32_t
   return loads ? standard_load : standard_store;
 }
 
+/// glslang makes a length a specialisation constant, which not every driver can work out for a
+/// standard matrix. So each use asks for it anew.
+Spirv with_lengths_in_functions(const Spirv& spirv) {
+  Spirv result(spirv.begin(), spirv.begin() + spirv_header_words);
+  std::map<std::uint32_t, Instruction> lengths;
+  for_each_instruction(spirv, [&](spv::Op op, Instruction words) {
+    if (op == spv::OpSpecConstantOp && words[3] == spv::OpCooperativeMatrixLengthNV) {
+      lengths[words[2]] = words;
+      return;
+    }
+    // It adds 0 to make an int of it. Integer instructions take either sign.
+    if (op == spv::OpSpecConstantOp && words[3] == spv::OpIAdd && lengths.contains(words[4])) {
+      lengths[words[2]] = lengths[words[4]];
+      return;
+    }
+    Spirv operands(words.begin() + 1, words.end());
+    // Conversions, arithmetic and comparisons, whose operands are all ids.
+    const bool computes = op >= spv::OpBitcast && op <= spv::OpSLessThanEqual;
+    for (std::uint32_t& operand : operands) {
+      if (!computes || !lengths.contains(operand)) continue;
+      const Instruction length = lengths[operand];
+      operand = result[spirv_id_bound]++;
+      append(result, spv::OpCooperativeMatrixLengthNV, {length[1], operand, length[4]});
+    }
+    append(result, op, operands);
+  });
+  return result;
+}
+
 }  // namespace
 
 bool has_cooperative_matrices(const Spirv& spirv) {
@@ -61,8 +90,9 @@ bool has_cooperative_matrices(const Spirv& spirv) {
          has_instruction(spirv, spv::OpCapability, standard_capability);
 }
 
-Spirv with_standard_matrices(const Spirv& spirv) {
-  if (!has_instruction(spirv, spv::OpTypeCooperativeMatrixNV)) return spirv;
+Spirv with_standard_matrices(const Spirv& dialect) {
+  if (!has_instruction(dialect, spv::OpTypeCooperativeMatrixNV)) return dialect;
+  const Spirv spirv = with_lengths_in_functions(dialect);
   const auto types = types_of(spirv);
   auto part_of_type = parts_of_types(spirv, types);
 

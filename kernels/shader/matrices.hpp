@@ -12,6 +12,6 @@ bool has_cooperative_matrices(const Spirv& spirv);
 
 /// For a driver. Each matrix type must play one part in the products: left, right or sum. One
 /// that is in no product counts as a sum.
-Spirv with_standard_matrices(const Spirv& spirv);
+Spirv with_standard_matrices(const Spirv& dialect);
 
 }  // namespace vkdrift
