@@ -5,13 +5,11 @@
 #define MORE_PUSH_CONSTANTS float epsilon; uint scale_stride; uint bias_stride;
 #include "normalise/line.glsl"
 
-SCALAR_INPUT(2, scale, float)
-SCALAR_INPUT(3, bias, float)
+LINE_INPUT(2, scale)
+LINE_INPUT(3, bias)
 
-void finish(uint start, uint i, float standardised) {
-  float scale = load_scale(i * push.scale_stride);
-  store_result(start + i, standardised * scale + load_bias(i * push.bias_stride));
-}
+#define FINISH(i, standardised) \
+  EMIT(start + i, (standardised) * ELEMENT(scale, i * push.scale_stride) + ELEMENT(bias, i * push.bias_stride))
 
 void main() {
   if (line_index() >= push.lines) return;
@@ -28,7 +26,7 @@ void main() {
   }
   value mean = sum / value(count);
   value factor = inversesqrt(squares / value(count) - mean * mean + value(push.epsilon));
-  FOR_OWN(i) finish(start, i, float((value(X(i)) - mean) * factor));
+  FOR_OWN(i) FINISH(i, float((value(X(i)) - mean) * factor));
 
 #else
   float largest = sqrt(push.epsilon);
@@ -56,7 +54,7 @@ void main() {
   float factor = variance == 0.0 && push.epsilon > 0.0 ? 0.0 : inversesqrt(variance);
   FOR_OWN(i) {
     precise float centred = CENTRED;
-    finish(start, i, centred * factor);
+    FINISH(i, centred * factor);
   }
 #endif
 }

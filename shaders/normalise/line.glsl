@@ -1,6 +1,6 @@
 // A line of a tensor along the normalised axis, walked by a whole workgroup or with SERIAL by one
 // invocation. Within FOR_OWN(i), X(i) is an element. With KEPT, each invocation reads its elements
-// once, and holds that many in registers.
+// once, and holds that many in registers. With VECTORS too, it moves them in aligned fours.
 #ifdef SUBGROUPS
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #endif
@@ -16,15 +16,38 @@ layout(push_constant) uniform Push { uint lines; uint extent; uint inner; MORE_P
 #define INNER push.inner
 #endif
 
-SCALAR_INPUT(0, x, float)
+// Within FOR_OWN(i), ELEMENT loads and EMIT stores the element at a place that is counted from i.
+#ifdef VECTORS
+#define LINE_INPUT(binding, name) VECTOR_INPUT(binding, name, vec4)
+VECTOR_OUTPUT(1, result, vec4)
+vec4 emitted;
+
+void emit_lane(uint vector, uint lane, float result) {
+  emitted[lane] = result;
+  if (lane == 3u) store_result(vector, emitted);
+}
+
+// Four slots share the place of their vector.
+#define PLACE_OF(slot) (4u * (slot / 4u * WORKGROUP_SIZE + gl_LocalInvocationID.x))
+#define ELEMENT(name, place) load_##name((place) >> 2)[slot % 4u]
+#define EMIT(place, result) emit_lane((place) >> 2, slot % 4u, result)
+#else
+#define LINE_INPUT(binding, name) SCALAR_INPUT(binding, name, float)
 SCALAR_OUTPUT(1, result, float)
+
+#define PLACE_OF(slot) (slot * WORKGROUP_SIZE + gl_LocalInvocationID.x)
+#define ELEMENT(name, place) load_##name(place)
+#define EMIT store_result
+#endif
+
+LINE_INPUT(0, x)
 
 #if defined(SERIAL)
 #define FOR_OWN(i) for (uint i = 0u; i < push.extent; ++i)
 #elif defined(KEPT)
 // Only the last SPARE slots can lie past the line's end.
-#define FOR_OWN(i)                                                                              \
-  [[unroll]] for (uint slot = 0u, i = gl_LocalInvocationID.x; slot < KEPT; ++slot, i += WORKGROUP_SIZE) \
+#define FOR_OWN(i)                                                                            \
+  [[unroll]] for (uint slot = 0u, i = PLACE_OF(0u); slot < KEPT; ++slot, i = PLACE_OF(slot)) \
     if (slot + SPARE < KEPT || i < push.extent)
 #else
 #define FOR_OWN(i) for (uint i = gl_LocalInvocationID.x; i < push.extent; i += WORKGROUP_SIZE)
@@ -89,9 +112,9 @@ uint open_line() {
 #ifdef KEPT
   // Without a branch, so that all the loads are in flight together.
   [[unroll]] for (uint slot = 0u; slot < KEPT; ++slot) {
-    uint i = slot * WORKGROUP_SIZE + gl_LocalInvocationID.x;
+    uint i = PLACE_OF(slot);
     if (slot + SPARE >= KEPT) i = min(i, push.extent - 1u);
-    kept[slot] = load_x(start + i * INNER);
+    kept[slot] = ELEMENT(x, start + i * INNER);
   }
 #endif
   return start;

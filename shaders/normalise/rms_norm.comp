@@ -5,7 +5,7 @@
 #include "normalise/line.glsl"
 #include "include/nearest_half.glsl"
 
-SCALAR_INPUT(2, scale, float)
+LINE_INPUT(2, scale)
 
 float mean_square(uint start, float unit) {
   Sum sum = Sum(0.0);
@@ -46,6 +46,6 @@ void main() {
 
   FOR_OWN(i) {
     precise float normalised = X(i) * unit * factor;
-    store_result(start + i, normalised * load_scale(i * push.scale_stride));
+    EMIT(start + i, normalised * ELEMENT(scale, i * push.scale_stride));
   }
 }

@@ -13,9 +13,9 @@ void main() {
   value total = value(0);
   FOR_OWN(i) total += exp(value(X(i)));
 #ifdef LOGARITHM
-  FOR_OWN(i) store_result(PLACE, float(value(X(i)) - log(total)));
+  FOR_OWN(i) EMIT(PLACE, float(value(X(i)) - log(total)));
 #else
-  FOR_OWN(i) store_result(PLACE, float(exp(value(X(i))) / total));
+  FOR_OWN(i) EMIT(PLACE, float(exp(value(X(i))) / total));
 #endif
 
 #else
@@ -41,11 +41,11 @@ void main() {
   float log_total = logarithm(total);
   FOR_OWN(i) {
     precise float result = (X(i) - highest) - log_total;
-    store_result(PLACE, result);
+    EMIT(PLACE, result);
   }
 #else
   float reciprocal = 1.0 / total;
-  FOR_OWN(i) store_result(PLACE, TERM * reciprocal);
+  FOR_OWN(i) EMIT(PLACE, TERM * reciprocal);
 #endif
 #endif
 }

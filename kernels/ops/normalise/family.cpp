@@ -15,8 +15,15 @@ constexpr Parameter registers_workgroup_size = workgroup_size_parameter(256);
 
 enum class Method : std::uint8_t { serial, hazard, workgroup, registers };
 
+/// Whether the lines of all its tensors are made of aligned fours.
+bool has_whole_vectors(Normalisation kind, const LineGeometry& geometry) {
+  return geometry.inner == 1 && geometry.extent % 4 == 0 &&
+         (!is_norm(kind) || geometry.scale_stride == 1) &&
+         (kind != Normalisation::layer_norm || geometry.bias_stride == 1);
+}
+
 /// In few sizes, since each is a pipeline. A line too long for the registers is read again.
-void keep_in_registers(const LineGeometry& geometry, Launch& launch) {
+void keep_in_registers(Normalisation kind, const LineGeometry& geometry, Launch& launch) {
   const std::size_t extent = geometry.extent;
   constexpr std::size_t fewest = 4;
   constexpr std::size_t most = 64;
@@ -29,6 +36,7 @@ void keep_in_registers(const LineGeometry& geometry, Launch& launch) {
   if (kept > most) return;
   launch.defines["KEPT"] = std::to_string(std::max(kept, fewest));
   launch.defines["SPARE"] = std::to_string(fewest);
+  if (has_whole_vectors(kind, geometry)) launch.defines["VECTORS"] = "1";
 }
 
 HostCall call_of(Normalisation kind, Method method, const LineGeometry& geometry,
@@ -52,7 +60,7 @@ Launch launch_of(Normalisation kind, Method method, const LineGeometry& geometry
                              {"scale_stride", geometry.scale_stride}});
   if (kind == Normalisation::layer_norm) launch.arguments["bias_stride"] = geometry.bias_stride;
   if (kind == Normalisation::log_softmax) launch.defines["LOGARITHM"] = "1";
-  if (method == Method::registers) keep_in_registers(geometry, launch);
+  if (method == Method::registers) keep_in_registers(kind, geometry, launch);
   if (method >= Method::workgroup) {
     launch.invocations *= launch.workgroup_size;
   } else {

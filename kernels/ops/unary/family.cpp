@@ -15,6 +15,8 @@ namespace vkdrift {
 namespace {
 
 constexpr Parameter workgroup_size = workgroup_size_parameter(128);
+constexpr Parameter vectors{
+    .name = "vectors", .summary = "four-element vectors per invocation", .fallback = 1, .high = 16};
 constexpr auto approximation_names = std::to_array<std::string_view>({"none", "tanh"});
 
 const UnaryFormula& form_of(const UnaryFormula& op, const Problem& problem) {
@@ -87,7 +89,12 @@ PlanResult unary_plan(const UnaryFormula& op, const Method& method, const PlanRe
                 .workgroup_size = request.param(workgroup_size),
                 .defines = {{"FORMULA", fmt::format("{}{}", method.prefix, formula.name)}},
                 .arguments = {{"count", count}}};
-  if (method.uses_vectors) launch.defines.emplace("VECTORS", "1");
+  if (method.uses_vectors) {
+    const std::size_t per_invocation = request.param(vectors);
+    launch.invocations =
+        ceil_div(count, per_invocation * launch.workgroup_size) * launch.workgroup_size;
+    launch.defines["VECTORS"] = std::to_string(per_invocation);
+  }
   PlanBuilder plan(request.limits);
   const ViewId x = request.add_input(plan, "x");
   plan.add(std::string(op.name), {reading(x), writing(request.add_output(plan))},
@@ -101,7 +108,8 @@ std::vector<Variant> variants_of(const UnaryFormula& formula) {
                        bool is_hazard = false) {
     variants.push_back({.name = name,
                         .summary = summary,
-                        .parameters = {workgroup_size},
+                        .parameters = method.uses_vectors ? std::vector{workgroup_size, vectors}
+                                                          : std::vector{workgroup_size},
                         .build = std::bind_front(unary_plan, formula, method),
                         .is_hazard = is_hazard});
   };

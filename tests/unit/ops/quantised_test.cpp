@@ -96,8 +96,9 @@ TEST_CASE("cooperative matrices take quantised weights, and align large factors 
   const std::string variant = R"(, "variants": [{"name": "cooperative", "params": {
       "tile_m": 32, "tile_n": 32, "tile_k": 16, "matrices_m": 2, "matrices_n": 2}}])";
   check_matrices_pass(product("q4_0", 96, variant));
-  check_matrices_pass(fmt::format(R"("op": "matmul", "inputs": {{"a": {}, "b": {}}}{})",
-                                  normal_json({256, 3}), normal_json({3, 257}), variant));
+  for (const std::size_t k : {3UL, 18UL})
+    check_matrices_pass(fmt::format(R"("op": "matmul", "inputs": {{"a": {}, "b": {}}}{})",
+                                    normal_json({257, k}), normal_json({k, 257}), variant));
 }
 
 TEST_CASE_FIXTURE(Twins, "blocks that cannot be are refused with the cause") {

@@ -33,6 +33,12 @@ TEST_CASE("every unary op is right on all halves, and on floats of every size an
   }
 }
 
+TEST_CASE("an invocation may take several vectors, of which the last lie past the end") {
+  for (const std::size_t count : {1UL, 1021UL})
+    check_all_pass(unary_case("gelu", normal_json({count})) + R"(, "variants": [
+        {"name": "vec4", "params": {"vectors": 3, "workgroup_size": 20}}])");
+}
+
 TEST_CASE("the references of composite unary ops give their functions' values") {
   const auto check = [](std::string_view op, double x, double want) {
     const std::vector<UnaryFormula> forms = all_forms();
@@ -91,6 +97,20 @@ TEST_CASE("softmax and layer_norm are right for extreme, masked, constant and lo
   check_all_give(unary_case("layer_norm", tensor_json("f32", {2}, R"("data": [1, 3])")) +
                      R"(, "attrs": {"epsilon": 3})",
                  {-0.5, 0.5});
+}
+
+TEST_CASE("lines that are whole vectors take each element's own scale and bias") {
+  const std::string variant =
+      R"(, "variants": [{"name": "registers", "params": {"workgroup_size": 12}}])";
+  const std::string x = normal_json({3, 100});
+  const std::string one = tensor_json("f32", {1}, R"("fill": 3)");
+  const std::string each = tensor_json("f32", {100}, R"("random": {"seed": 9})");
+  for (const auto& [scale, bias] : {std::pair(each, each), {each, one}, {one, each}})
+    check_all_pass(
+        fmt::format(R"("op": "layer_norm", "inputs": {{"x": {}, "scale": {}, "bias": {}}}{})", x,
+                    scale, bias, variant));
+  check_all_pass(
+      fmt::format(R"("op": "rms_norm", "inputs": {{"x": {}, "scale": {}}}{})", x, each, variant));
 }
 
 TEST_CASE("hazards run only when named, and fail where their mistake shows") {
