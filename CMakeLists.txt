@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(vkdrift VERSION 0.1.0 LANGUAGES CXX)
 
 set(MODE release CACHE STRING "release, tidy, asan, tsan or fuzz")
-option(JOIN "Compile the sources of a folder in unity files" ON)
+set(JOIN yes CACHE STRING "Compile in unity files: yes, no, or folders for one each")
 option(WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -16,9 +16,11 @@
 # The shader tools are those of VULKAN_SDK, or conda-forge's if there is micromamba, or the
 # distribution's. SHADER_TOOLS=conda, system or a prefix overrides that.
 # Sources are compiled in unity files, which takes a third of the time, unless JOIN=no.
+# JOIN=folders has one for each folder: a first build is faster, and one after an edit slower.
 # CMake and Ninja do the work: see CMakeLists.txt.
 
 BUILD ?= build
+JOIN ?= yes
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CXXFLAGS ?= -O2
 PREFIX ?= /usr/local
@@ -54,7 +56,7 @@ ninja = ninja -C $1 -j$(or $(patsubst -j%,%,$(filter -j%,$(MAKEFLAGS))),$(JOBS))
 tools = $(if $(filter conda,$(SHADER_TOOLS)),$(BUILD)/shader-tools,$(filter-out system,$(SHADER_TOOLS)))
 configure = sh .make/shader-tools.sh $(SHADER_TOOLS) $(tools) && \
   sh .make/configure.sh $1 $(call quoted,$2) -DSHADER_TOOLS=$(abspath $(tools)) \
-  -DJOIN=$(if $(filter no,$(JOIN)),OFF,ON) $(CMAKE_OPTIONS)
+  -DJOIN=$(JOIN) $(CMAKE_OPTIONS)
 
 # $(call build,TARGETS) and $(call build_by_clang,MODE,TARGETS)
 build = $(call configure,$(BUILD),$(CXX)) -DWERROR=$(if $(WERROR),ON,OFF) \

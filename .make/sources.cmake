@@ -8,7 +8,7 @@ endfunction()
 
 # The most bytes of source in one unity file, which bounds the rebuild after an edit.
 set(unity_bytes 30000)
-if(NOT MODE STREQUAL "release")
+if(JOIN STREQUAL "folders" OR NOT MODE STREQUAL "release")
   set(unity_bytes 1000000)
 endif()
 
