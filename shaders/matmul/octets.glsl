@@ -40,12 +40,8 @@ uint b_place(Slice slice, uint k, uint column) {
 #ifdef B_BY_COLUMNS
   return (slice.b + min(column, push.n - 1u) * push.k >> 3) + (KEPT_INSIDE(k, 8u) >> 3);
 #else
-#ifdef B_ROW_MULTIPLE
-  uint pitch = ceil_div(push.n, B_ROW_MULTIPLE) * B_ROW_MULTIPLE;
-#else
-  uint pitch = push.n;
-#endif
-  return KEPT_INSIDE(k, 1u) * (pitch >> 3) + (slice.b + min(column, push.n - 1u) >> 3);
+  // Rows that are no whole vectors have been padded.
+  return KEPT_INSIDE(k, 1u) * ceil_div(push.n, 8u) + (slice.b + min(column, push.n - 1u) >> 3);
 #endif
 }
 

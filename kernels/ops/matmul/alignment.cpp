@@ -17,7 +17,7 @@ bool pays_to_align(const MatmulGeometry& geometry) {
 
 MatmulGeometry aligned(MatmulGeometry geometry, std::size_t tile_terms) {
   const std::size_t k = round_up(geometry.k, tile_terms);
-  const std::size_t n = geometry.transpose_b ? geometry.n : round_up(geometry.n, row_multiple);
+  const std::size_t n = geometry.transpose_b ? geometry.n : round_up(geometry.n, octet);
   for (std::size_t& stride : geometry.a.batches.strides) stride = stride / geometry.k * k;
   for (std::size_t& stride : geometry.b.batches.strides)
     stride = stride / (geometry.k * geometry.n) * k * n;
@@ -29,7 +29,7 @@ ViewId add_aligned(ViewId factor, std::size_t rows, std::size_t columns, PlanBui
   const TensorType given = plan.type(factor);
   TensorType padded = given;
   padded.shape.rbegin()[1] = rows;
-  padded.shape.back() = columns;
+  padded.shape.back() = round_up(columns, octet);
   const ViewId copy =
       plan.scratch(std::string("aligned ").append(plan.draft().views[factor].name), padded);
   const std::size_t count = padded.count() / octet;

@@ -7,9 +7,6 @@
 
 namespace vkdrift::matmul {
 
-/// The halves in a cache line, at which the rows of an untransposed b's copy start.
-constexpr std::size_t row_multiple = 64;
-
 bool pays_to_align(const MatmulGeometry& geometry);
 
 /// Of the copies. Only its reads of b see the padding of n.

@@ -60,12 +60,9 @@ PlanResult matmul_plan(std::string_view shader, matmul::Mapper mapper, Method me
   if (aligns) {
     const std::size_t k = task.geometry.k;
     factors[0].view = matmul::add_aligned(a, geometry.m, k, plan);
-    factors[1].view =
-        geometry.transpose_b
-            ? matmul::add_aligned(b, geometry.n, k, plan)
-            : matmul::add_aligned(b, k, round_up(geometry.n, matmul::row_multiple), plan);
+    factors[1].view = geometry.transpose_b ? matmul::add_aligned(b, geometry.n, k, plan)
+                                           : matmul::add_aligned(b, k, geometry.n, plan);
     task.mapping.defines.emplace("B_VECTORS", "1");
-    task.defines["B_ROW_MULTIPLE"] = fmt::format("{}u", matmul::row_multiple);
     task.has_twin = false;
   }
   matmul::add_product(task, factors, request, plan);
