@@ -2,14 +2,14 @@
 // taken twice so that equal values cancel exactly. HAZARD takes the variance as the mean square less
 // the squared mean, in the precision's own arithmetic.
 #version 450
-#define MORE_PUSH_CONSTANTS float epsilon; uint scale_stride; uint bias_stride;
+#define MORE_PUSH_CONSTANTS float epsilon;
 #include "normalise/line.glsl"
 
 LINE_INPUT(2, scale)
 LINE_INPUT(3, bias)
 
 #define FINISH(i, standardised) \
-  EMIT(start + i, (standardised) * ELEMENT(scale, i * push.scale_stride) + ELEMENT(bias, i * push.bias_stride))
+  EMIT(start + i, (standardised) * ELEMENT(scale, i * SCALE_STRIDE) + ELEMENT(bias, i * BIAS_STRIDE))
 
 void main() {
   if (line_index() >= push.lines) return;

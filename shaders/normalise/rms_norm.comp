@@ -1,7 +1,7 @@
 // rms_norm in f32. A line whose squares leave the range is summed again, scaled by a power of two.
 // HAZARD rounds each square to half.
 #version 450
-#define MORE_PUSH_CONSTANTS float epsilon; uint scale_stride;
+#define MORE_PUSH_CONSTANTS float epsilon;
 #include "normalise/line.glsl"
 #include "include/nearest_half.glsl"
 
@@ -46,6 +46,6 @@ void main() {
 
   FOR_OWN(i) {
     precise float normalised = X(i) * unit * factor;
-    EMIT(start + i, normalised * ELEMENT(scale, i * push.scale_stride));
+    EMIT(start + i, normalised * ELEMENT(scale, i * SCALE_STRIDE));
   }
 }

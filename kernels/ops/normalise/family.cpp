@@ -55,10 +55,13 @@ Launch launch_of(Normalisation kind, Method method, const LineGeometry& geometry
       .workgroup_size = request.param(workgroup_size),
       .arguments = {
           {"lines", geometry.lines}, {"extent", geometry.extent}, {"inner", geometry.inner}}};
-  if (is_norm(kind))
-    launch.arguments.insert({{"epsilon", static_cast<float>(geometry.epsilon)},
-                             {"scale_stride", geometry.scale_stride}});
-  if (kind == Normalisation::layer_norm) launch.arguments["bias_stride"] = geometry.bias_stride;
+  // Literal strides, so that a line's loads share one address.
+  if (is_norm(kind)) {
+    launch.arguments["epsilon"] = static_cast<float>(geometry.epsilon);
+    launch.defines["SCALE_STRIDE"] = std::to_string(geometry.scale_stride);
+  }
+  if (kind == Normalisation::layer_norm)
+    launch.defines["BIAS_STRIDE"] = std::to_string(geometry.bias_stride);
   if (kind == Normalisation::log_softmax) launch.defines["LOGARITHM"] = "1";
   if (method == Method::registers) keep_in_registers(kind, geometry, launch);
   if (method >= Method::workgroup) {
