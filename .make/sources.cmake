@@ -12,12 +12,15 @@ if(JOIN STREQUAL "folders" OR NOT MODE STREQUAL "release")
   set(unity_bytes 1000000)
 endif()
 
-# The unity file of each source. Those that have an entry point or include themselves get none, nor
-# do the CPU's kernels, so that how they are optimised does not depend on their neighbours.
+# The unity file of each source. Those that have an entry point get none. Nor, if they are compiled,
+# do those that include themselves for each vector target, and the CPU's kernels, so that how they
+# are optimised does not depend on their neighbours.
 function(group_sources)
   foreach(source IN LISTS ARGN)
-    file(STRINGS ${source} apart REGEX "HWY_TARGET_INCLUDE|LLVMFuzzerTestOneInput|^int main")
-    if(apart OR NOT JOIN OR (source MATCHES "^kernels/(cpu/|ops/.*/cpu)" AND NOT MODE STREQUAL "tidy"))
+    file(STRINGS ${source} is_entry REGEX "LLVMFuzzerTestOneInput|^int main")
+    file(STRINGS ${source} has_targets REGEX "HWY_TARGET_INCLUDE")
+    if(is_entry OR NOT JOIN OR
+       (NOT MODE STREQUAL "tidy" AND (has_targets OR source MATCHES "^kernels/(cpu/|ops/.*/cpu)")))
       continue()
     endif()
     cmake_path(GET source PARENT_PATH folder)

@@ -4,8 +4,11 @@ find_sources(headers kernels/*.hpp cmd/*.hpp tests/*.hpp .make/*.hpp)
 set(all_sources ${sources} ${test_sources} ${fuzz_sources} ${client_sources})
 add_objects(joined .make/core.hpp ${all_sources})
 set(flags ${project_flags} ${include_flags} -I${PROJECT_SOURCE_DIR} -iquote${PROJECT_SOURCE_DIR}/kernels/vulkan
-  # The other vector targets have the same source as AVX2.
-  "-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3)")
+  # Every vector target has the same source.
+  -DHWY_COMPILE_ONLY_STATIC)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(APPEND flags -march=haswell -maes)
+endif()
 
 add_custom_command(OUTPUT core.pch DEPENDS ${headers} VERBATIM
   COMMAND ${CMAKE_CXX_COMPILER} ${flags} -w -fpch-instantiate-templates
