@@ -139,7 +139,7 @@ Limits planning_limits(const Capabilities& device) {
   if (device.info.type != "cpu") limits.work_budget *= device.info.type == "discrete" ? 128 : 8;
   limits.cuts_loops_short = device.info.type == "cpu";
   limits.subgroup_size = device.subgroup_size;
-  limits.can_read_zeros = device.can_read_zeros();
+  limits.can_read_zeros = device.can_read_zeros;
   limits.requirable_subgroups = device.subgroup_sizes;
   if (device.matrix_side != 0) limits.matrices = {device.matrix_side, device.subgroup_size};
   return limits;

@@ -38,10 +38,8 @@ struct Capabilities {
   std::array<std::size_t, 3> max_workgroup_size{};
   std::size_t max_allocation = 0;
   std::size_t device_memory = 0;
+  bool can_read_zeros = false;
 
-  [[nodiscard]] bool can_read_zeros() const {
-    return has("pipelineRobustness") && has("VK_EXT_robustness2");
-  }
   /// One of these names, which are joined by " or ".
   [[nodiscard]] bool has(std::string_view any_of) const;
   [[nodiscard]] std::size_t largest_buffer() const {

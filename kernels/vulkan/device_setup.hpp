@@ -61,6 +61,11 @@ class DeviceSetup {
 
   [[nodiscard]] const std::set<std::string>& offered_extensions() const { return offered_; }
 
+  /// Whether a pipeline can be made to read zeros past a buffer or an image.
+  [[nodiscard]] bool can_read_zeros() const {
+    return features.count("pipelineRobustness") > 0 && offered_.count("VK_EXT_robustness2") > 0;
+  }
+
   [[nodiscard]] VkDeviceCreateInfo create_info() const {
     return {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
             &chain_.front(),

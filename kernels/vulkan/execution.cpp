@@ -63,9 +63,9 @@ class VulkanExecution : public Execution {
     const CompiledShader& shader = pipelines_.compiled(id);
     GuardZones zones = allocations_.zones();
     if (!shader.guarding.can_move_members) zones.front = 0;
-    if (id.robustness == Robustness::zeros && device_.capabilities().can_read_zeros()) zones = {};
+    if (id.robustness == Robustness::zeros && device_.capabilities().can_read_zeros) zones = {};
     zones.poisons_shared_memory = id.own != nullptr;
-    if (id.own && !(id.has_robust_images && device_.capabilities().can_read_zeros()) &&
+    if (id.own && !(id.has_robust_images && device_.capabilities().can_read_zeros) &&
         std::ranges::any_of(shader.interface.resources, &Resource::holds_texels))
       zones.image_guards =
           std::ranges::max(transformed(shader.interface.bindings(), &Resource::number)) + 1;

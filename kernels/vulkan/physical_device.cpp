@@ -162,6 +162,7 @@ Capabilities describe(const vk::raii::PhysicalDevice& physical, const Instance& 
     device.info.driver = fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data());
   }
   device.features = setup.features;
+  device.can_read_zeros = setup.can_read_zeros();
   if (is_1_2(physical)) device.features.insert("Vulkan 1.2");
   if (properties.apiVersion >= VK_API_VERSION_1_3) device.features.insert("Vulkan 1.3");
   if (device.has("VK_KHR_cooperative_matrix"))

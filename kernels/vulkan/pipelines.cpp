@@ -90,7 +90,7 @@ Pipeline create_pipeline(const Device& owner, const PipelineCache& cache, const 
   if (id.has_robust_images)
     robust.images = vk::PipelineRobustnessImageBehaviorEXT::eRobustImageAccess;
   const bool is_robust =
-      (id.robustness == Robustness::zeros || id.has_robust_images) && able.can_read_zeros();
+      (id.robustness == Robustness::zeros || id.has_robust_images) && able.can_read_zeros;
   vk::raii::Pipeline handle = device.createComputePipeline(
       cache.handle(),
       {.pNext = is_robust ? &robust : nullptr,

@@ -278,8 +278,7 @@ class Device {
     };
     const vkdrift::DeviceSetup setup(Calls{look_up_, instance_}, physical_, true);
     has_addresses_ = setup.features.count("bufferDeviceAddress") > 0 && is_1_2;
-    can_read_zeros_ = setup.features.count("pipelineRobustness") > 0 &&
-                      setup.offered_extensions().count("VK_EXT_robustness2") > 0;
+    can_read_zeros_ = setup.can_read_zeros();
     if (!setup.queue_family) throw std::runtime_error("the device has no compute queue");
     const std::uint32_t family = *setup.queue_family;
     const VkDeviceCreateInfo info = setup.create_info();
