@@ -10,6 +10,37 @@
 #include "kernels/ops/stored_reference.hpp"
 
 namespace vkdrift {
+namespace {
+
+Expectation expectation_at(const Standard& standard, std::size_t element) {
+  Expectation right;
+  standard.reference.read(element, {&right, 1});
+  if (standard.expected != nullptr) right.value = standard.expected->get(element);
+  return right;
+}
+
+/// Of a sample, the share whose bound is over a quarter of both its value and the typical one.
+double loose_share(const Standard& standard, std::size_t count) {
+  constexpr std::size_t most_samples = 256;
+  const std::size_t samples = std::min(count, most_samples);
+  std::vector<Expectation> judged;
+  double squares = 0;
+  for (std::size_t i = 0; i < samples; ++i) {
+    // Off the even steps, which could all fall in one column.
+    const Expectation one = expectation_at(standard, i * count / samples + i % (count / samples));
+    if (!std::isfinite(one.value) || !std::isfinite(one.bound)) continue;
+    judged.push_back(one);
+    squares += one.value * one.value;
+  }
+  if (squares == 0) return 0;
+  const double typical = std::sqrt(squares / static_cast<double>(judged.size()));
+  const auto loose = std::ranges::count_if(judged, [&](const Expectation& one) {
+    return 4 * one.bound > std::max(std::abs(one.value), typical);
+  });
+  return static_cast<double>(loose) / static_cast<double>(samples);
+}
+
+}  // namespace
 
 Workload::Workload(std::shared_ptr<const StoredInputs> inputs, ThreadPool& pool, Backend* backend,
                    const MakeReference& exact)
@@ -65,10 +96,8 @@ Standard Workload::standard(std::size_t index) const {
 
 Tensor Workload::spoiled(std::size_t index, const Shape& shape, const Spoil& spoil) const {
   const Standard held_to = standard(index);
-  Expectation right;
   return generate_tensor({stored(index).dtype, shape}, [&](std::size_t i) {
-    held_to.reference.read(i, {&right, 1});
-    if (held_to.expected != nullptr) right.value = held_to.expected->get(i);
+    const Expectation right = expectation_at(held_to, i);
     return std::isfinite(right.value) ? spoil(right) : right.value;
   });
 }
@@ -98,6 +127,9 @@ void Workload::look_for_blindness(std::size_t index) {
   if (!is_float(output.dtype)) return;
   if (passes(index, times(NAN))) return findings_.push_back({nan_passes, name});
   if (standard(index).tolerance) return;
+  // The spoiled outputs below fail if any part of the tensor is well checked.
+  if (const double share = loose_share(standard(index), output.count()); share >= 0.01)
+    findings_.push_back({.kind = loose_elements, .subject = name, .value = 100 * share});
   const double epsilon =
       std::max(spacing_of(output.dtype).epsilon, spacing_of(trial_.precision.storage).epsilon);
   const double fault = epsilon == f32_format.epsilon ? 0.001 : std::max(1.0 / 16, 4 * epsilon);

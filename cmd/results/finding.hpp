@@ -60,6 +60,7 @@ struct Finding {
     zeros_pass,
     nan_passes,
     nothing_finite,
+    loose_elements,
     scaled_passes,
     lost_terms_pass,
     exact_reference,

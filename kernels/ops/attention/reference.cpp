@@ -5,6 +5,7 @@
 #include "kernels/cpu/thread_pool.hpp"
 #include "kernels/ops/attention/matrix.hpp"
 #include "kernels/ops/attention/query_rounding.hpp"
+#include "kernels/ops/attention/rescaling.hpp"
 #include "kernels/ops/attention/weights.hpp"
 #include "kernels/ops/matmul/geometry.hpp"
 
@@ -61,12 +62,13 @@ class RowBlock {
           weigh({weights_[i], geometry_.keys}, {variances_[i], geometry_.keys}, formats_));
     const Matrix weight_squares = squares_of(weights_);
     QueryRounding rounding(q, geometry_.scale, formats_.queries, geometry_.v_dim);
+    Rescaling rescaling(weights_, geometry_.keys, geometry_.v_dim);
     for (std::size_t key = 0; key < geometry_.keys; key += block_keys)
-      sum_tile(weight_squares, key, rounding);
+      sum_tile(weight_squares, key, rounding, rescaling);
 
     for (std::size_t i = 0; i < rows_; ++i) {
       for (std::size_t d = 0; d < geometry_.v_dim; ++d) {
-        *results++ = expect(weighed[i], rounding, i, d);
+        *results++ = expect(weighed[i], rounding, rescaling, i, d);
         *may_be_nan++ = rows_are_finite_[i] && keys_are_finite_ && columns_are_finite_[d] ? 0 : 1;
       }
     }
@@ -142,7 +144,8 @@ class RowBlock {
   }
 
   /// A value that is not finite counts only where it has weight.
-  void sum_tile(const Matrix& weight_squares, std::size_t first, QueryRounding& rounding) {
+  void sum_tile(const Matrix& weight_squares, std::size_t first, QueryRounding& rounding,
+                Rescaling& rescaling) {
     const std::size_t count = std::min(block_keys, geometry_.keys - first);
     Matrix v(block_keys, geometry_.v_dim);
     load("v", first_key_ + first, count, geometry_.v_dim,
@@ -161,13 +164,14 @@ class RowBlock {
     partial_squares_.add_squares(sums_, static_cast<double>(count));
     squares_.add_product(weight_squares, first, v_squares, 0, count);
     spread_.add_product(variances_, first, v_squares, 0, count);
+    rescaling.add_values(v, first, count);
     if (rounding.changes_scores())
       rounding.add_keys(load_keys(first, count), v, weights_, first, count);
   }
 
   /// See docs/accuracy.md.
   [[nodiscard]] Expectation expect(const RowOfWeights& row, const QueryRounding& rounding,
-                                   std::size_t i, std::size_t d) const {
+                                   const Rescaling& rescaling, std::size_t i, std::size_t d) const {
     const double value = sums_[i][d];
     if (!std::isfinite(value) || row.terms == 0) return {value};
     const auto terms = static_cast<double>(row.terms);
@@ -187,6 +191,7 @@ class RowBlock {
     const double deviation = std::sqrt(spread_[i][d]) + std::abs(value) * std::sqrt(row.variance);
     const double error = sum.bound + deviations_in_bound * deviation +
                          rounding.effect_on(value, i, d) +
+                         rescaling_error(formats_) * rescaling.effect_on(value, i, d) +
                          (row.common_error + formats_.weights.epsilon / 2) * std::abs(value) +
                          row.lost * (largest_[d] + std::abs(value)) +
                          (trace.magnitude > 0 ? std::sqrt(terms) + 5 : 0) *

@@ -44,6 +44,12 @@ double variance_after_score(double gap, const AttentionFormats& formats) {
 
 }  // namespace
 
+double rescaling_error(const AttentionFormats& formats) {
+  // Below 1, an ULP is half an epsilon.
+  const double ulps = formats.admits_vulkan ? VulkanMath(formats.formats).exp_ulps(0) + 3 : 3;
+  return ulps * spacing_of(formats.formats.arithmetic).epsilon / 2;
+}
+
 RowOfWeights weigh(std::span<double> scores, std::span<double> variances,
                    const AttentionFormats& formats) {
   double highest = -HUGE_VAL;

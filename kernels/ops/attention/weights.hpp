@@ -30,6 +30,9 @@ struct RowOfWeights {
   bool is_biased = false;
 };
 
+/// The relative error of an exponential near 1.
+double rescaling_error(const AttentionFormats& formats);
+
 /// Turns scores into weights, and the scores' variances into the weights'. A hidden key's score is
 /// minus infinity.
 RowOfWeights weigh(std::span<double> scores, std::span<double> variances,

@@ -135,6 +135,52 @@ TEST_CASE_FIXTURE(OwnShader, "a rounded query passes where keys are alike, and b
   CHECK(row_with("q[i] * 0.705").status == Status::fail);
 }
 
+TEST_CASE_FIXTURE(OwnShader, "a maximum may rise by the same step at every key") {
+  const auto row_with = [&](std::string_view key, int step, std::string_view factor) {
+    write_shader(R"(layout(binding = 0) buffer V { float v[]; };
+        layout(binding = 1) buffer M { float mask[]; };
+        layout(binding = 2) buffer Y { float y[]; };)",
+                 fmt::format(R"(if (i >= 4) return;
+        float highest = -1e30, total = 0, sum = 0;
+        for (int j = 0; j < 2001; ++j) {{
+          int key = {};
+          float higher = max(highest, mask[key]);
+          float factor = exp(highest - higher) * {}, weight = exp(mask[key] - higher);
+          total = total * factor + weight;
+          sum = sum * factor + weight * v[4 * key + i];
+          highest = higher;
+        }}
+        y[i] = sum / total;)",
+                             key, factor));
+    const std::string mask =
+        tensor_json("f32", {2001}, fmt::format(R"("ramp": {{"start": 0, "stop": {}}})", 2 * step));
+    return evaluate_file(write_config(R"("bindings": ["v", "mask", "output"])",
+                                      attention(tensor_json("f32", {1, 1, 1, 1}, R"("fill": 0)"),
+                                                normal_json({1, 1, 2001, 1}),
+                                                normal_json({1, 1, 2001, 4}), "", mask)))
+        .at(0)
+        .row;
+  };
+  // Each factor is one ULP low, as any exponential may be.
+  check_passes(row_with("j", 1, "0.99999994"));
+  check_passes(row_with("2000 - j", -1, "0.99999994"));
+  CHECK(row_with("j", 1, "0.999998").status == Status::fail);
+}
+
+TEST_CASE("a row says so where the scores of some queries are too large for half to judge") {
+  const auto warnings_with = [](int bias) {
+    const std::string x = normal_json({1, 1, 2, 16});
+    const std::string k = normal_json({1, 1, 8, 16});
+    const std::string mask = tensor_json("f32", {2, 1}, fmt::format(R"("data": [0, {}])", bias));
+    return evaluate_case(attention(x, k, k, "", mask),
+                         {.backends = {"cpu"}, .precisions = {"f16-storage"}})
+        .at(0)
+        .row.warnings;
+  };
+  CHECK(warnings_with(1).empty());
+  CHECK_CONTAINS(warnings_with(2000).at(0), "about 50% of 'output' is hardly checked");
+}
+
 TEST_CASE("cooperative attention rescales, masks and splits its keys") {
   const std::string variant =
       R"(, "variants": [{"name": "cooperative", "params": {"subgroups": 2, "matrices_n": 1, "workgroups": 4}}])";
