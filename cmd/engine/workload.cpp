@@ -12,7 +12,7 @@
 namespace vkdrift {
 namespace {
 
-Expectation expectation_at(const Standard& standard, std::size_t element) {
+Expectation right_answer_at(const Standard& standard, std::size_t element) {
   Expectation right;
   standard.reference.read(element, {&right, 1});
   if (standard.expected != nullptr) right.value = standard.expected->get(element);
@@ -27,7 +27,7 @@ double loose_share(const Standard& standard, std::size_t count) {
   double squares = 0;
   for (std::size_t i = 0; i < samples; ++i) {
     // Off the even steps, which could all fall in one column.
-    const Expectation one = expectation_at(standard, i * count / samples + i % (count / samples));
+    const Expectation one = right_answer_at(standard, i * count / samples + i % (count / samples));
     if (!std::isfinite(one.value) || !std::isfinite(one.bound)) continue;
     judged.push_back(one);
     squares += one.value * one.value;
@@ -97,7 +97,7 @@ Standard Workload::standard(std::size_t index) const {
 Tensor Workload::spoiled(std::size_t index, const Shape& shape, const Spoil& spoil) const {
   const Standard held_to = standard(index);
   return generate_tensor({stored(index).dtype, shape}, [&](std::size_t i) {
-    const Expectation right = expectation_at(held_to, i);
+    const Expectation right = right_answer_at(held_to, i);
     return std::isfinite(right.value) ? spoil(right) : right.value;
   });
 }

@@ -58,8 +58,7 @@ std::string words_for(const Finding& finding) {
        "losing a sixteenth of the terms could pass, since rounding may cost as much here"},
       {loose_elements,
        "about {value:.0f}% of '{subject}' is hardly checked, since rounding may cost a quarter of "
-       "a "
-       "typical value there; choose other inputs or a wider format"},
+       "a typical value there; choose other inputs or a wider format"},
       {scaled_passes,
        "an output that is {value:g}% off would pass, since rounding may cost that much here"},
       {lost_value, "the {subject} is {dtype}, which cannot hold the {value} at {place}"},
